@@ -62,6 +62,7 @@ enum slots_role {
 struct encoding {
 	const struct pmu *pmu; /* NULL: a hardware event on a machine that has no core PMU */
 	bool missing;	       /* the name is real, but this PMU has no code for it */
+	bool raw;	       /* numbers that the user typed select the event, not a name alone */
 	/* A generic event has its PMU's type in the upper bits of config, on hybrid machines. */
 	struct event_code code;
 	/* The PMU's own code for a generic event, for kernels that refuse those bits. */
@@ -117,6 +118,13 @@ static inline void drop_events(struct events *events)
 {
 	events_deinit(events);
 }
+
+/*
+ * Whether the event counts the same thing on each core PMU that has it and has a CPU online, so
+ * that their total has a meaning. A name does. A raw code does if the architecture defines it, or
+ * if the PMUs are of one design. Reads sysfs for a raw code.
+ */
+bool event_is_alike(const struct event *event, const struct machine *machine);
 
 /* Count user mode only, for lack of privilege, and say so in the name and labels. */
 void event_restrict_to_user(struct event *event);

@@ -94,6 +94,12 @@ struct core_model machine_core_model(const struct machine *machine, const struct
 int machine_stepping(const struct machine *machine);
 /* Online CPUs in the fullest core of a core PMU, or with NULL of the machine; at least 1. */
 int machine_threads_per_core(const struct machine *machine, const struct pmu *core);
+/*
+ * Those stand-ins of an uncore PMU that count for any of @cpus; it may have none. The caller frees
+ * the set. The cost grows with the number of stand-ins, not of CPUs.
+ */
+struct cpuset *machine_stand_ins(const struct machine *machine, const struct pmu *pmu,
+				 const struct cpuset *cpus);
 /* The rate of x86's time stamp counter; 0 if unknown. May take 2 ms to measure. */
 double machine_tsc_hz(const struct machine *machine);
 

@@ -14,8 +14,7 @@ int sysfs_cpu_number(const struct machine *machine, struct cpu cpu, const char *
 	return text && str_to_int(text, 0, INT_MAX, &number) ? number : otherwise;
 }
 
-/* The CPUs that a file of @cpu lists, and @cpu itself. */
-static struct cpuset *peers(const struct machine *machine, struct cpu cpu, const char *path)
+struct cpuset *sysfs_cpu_peers(const struct machine *machine, struct cpu cpu, const char *path)
 {
 	scoped_mem char *list = machine_cpu_file(machine, cpu, path);
 	struct cpuset *set = NULL;
@@ -29,7 +28,7 @@ static struct cpuset *peers(const struct machine *machine, struct cpu cpu, const
 
 static struct cpuset *siblings(const struct machine *machine, struct cpu cpu)
 {
-	return peers(machine, cpu, "topology/thread_siblings_list");
+	return sysfs_cpu_peers(machine, cpu, "topology/thread_siblings_list");
 }
 
 int machine_threads_per_core(const struct machine *machine, const struct pmu *core)
@@ -71,9 +70,11 @@ static int kernel_core_id(const struct machine *machine, struct cpu cpu)
 /* A device tree numbers the cores of each cluster from 0. */
 static bool core_ids_repeat(const struct machine *machine, struct cpu cpu)
 {
-	scoped(cpuset) struct cpuset *package = peers(machine, cpu, "topology/package_cpus_list");
+	scoped(cpuset) struct cpuset *package =
+		sysfs_cpu_peers(machine, cpu, "topology/package_cpus_list");
 	struct cpu first = cpuset_first(package);
-	scoped(cpuset) struct cpuset *cluster = peers(machine, first, "topology/cluster_cpus_list");
+	scoped(cpuset) struct cpuset *cluster =
+		sysfs_cpu_peers(machine, first, "topology/cluster_cpus_list");
 	scoped(cpuset) struct cpuset *threads = siblings(machine, first);
 	scoped(cpuset) struct cpuset *rest = NULL;
 	struct cpu next;
@@ -111,7 +112,7 @@ static void find_cache(const struct machine *machine, struct cpu cpu, int wanted
 			return;
 		if (wanted ? level != wanted : level < place->cache_level)
 			continue;
-		sharers = peers(machine, cpu, list_path);
+		sharers = sysfs_cpu_peers(machine, cpu, list_path);
 		place->cache_level = level;
 		place->id = cpuset_first(sharers).nr;
 	}

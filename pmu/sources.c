@@ -134,6 +134,7 @@ static struct error *from_raw(struct attempt *attempt)
 
 	if (attempt->query->pmus.n ? !is_tool(enc->pmu) : is_core(enc->pmu))
 		enc->missing = !parse_raw(attempt->query->name, &enc->code.config);
+	enc->raw = true;
 	return NULL;
 }
 
@@ -142,6 +143,7 @@ static struct error *from_fields(struct attempt *attempt)
 	if (is_tool(attempt->enc.pmu))
 		return error_new(ENOENT, NULL, "the tool events have names, and no codes");
 	attempt->enc.missing = false;
+	attempt->enc.raw = true;
 	return NULL;
 }
 
@@ -229,6 +231,31 @@ static struct attempt attempt_on(struct catalog *catalog, const struct query *qu
 				 .enc = missing_on(pmu) };
 }
 
+/* Whether a term only says how to count the event, in the same way on every core type. */
+static bool only_qualifies(const struct event_term *term)
+{
+	static const char *const keys[] = {
+		"any",
+		"cmask",
+		"edge",
+		"eq",
+		"in_tx",
+		"in_tx_cp",
+		"inv",
+		"long",
+		"pc",
+		"rdpmc",
+		"threshold",
+		"threshold_compare",
+		"threshold_count",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (!strcasecmp(term->key, keys[i]))
+			return true;
+	return false;
+}
+
 static struct error *run_attempt(struct attempt *attempt, source_fn *source)
 {
 	const struct terms *fields = &attempt->query->fields;
@@ -240,6 +267,8 @@ static struct error *run_attempt(struct attempt *attempt, source_fn *source)
 		TRY(encoder_set_fields(attempt->encoder, fields, &attempt->enc.code));
 		attempt->enc.generic = NULL;
 	}
+	vec_for_each(term, fields)
+		attempt->enc.raw |= !only_qualifies(term);
 	classify(attempt);
 	return NULL;
 }
@@ -359,6 +388,7 @@ struct error *sources_find_code(struct catalog *catalog, struct event_code code,
 	attempt = attempt_on(catalog, NULL, pmu);
 	attempt.enc.code = code;
 	attempt.enc.missing = false;
+	attempt.enc.raw = true;
 	classify(&attempt);
 	keep_attempt(&attempt, event);
 	event->names_pmu |= is_core(pmu);

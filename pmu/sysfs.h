@@ -11,3 +11,5 @@
 /* A CPU's file as a number, or @otherwise if it is missing or negative. */
 int sysfs_cpu_number(const struct machine *machine, struct cpu cpu, const char *path,
 		     int otherwise);
+/* The CPUs that a file of @cpu lists, and @cpu itself. The caller frees the set. */
+struct cpuset *sysfs_cpu_peers(const struct machine *machine, struct cpu cpu, const char *path);

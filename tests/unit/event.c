@@ -99,12 +99,71 @@ static void user_mode_only_shows_in_every_name(void **state)
 	assert_labels("rig", cases, ARRAY_SIZE(cases), true);
 }
 
+static void assert_alike(const struct machine *machine, const char *list, bool want)
+{
+	scoped(catalog) struct catalog *catalog = catalog_new(machine, NULL);
+	scoped(events) struct events events = parse_events(catalog, list);
+
+	vec_for_each(event, &events)
+		if (event_is_alike(event, machine) != want)
+			fail_msg("%s should be %s", event->name, want ? "alike" : "unlike");
+}
+
+static void names_are_alike_until_a_term_selects_another_event(void **state)
+{
+	scoped(fixture) struct machine *machine = fixture_new("rig");
+
+	assert_alike(machine, "cycles,LLC-loads,work,topdown-retiring,work/cmask=2,inv/,cs", true);
+	assert_alike(machine, "work/umask=2/,cycles/event=0xc2/,cpu_*/work,offcore_rsp=1/", false);
+}
+
+static void intels_raw_codes_are_alike_if_architectural(void **state)
+{
+	scoped(fixture) struct machine *alder = fixture_new("alderlake");
+	scoped(fixture) struct machine *lunar = fixture_new("alderlake", INTEL_MODEL("BD"));
+	scoped(fixture) struct machine *arrow = fixture_new("arrowlake-h");
+
+	assert_alike(alder, "r3c,rc0,r13c,r300,r4f2e,r412e,rc4,rc5,r5300c0", true);
+	assert_alike(alder, "cpu_*/event=0xc0,cmask=1,inv,edge/", true);
+	assert_alike(alder, "r2c2,r1c4,r1a4,r100000000c4,cpu_*/event=0xc2,umask=2/", false);
+	assert_alike(lunar, "r2c2,r19c,r2a4", true);
+	assert_alike(arrow, "r2c2", false);
+}
+
+static void arms_raw_codes_are_alike_if_common(void **state)
+{
+	scoped(fixture) struct machine *arm = fixture_new("rk3588");
+	scoped(fixture) struct machine *apple = fixture_new("apple-m1");
+
+	assert_alike(arm, "r0,r8,r3f,r4004,r8006", true);
+	assert_alike(arm, "r40,rc0,r4040,rc0c0", false);
+	assert_alike(apple, "r8", false);
+}
+
+static void any_raw_code_is_alike_on_one_design(void **state)
+{
+	scoped(fixture) struct machine *hybrid = fixture_new("alderlake");
+	scoped(fixture) struct machine *big_only =
+		fixture_new("alderlake", SYS_PMU "cpu_atom/cpus:");
+	scoped(fixture) struct machine *twins =
+		fixture_new("neoverse-v1", SYS_PMU "armv8_pmuv3_0/cpus:0-1",
+			    SYS_PMU "armv8_pmuv3_1/cpus:2-3", SYS_PMU "armv8_pmuv3_1/type:30");
+
+	assert_alike(hybrid, "cpu_core/r2c2/,4:0x2c2,imc/event=0x22/", true);
+	assert_alike(big_only, "r2c2", true);
+	assert_alike(twins, "rc0", true);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(hybrid_rows_keep_their_pmu_and_modifiers),
 		cmocka_unit_test(plain_rows_are_as_typed),
 		cmocka_unit_test(user_mode_only_shows_in_every_name),
+		cmocka_unit_test(names_are_alike_until_a_term_selects_another_event),
+		cmocka_unit_test(intels_raw_codes_are_alike_if_architectural),
+		cmocka_unit_test(arms_raw_codes_are_alike_if_common),
+		cmocka_unit_test(any_raw_code_is_alike_on_one_design),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -174,6 +174,75 @@ static void cores_of_different_clusters_never_share_a_place(void **state)
 		assert_place(machine, cpu.nr, LEVEL_CORE, 0, (struct place){ .id = cpu.nr });
 }
 
+static void assert_stand_ins(const struct machine *machine, const char *pmu, const char *list,
+			     const char *want)
+{
+	scoped(cpuset) struct cpuset *cpus = NULL, *stand_ins = NULL;
+	scoped_mem char *got = NULL;
+
+	assert_no_error(cpuset_parse(list, &cpus));
+	stand_ins = machine_stand_ins(machine, machine_pmu(machine, pmu), cpus);
+	got = cpuset_format(stand_ins);
+	assert_string_equal(got, want);
+}
+
+static void a_stand_in_counts_for_its_core_cluster_or_package(void **state)
+{
+	scoped(fixture) struct machine *laptop = fixture_new("meteorlake", "<parts/cstate");
+	scoped(fixture) struct machine *server = fixture_new("server");
+
+	assert_stand_ins(laptop, "cstate_core", "4", "4");
+	assert_stand_ins(laptop, "cstate_core", "5,13", "4,13");
+	assert_stand_ins(laptop, "cstate_module", "5,13-14,21", "4,12,20");
+	assert_stand_ins(laptop, "cstate_pkg", "21", "0");
+	assert_stand_ins(laptop, "cstate_core", "0-21", "0,2,4,6,8,10,12-21");
+	assert_stand_ins(laptop, "cstate_core", "", "");
+	assert_stand_ins(server, "power", "8-11", "0");
+	assert_stand_ins(server, "power", "13", "4");
+	assert_stand_ins(server, "power", "3,15", "0,4");
+}
+
+static void a_stand_in_counts_for_its_cache_or_die(void **state)
+{
+	scoped(fixture) struct machine *amd = fixture_new(
+		"zen5", SYS_PMU "amd_l3/cpumask:0,2",
+		SYS_CPU "cpu{0,1,4,5}/cache/index3/shared_cpu_list:0-1,4-5",
+		SYS_CPU "cpu{2,3,6,7}/cache/index3/shared_cpu_list:2-3,6-7", "<parts/power-core");
+	scoped(fixture) struct machine *dies =
+		fixture_new("rig", SYS_PMU "power/cpumask:1,3",
+			    SYS_CPU "cpu{0-3}/cache/index3/shared_cpu_list:%",
+			    SYS_CPU "cpu{0,1}/topology/die_cpus_list:0-1",
+			    SYS_CPU "cpu{2,3}/topology/die_cpus_list:2-3");
+
+	assert_stand_ins(amd, "power_core", "5,7", "1,3");
+	assert_stand_ins(amd, "amd_l3", "5", "0");
+	assert_stand_ins(amd, "amd_l3", "3,7", "2");
+	assert_stand_ins(dies, "power", "2", "3");
+}
+
+static void one_cpu_has_at_most_one_stand_in(void **state)
+{
+	scoped(fixture) struct machine *two = fixture_new("rig", SYS_PMU "power/cpumask:0,2");
+	scoped(fixture) struct machine *half = fixture_new("server", SYS_PMU "power/cpumask:0");
+
+	assert_stand_ins(two, "power", "1", "0");
+	assert_stand_ins(two, "power", "2", "2");
+	assert_stand_ins(two, "power", "3", "2");
+	assert_stand_ins(two, "power", "1,3", "0,2");
+	assert_stand_ins(half, "power", "4-7", "");
+	assert_stand_ins(half, "power", "4-8", "0");
+}
+
+static void a_pmu_may_list_the_cpus_that_it_counts_for(void **state)
+{
+	scoped(fixture) struct machine *machine =
+		fixture_new("rk3588", SYS_PMU "arm_dsu_0/type:30", SYS_PMU "arm_dsu_0/cpumask:0",
+			    SYS_PMU "arm_dsu_0/associated_cpus:0-5");
+
+	assert_stand_ins(machine, "arm_dsu_0", "5", "0");
+	assert_stand_ins(machine, "arm_dsu_0", "6-7", "");
+}
+
 static void facts_for_metrics_come_from_sysfs(void **state)
 {
 	scoped(fixture) struct machine *hybrid = fixture_new("alderlake");
@@ -214,6 +283,10 @@ int main(void)
 		cmocka_unit_test(a_core_type_may_be_a_word_of_its_pmu),
 		cmocka_unit_test(places_follow_the_topology),
 		cmocka_unit_test(cores_of_different_clusters_never_share_a_place),
+		cmocka_unit_test(a_stand_in_counts_for_its_core_cluster_or_package),
+		cmocka_unit_test(a_stand_in_counts_for_its_cache_or_die),
+		cmocka_unit_test(one_cpu_has_at_most_one_stand_in),
+		cmocka_unit_test(a_pmu_may_list_the_cpus_that_it_counts_for),
 		cmocka_unit_test(facts_for_metrics_come_from_sysfs),
 		cmocka_unit_test(damaged_sysfs_is_an_error_that_names_the_file),
 	};
