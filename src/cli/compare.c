@@ -21,6 +21,7 @@ enum {
 	KEY_SAVE,
 	KEY_BASELINE,
 	KEY_FAIL_IF,
+	KEY_FAIL_UNSURE,
 };
 
 static const struct argp_option compare_table[] = {
@@ -30,6 +31,7 @@ static const struct argp_option compare_table[] = {
 	VALUE("save", KEY_SAVE, "FILE", "Store the runs in FILE"),
 	VALUE("baseline", KEY_BASELINE, "FILE", "Compare with the runs stored in FILE"),
 	VALUE("fail-if", KEY_FAIL_IF, "EXPR", "Exit 123 if, say, 'instructions > +2%'"),
+	FLAG("fail-unsure", KEY_FAIL_UNSURE, "Also exit 123 if the runs cannot decide a gate"),
 	{ 0 },
 };
 
@@ -52,11 +54,12 @@ static struct error *apply(void *input, int key, const char *arg)
 
 	/* clang-format off */
 	switch (key) {
-	case KEY_WARMUP:   return option_int(arg, 0, RUN_LIMIT, &options->warmup);
-	case KEY_SAVE:	   return set_path(&options->save, arg);
-	case KEY_BASELINE: return set_path(&options->baseline, arg);
-	case KEY_FAIL_IF:  return add_gate(&options->gates, arg);
-	default:	   options->compare = true; return NULL;
+	case KEY_WARMUP:      return option_int(arg, 0, RUN_LIMIT, &options->warmup);
+	case KEY_SAVE:        return set_path(&options->save, arg);
+	case KEY_BASELINE:    return set_path(&options->baseline, arg);
+	case KEY_FAIL_IF:     return add_gate(&options->gates, arg);
+	case KEY_FAIL_UNSURE: options->fail_unsure = true; return NULL;
+	default:              options->compare = true; return NULL;
 	}
 	/* clang-format on */
 }

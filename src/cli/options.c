@@ -2,6 +2,9 @@
 #include "cli/options.h"
 
 #include <limits.h>
+#include <sys/param.h>
+
+#include "cli/option_history.h"
 
 #define KEY_VERSION KEY_LONG
 
@@ -11,6 +14,7 @@ struct parse {
 	struct parsed parsed;
 	struct argp root;
 	VEC(struct binding) bindings;
+	struct strings prefixes; /* the names of the rows that add_prefix() made */
 	int next; /* the first word that is not wholly understood */
 	int nr_words;
 	struct error *error;
@@ -21,6 +25,7 @@ struct binding {
 	struct argp argp;
 	struct option_set set;
 	struct parse *parse;
+	VEC(struct argp_option) rows; /* what argp sees: the set's rows, then those for prefixes */
 };
 
 static const struct argp_option common_options[] = {
@@ -122,34 +127,68 @@ static struct error *bad_value(const struct argp_option *option)
 			 option->arg);
 }
 
+/* A row of one of the tables. */
+struct match {
+	const struct binding *binding;
+	const struct argp_option *option;
+};
+
+/* The option that --@name stands for: the one of that name, or else the oldest that starts so. */
+static struct match find_name(const struct parse *parse, const char *name)
+{
+	unsigned int oldest = UINT_MAX;
+	struct match match = { 0 };
+
+	vec_for_each(binding, &parse->bindings) {
+		for (const struct argp_option *option = binding->set.options; is_row(option);
+		     option++) {
+			if (!option->name || !*name || !str_after(option->name, name))
+				continue;
+			if (str_equal(option->name, name))
+				return (struct match){ binding, option };
+
+			unsigned int generation = option_generation(option->name);
+
+			if (generation < oldest)
+				match = (struct match){ binding, option };
+			else if (generation == oldest)
+				match = (struct match){ 0 };
+			oldest = MIN(oldest, generation);
+		}
+	}
+	return match;
+}
+
+/* The NAME of --NAME or --NAME=VALUE. */
+static char *long_name(const char *word)
+{
+	return str_ndup(word + 2, strcspn(word + 2, "="));
+}
+
 static struct error *bad_name(const struct parse *parse, const char *word)
 {
-	scoped_mem char *name = str_ndup(word + 2, strcspn(word + 2, "="));
+	scoped_mem char *name = long_name(word);
 	scoped_mem char *shown = str_excerpt(name);
 	scoped(strings) struct strings longer = { 0 };
 	struct nearest nearest = { .word = name };
-	const struct argp_option *match = NULL;
+	struct match match = find_name(parse, name);
 
+	if (match.option)
+		return bad_value(match.option);
 	vec_for_each(binding, &parse->bindings) {
 		for (const struct argp_option *option = binding->set.options; is_row(option);
 		     option++) {
 			if (option->name && !(option->flags & OPTION_HIDDEN))
 				nearest_offer(&nearest, option->name);
-			if (!option->name || !*name || !str_after(option->name, name))
-				continue;
-			if (option == find_key(binding->set.options, option->key))
+			if (option->name && *name && str_after(option->name, name))
 				strings_addf(&longer, "--%s", option->name);
-			if (!match || strlen(option->name) < strlen(match->name))
-				match = option;
 		}
 	}
 
 	scoped_mem char *guess = nearest.name;
 	scoped_mem char *choices = strings_join(&longer, ", ");
 
-	if (match && (longer.n == 1 || str_equal(match->name, name)))
-		return bad_value(match);
-	if (match)
+	if (longer.n)
 		return error_hint(error_new(EINVAL, NULL, "'--%s' is ambiguous", shown),
 				  "it could be %s", choices);
 
@@ -166,16 +205,48 @@ static struct error *bad_word(const struct parse *parse, const char *word)
 
 static void add_set(struct parse *parse, struct option_set set)
 {
-	vec_push(&parse->bindings,
-		 (struct binding){ { .options = set.options, .parser = on_option }, set, parse });
+	struct binding binding = { .argp.parser = on_option, .set = set, .parse = parse };
+
+	for (const struct argp_option *option = set.options; is_row(option); option++)
+		vec_push(&binding.rows, *option);
+	vec_push(&parse->bindings, binding);
+}
+
+/*
+ * getopt refuses a prefix that fits two options, but always takes a whole name. So if @word is a
+ * prefix, it gets a hidden row of its own. That does no harm if it is a value or the command's.
+ */
+static void add_prefix(struct parse *parse, const char *word)
+{
+	scoped_mem char *name = long_name(word);
+	struct match match = find_name(parse, name);
+
+	if (!match.option || str_equal(match.option->name, name) ||
+	    strings_has(&parse->prefixes, name))
+		return;
+
+	struct argp_option row = *match.option;
+
+	row.name = name;
+	row.flags |= OPTION_HIDDEN;
+	vec_push(&parse->bindings.at[match.binding - parse->bindings.at].rows, row);
+	vec_push(&parse->prefixes, take_ptr(&name));
 }
 
 static struct error *parse_words(struct parse *parse, int argc, char **argv)
 {
 	scoped_mem struct argp_child *children = mem_new(parse->bindings.n + 1, struct argp_child);
 
-	for (size_t i = 0; i < parse->bindings.n; i++)
-		children[i].argp = &parse->bindings.at[i].argp;
+	for (int i = 1; i < argc; i++)
+		if (str_after(argv[i], "--"))
+			add_prefix(parse, argv[i]);
+	for (size_t i = 0; i < parse->bindings.n; i++) {
+		struct binding *binding = &parse->bindings.at[i];
+
+		vec_push(&binding->rows, (struct argp_option){ 0 });
+		binding->argp.options = binding->rows.at;
+		children[i].argp = &binding->argp;
+	}
 	parse->root.children = children;
 
 	error_t failed = argp_parse(&parse->root, argc, argv,
@@ -212,7 +283,10 @@ struct error *options_parse(const struct usage *usage, int argc, char **argv, st
 
 	struct error *err = parse_words(&parse, argc, argv);
 
+	vec_for_each(binding, &parse.bindings)
+		vec_deinit(&binding->rows);
 	vec_deinit(&parse.bindings);
+	strings_deinit(&parse.prefixes);
 	if (err && !err->hint && err->errnum == EINVAL)
 		return error_hint(err, "see '%s --help'", usage->program);
 	*ret = parse.parsed;

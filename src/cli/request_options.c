@@ -43,27 +43,18 @@ static const struct argp_option request_table[] = {
 	VALUE("event-dir", KEY_EVENT_DIR, "DIR", "Read Intel's event and metric lists from DIR"),
 	SWITCH("all-user", KEY_ALL_USER, "Count in user mode only"),
 	SWITCH("all-kernel", KEY_ALL_KERNEL, "Count in kernel mode only"),
-	/* Prefixes that are unique in perf, and would not be beside hstat's own options. */
-	UNLISTED("e", 'e', "LIST"),
-	UNLISTED("ev", 'e', "LIST"),
-	UNLISTED("eve", 'e', "LIST"),
-	UNLISTED("even", 'e', "LIST"),
 
 	HEADING("Metrics:", 2),
 	VALUE("metrics", 'M', "LIST", "Work out these metrics or metric groups"),
 	VALUE("metric-file", KEY_METRIC_FILE, "FILE", "Read more metrics from FILE"),
 	SWITCH("topdown", KEY_TOPDOWN, "Break down each core type's pipeline slots"),
 	VALUE("td-level", KEY_TD_LEVEL, "N", "Take --topdown N levels deep (default 1)"),
-	UNLISTED("to", KEY_TOPDOWN, NULL),
-	UNLISTED("top", KEY_TOPDOWN, NULL),
 
 	HEADING("CPUs and cgroups:", 3),
 	SWITCH("all-cpus", 'a', "Count everything on all CPUs"),
 	VALUE("cpu", 'C', "LIST", "Count everything on these CPUs: 0,2-3"),
 	VALUE("cgroup", 'G', "LIST", "Count the events before it in these cgroups"),
 	VALUE("for-each-cgroup", KEY_EACH_CGROUP, "LIST", "Count every event in each cgroup"),
-	UNLISTED("fo", KEY_EACH_CGROUP, "LIST"),
-	UNLISTED("for", KEY_EACH_CGROUP, "LIST"),
 
 	HEADING("Rows:", 5),
 	NO_SWITCH("aggr", 'A', "One row for each CPU and PMU"),
@@ -95,7 +86,6 @@ static const struct argp_option task_table[] = {
 	NO_SWITCH("inherit", 'i', "Leave out threads and children made later"),
 	SWITCH("per-thread", KEY_PER_THREAD, "One row for each thread"),
 	VALUE("bpf-prog", 'b', "LIST", "Count inside these BPF programs"),
-	UNLISTED("pi", 'p', "LIST"),
 	{ 0 },
 };
 

@@ -61,14 +61,6 @@ static const struct argp_option stat_table[] = {
 	FLAG("explain", KEY_MODE + MODE_EXPLAIN, "Show what would be opened, where, and why"),
 	OPTIONAL("list", KEY_MODE + MODE_LIST, "GLOB", "List events and metrics"),
 	FLAG("topology", KEY_MODE + MODE_TOPOLOGY, "Show the core types and their PMUs"),
-
-	/* Prefixes that are unique in perf, and would not be beside hstat's own options. */
-	UNLISTED("co", KEY_CONTROL, "CHANNEL"),
-	UNLISTED("l", KEY_LOG_FD, "N"),
-	UNLISTED("o", 'o', "FILE"),
-	UNLISTED("v", 'v', NULL),
-	UNLISTED("ve", 'v', NULL),
-	UNLISTED("ver", 'v', NULL),
 	{ 0 },
 };
 
@@ -223,6 +215,8 @@ static struct error *check_conflicts(const struct said *said)
 		{ said->metric_only && invocation->what.request.per_thread,
 		  "--metric-only and --per-thread exclude each other",
 		  "leave out --metric-only: the rows have the metrics too" },
+		{ invocation->compare.fail_unsure && !invocation->compare.gates.n,
+		  "--fail-unsure needs a gate", "add --fail-if EXPR" },
 		{ invocation->pin && !run->command, "--pin needs a command to pin",
 		  "to count on one core type only, use --cputype" },
 	};

@@ -79,6 +79,7 @@ first_id() {
 		--per-thread follows|--per-thread -C 0
 		--per-thread cannot divide|--per-thread -a --for-each-cgroup /
 		-b counts|-b 1 -p 1
+		--fail-unsure needs|--fail-unsure
 		--topology runs no command|--topology
 		exclude each other|--explain --compare
 		exclude each other|--explain --list
@@ -129,6 +130,71 @@ first_id() {
 	done < <(printf '%s\n' "${perf[@]}" | awk '
 		{ for (n = 1; n < length($0); n++) { p = substr($0, 1, n); users[p]++; of[p] = $0 }; users[$0]++ }
 		END { for (p in of) if (users[p] == 1 && p !~ /^no/ && (length(p) <= 4 || users[substr(p, 1, length(p) - 1)] > 1)) print p, of[p] }')
+}
+
+# prefixes NAME[=OPTION]...: "PREFIX OPTION" for each word that getopt takes, given these names.
+prefixes() {
+	printf '%s\n' "$@" | awk -F= '
+		{
+			option = $NF
+			exact[$1] = option
+			for (n = 1; n <= length($1); n++) {
+				prefix = substr($1, 1, n)
+				if (prefix in of && of[prefix] != option)
+					shared[prefix]
+				of[prefix] = option
+			}
+		}
+		END {
+			for (prefix in of)
+				if (prefix in exact)
+					print prefix, exact[prefix]
+				else if (!(prefix in shared))
+					print prefix, of[prefix]
+		}'
+}
+
+# keeps_prefixes COMMAND NAME[=OPTION]...
+# An option that needs a value says its name when it gets none, and a flag when it gets one. Those
+# whose value is optional are told apart by what a bad one does.
+keeps_prefixes() {
+	prefixes "${@:2}" | bash -c '
+		answers() { $1 "--$2=?" --version; $1 "--$2" --version --event; }
+		declare -A want
+		while read -r prefix option; do
+			: "${want[$option]:=$(answers "$1" "$option" 2>&1)}"
+			got=$(answers "$1" "$prefix" 2>&1)
+			[[ $got == "${want[$option]}" && $got != *@(ambiguous|"unknown option"*$prefix)* ]] ||
+				{ echo "--$prefix is no longer --$option: $got"; exit 1; }
+		done' - "$1"
+}
+
+@test "each prefix that the first release accepted keeps its meaning" {
+	need_plain_build # for the time that two thousand runs take
+	# Never change these lists. NAME=OPTION was a hidden name for OPTION.
+	local shared=(
+		aggr all-cpus all-kernel all-user bpf-attr-map bpf-counters cgroup cpu cputype detailed
+		e=event ev=event eve=event even=event event event-dir filter fo=for-each-cgroup
+		for-each-cgroup for=for-each-cgroup help hybrid-merge merge metric-file metrics no-aggr
+		no-all-cpus no-all-kernel no-all-user no-bpf-counters no-detailed no-hybrid-merge no-merge
+		no-null no-off-cpu no-per-cache no-per-cluster no-per-core no-per-die no-per-node
+		no-per-socket no-scale no-topdown null off-cpu off-cpu-thresh per-cache per-cluster
+		per-core per-die per-node per-socket pfm-events scale td-level to=topdown top=topdown
+		topdown version
+	) stat=(
+		append baseline big-num bpf-prog co=control compare control csv-summary delay explain
+		fail-if field-separator format inherit interval-clear interval-count interval-print iostat
+		json-output l=log-fd list log-fd metric-no-group metric-no-merge metric-no-threshold
+		metric-only no-append no-big-num no-csv-summary no-inherit no-interval-clear
+		no-json-output no-metric-only no-per-thread no-quiet no-strict no-summary no-sync no-table
+		no-verbose o=output output per-thread percore-show-thread pi=pid pid pin post pre quiet
+		record-tpebs repeat save smi-cost strict summary sync table tid timeout topology
+		transaction v=verbose ve=verbose ver=verbose verbose warmup
+	)
+	prefixes "${shared[@]}" "${stat[@]}" | grep -qx 'fail fail-if'
+	keeps_prefixes hstat "${shared[@]}" "${stat[@]}"
+	need hstat-exporter
+	keeps_prefixes hstat-exporter "${shared[@]}" client-timeout forget listen refresh
 }
 
 @test "a switch is undone by its negation" {
