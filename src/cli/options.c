@@ -15,7 +15,7 @@ struct parse {
 	struct argp root;
 	VEC(struct binding) bindings;
 	struct strings prefixes; /* the names of the rows that add_prefix() made */
-	int next; /* the first word that is not wholly understood */
+	int next;		 /* the first word that is not wholly understood */
 	int nr_words;
 	struct error *error;
 };
