@@ -114,7 +114,6 @@ build_variant() {
 			"PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig"
 			"PKG_CONFIG_SYSROOT_DIR=$sysroot"
 		)
-		targets=(all)
 		;;
 	esac
 	configure_in "$dir" --enable-werror "${args[@]}" &&

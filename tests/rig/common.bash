@@ -27,7 +27,18 @@ enter_cache() {
 	flock 9
 }
 
-# use_lists ARCHITECTURE: point apt at fresh lists of our own, made from the host's sources.
+# source_line SUITE: that suite on the host's Debian mirror, as a line of sources.list.
+source_line() {
+	local label=Debian mirror
+	[[ $1 != *-security ]] || label=Debian-Security
+	# shellcheck disable=SC2016 # apt expands this
+	mirror=$(apt-get indextargets --format '$(REPO_URI)' "Origin: Debian" "Label: $label" | sed -n 1p)
+	[[ $mirror ]] || die "apt knows no mirror labelled $label; run apt-get update"
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main"
+}
+
+# use_lists ARCHITECTURE [SUITE]: point apt at fresh lists of our own, which are those of that
+# suite or else of the host's sources.
 use_lists() {
 	((${#apt_options[@]} == 0)) || return 0
 	command -v apt-get >/dev/null || die "the guests are made of Debian 12's packages, and need apt"
@@ -50,16 +61,15 @@ use_lists() {
 		Dir::State::status "/dev/null";
 		Debug::NoLocking "true";
 	END
+	if [[ ${2-} ]]; then
+		source_line "$2" >apt/sources.list
+		cat >>apt/apt.conf <<-END
+			Dir::Etc::SourceList "$PWD/apt/sources.list";
+			Dir::Etc::SourceParts "/dev/null";
+		END
+	fi
 	apt_options=(-c "$PWD/apt/apt.conf")
-	apt-get "${apt_options[@]}" -qq update
-}
-
-# kernel_package SERIES ARCHITECTURE: Debian 12's meta package for that kernel.
-kernel_package() {
-	case $1 in
-	6.1) echo "linux-image-cloud-$2" ;;
-	*) echo "linux-image-$1-cloud-$2" ;;
-	esac
+	apt-get "${apt_options[@]}" -qq update || die "cannot fetch the package lists${2:+ of $2}"
 }
 
 # depends PACKAGE REGEX: the first direct dependency whose name matches.

@@ -12,13 +12,15 @@ board=(
 
 # Sets qemu and adds to kernel_args; puts busybox and what else the machine needs in $root.
 machine_prepare() {
-	"$rig/arm64/prepare" "$series" >/dev/null
+	local folder
+	"$rig/arm64/prepare" >/dev/null
+	folder=$("$rig/get-kernel" arm64 "$kernel")
 	copy_in "$sysroot/bin/busybox=/bin/busybox"
 	copy_in "$sysroot/usr/lib/aarch64-linux-gnu/libpfm.so.4=/lib/libpfm.so.4"
 	# QEMU's PMU counts instructions only with -icount.
 	qemu=(
 		"${board[@]}" -icount 'shift=0,sleep=off' -serial "pipe:$dir/line"
-		-kernel "$rig_cache/arm64/vmlinuz-$series" -dtb "$rig_cache/arm64/hybrid.dtb"
+		-kernel "$folder/vmlinuz" -dtb "$rig_cache/arm64/hybrid.dtb"
 	)
 	# Only a panic, which a warning becomes, may write to the line.
 	kernel_args+=(console=ttyAMA0 loglevel=1)

@@ -8,7 +8,7 @@ tty=ttyS1
 machine_prepare() {
 	local paths
 	need qemu-system-x86_64
-	paths=$("$rig/x86_64/prepare" "$series")
+	paths=$("$rig/x86_64/prepare" "$kernel")
 	cp "${paths#*$'\n'}" "$root/"
 	copy_in "$(command -v busybox)=/bin/busybox"
 	# hstat loads libpfm4 with dlopen(), so ldd does not list it.
