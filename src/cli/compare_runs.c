@@ -74,9 +74,9 @@ struct error *contest_enter(struct contest *contest, bool compare, const struct 
 void contest_note_run(struct contest *contest, size_t side, const struct report *report)
 {
 	if (contest->strict && !contest->failed_check)
-		contest->failed_check = run_check(report);
-	vec_for_each(warning, &report->warnings)
-		strings_add_once(&contest->record.warnings, "%s", *warning);
+		contest->failed_check = report_check(report);
+	vec_for_each(notice, &report->notices)
+		strings_add_once(&contest->record.warnings, "%s", notice->text);
 	sample_run(&contest->record.sides.at[side], report);
 }
 

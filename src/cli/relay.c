@@ -20,7 +20,7 @@ static void on_starting(void *context, int run)
 
 	/* Only now, since opening the counters may have made the plan fall back. */
 	if (run == 0) {
-		output_warn(relay->output, &relay->plan->warnings);
+		output_warn(relay->output, &relay->plan->notices);
 		output_verbose(relay->options->output, relay->plan);
 	}
 	progress_show(&relay->progress, "run %d of %d", run + 1, relay->options->run->repeat);
@@ -41,7 +41,7 @@ static struct error *on_report(void *context, const struct report *report)
 
 	progress_clear(&relay->progress);
 	if (relay->options->strict && !relay->failed_check)
-		relay->failed_check = run_check(report);
+		relay->failed_check = report_check(report);
 	return output_report(relay->output, report);
 }
 

@@ -29,7 +29,7 @@ static struct error *make_plan(struct setup *setup, const struct request_options
 	setrlimit(RLIMIT_NOFILE, &files);
 	TRY(err);
 	vec_for_each(warning, &options->warnings)
-		strings_add_once(&setup->plan->warnings, "%s", *warning);
+		notices_add(&setup->plan->notices, NOTICE_OPTION, "%s", *warning);
 	return NULL;
 }
 
@@ -43,8 +43,8 @@ struct error *setup_init_dry(struct setup *setup, const struct request_options *
 	if (!other_sysfs())
 		return setup_init(setup, options);
 	TRY(make_plan(setup, options, &trusting_probe));
-	strings_addf(&setup->plan->warnings,
-		     "HSTAT_SYSFS is set, so no event was tried on the kernel");
+	notices_add(&setup->plan->notices, NOTICE_UNTRIED,
+		    "HSTAT_SYSFS is set, so no event was tried on the kernel");
 	return NULL;
 }
 

@@ -186,7 +186,7 @@ static void sample_events(struct side *side, const struct report *report)
 		struct sample sample = count_sample(total);
 
 		/* Part of a sum would rise and fall with the core types that the target used. */
-		if (total->has_value && !total->complete && gaps[total->id]) {
+		if (total->has_value && total->quality == QUALITY_INCOMPLETE && gaps[total->id]) {
 			sample.status = SERIES_INCOMPLETE;
 			sample.value = NAN;
 		}
@@ -232,7 +232,7 @@ static void sample_metrics(struct side *side, const struct report *report)
 			.scope = metric->scope,
 			.status = isnan(metric->value) ? SERIES_NOT_COUNTED : SERIES_COUNTED,
 			.value = metric->value,
-			.estimated = !isnan(metric->value) && !metric->exact,
+			.estimated = !isnan(metric->value) && metric->quality != QUALITY_EXACT,
 		};
 
 		if (!is_compared(metric->formula))

@@ -48,7 +48,7 @@ void cgroups_free(struct cgroups *cgroups)
 	vec_deinit(cgroups->filter);
 	free(cgroups->filter);
 	clear_list(&cgroups->found);
-	strings_deinit(&cgroups->warnings);
+	notices_deinit(&cgroups->notices);
 	free(cgroups->mount);
 	free(cgroups);
 }
@@ -133,14 +133,20 @@ static void walk(struct cgroups *cgroups, int root, const char *path)
 	if (!n && status.st_nlink != 2)
 		n = scandirat(root, directory, &children, is_child, versionsort);
 	if (n < 0 && errno != ENOENT && errno != ENODEV)
-		strings_add_once(&cgroups->warnings, "some cgroups are left out: %s",
-				 strerror(errno));
+		notices_add(&cgroups->notices, NOTICE_CGROUP_UNREADABLE,
+			    "some cgroups are left out: %s", strerror(errno));
 	for (int i = 0; children && i < n; i++) {
 		scoped_mem struct dirent *child = children[i];
 		scoped_mem char *below = str_fmt("%s%s%s", path, *path ? "/" : "", child->d_name);
 
 		walk(cgroups, root, below);
 	}
+}
+
+void cgroups_pass_on(struct cgroups *cgroups, struct notices *notices)
+{
+	notices_add_all(notices, &cgroups->notices);
+	notices_deinit(&cgroups->notices);
 }
 
 struct error *cgroups_rescan(struct cgroups *cgroups)
@@ -235,7 +241,8 @@ static struct error *add_each(struct cgroups *cgroups, const char *list)
 static struct error *check_found(struct cgroups *cgroups, const char *each)
 {
 	if (cgroups->has_patterns && !cgroups->found.n)
-		strings_addf(&cgroups->warnings, "no cgroup matches %s yet", each);
+		notices_add(&cgroups->notices, NOTICE_CGROUP_ABSENT, "no cgroup matches %s yet",
+			    each);
 	vec_for_each(cgroup, &cgroups->found) {
 		scoped_mem char *shown = NULL;
 
@@ -245,8 +252,8 @@ static struct error *check_found(struct cgroups *cgroups, const char *each)
 		if (!each)
 			return error_hint(error_new(ENOENT, NULL, "there is no cgroup %s", shown),
 					  "names are paths below %s", cgroups->mount);
-		strings_addf(&cgroups->warnings, "there is no cgroup %s in %s yet", shown,
-			     cgroups->mount);
+		notices_add(&cgroups->notices, NOTICE_CGROUP_ABSENT,
+			    "there is no cgroup %s in %s yet", shown, cgroups->mount);
 	}
 	return NULL;
 }

@@ -21,7 +21,7 @@ struct cgroups {
 	bool has_patterns;
 	/* Those of -G, or those of --for-each-cgroup in the order of their rows. */
 	struct cgroup_list found;
-	struct strings warnings;
+	struct notices notices; /* for the source to pass on */
 	struct cgroup_filter *filter;
 };
 
@@ -30,6 +30,8 @@ must_check struct error *cgroups_new(const struct plan *plan, struct cgroups **r
 void cgroups_free(struct cgroups *cgroups);
 DEFINE_SCOPED(cgroups, struct cgroups *, cgroups_free)
 
+/* Move its notices to @notices. */
+void cgroups_pass_on(struct cgroups *cgroups, struct notices *notices);
 /* Look again: patterns walk the whole tree, and names get the ids that they have now. */
 must_check struct error *cgroups_rescan(struct cgroups *cgroups);
 

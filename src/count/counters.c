@@ -145,13 +145,41 @@ void counters_close(struct counters *counters)
 }
 
 /* A task's own events follow it to any CPU, whatever happens there. */
-static bool is_counted(const struct plan *plan, struct cpu cpu)
+static bool is_bound_to(const struct counter *counter, struct cpu cpu)
 {
-	vec_for_each(counter, &plan->counters)
-		if (cpuset_has(counter->cpus, cpu) && counter->source != SOURCE_TOOL &&
-		    (counter->source != SOURCE_PERF || counter->charge != CHARGE_TASKS))
-			return true;
-	return false;
+	return cpuset_has(counter->cpus, cpu) && counter->source != SOURCE_TOOL &&
+	       (counter->source != SOURCE_PERF || counter->charge != CHARGE_TASKS);
+}
+
+/* The sources of tasks and of off-CPU time know for themselves whether they missed anything. */
+static bool misses_return(const struct counter *counter)
+{
+	return counter->charge != CHARGE_TASKS && counter->source != SOURCE_OFF_CPU;
+}
+
+static void tell_user(struct counters *counters, struct cpu cpu, bool online)
+{
+	struct notices *notices = &counters->pending.notices;
+	const struct plan *plan = counters->plan;
+
+	for (size_t i = 0; i < plan->counters.n; i++) {
+		struct notice *notice;
+
+		if (!is_bound_to(&plan->counters.at[i], cpu) ||
+		    (online && (!counters->on[i] || !misses_return(&plan->counters.at[i]))))
+			continue;
+		if (online)
+			notice = notices_add(
+				notices, NOTICE_CPU_ONLINE,
+				"CPU %d came online; the moment until hstat noticed is not counted",
+				cpu.nr);
+		else
+			notice = notices_add(notices, NOTICE_CPU_OFFLINE,
+					     "CPU %d went offline; its counts until then are kept",
+					     cpu.nr);
+		notice->cpu = cpu;
+		notice_touch(notice, i);
+	}
 }
 
 static struct error *tell_sources(struct counters *counters, struct cpu cpu, bool online)
@@ -159,13 +187,7 @@ static struct error *tell_sources(struct counters *counters, struct cpu cpu, boo
 	vec_for_each(source, &counters->sources)
 		if (source->ops->hotplug)
 			TRY(source->ops->hotplug(source->state, cpu, online));
-	if (is_counted(counters->plan, cpu))
-		strings_add_once(
-			&counters->pending.warnings,
-			online ?
-				"CPU %d came online; the moment until hstat noticed is not counted" :
-				"CPU %d went offline; its counts until then are kept",
-			cpu.nr);
+	tell_user(counters, cpu, online);
 	return NULL;
 }
 

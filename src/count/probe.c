@@ -7,6 +7,7 @@
 #include "count/counters.h"
 #include "count/refusal.h"
 #include "count/source.h"
+#include "util/file.h"
 
 /* Another instance's trial may hold the counters for a moment. */
 enum {
@@ -94,10 +95,18 @@ static bool kernel_runs(const struct probe *probe, const struct trial *trial)
 	return runs;
 }
 
+static bool kernel_has_watchdog(const struct probe *probe)
+{
+	scoped_mem char *value = file_value("/proc/sys/kernel/nmi_watchdog");
+
+	return str_equal(value, "1");
+}
+
 static struct error *kernel_refusal(const struct probe *probe, const struct trial *trial,
 				    int errnum, const char *label)
 {
 	return refusal_explain(errnum, label, trial->attrs, trial->for_task ? 0 : -1, trial->cpu);
 }
 
-const struct probe kernel_probe = { kernel_opens, kernel_runs, kernel_refusal };
+const struct probe kernel_probe = { kernel_opens, kernel_runs, kernel_has_watchdog,
+				    kernel_refusal };

@@ -2,14 +2,23 @@
 /* The source of duration_time, user_time and system_time. */
 #include "count/cputime.h"
 #include "count/source.h"
+#include "count/tasks.h"
 #include "util/clock.h"
 #include "util/file.h"
 
+/* A task or CPU whose times we follow. */
+struct timed {
+	pid_t id;
+	bool whole_process; /* with the children that it has waited for */
+	struct cputime last;
+};
+
 struct tool {
 	struct source_state base;
-	bool wants_cputime;
+	struct indexes cputime_counters; /* those of user_time and system_time */
 	uint64_t read_at_ns;
-	VEC(struct cputime) last; /* for each task that was named, or by CPU number */
+	VEC(struct timed) timed; /* the tasks, or the CPUs by their numbers */
+	bool had_children;	 /* at the last read */
 };
 
 static struct tool *self_of(struct source_state *state)
@@ -17,113 +26,176 @@ static struct tool *self_of(struct source_state *state)
 	return container_of(state, struct tool, base);
 }
 
+static bool times_tasks(const struct plan *plan)
+{
+	return plan->target == TARGET_COMMAND || plan->target == TARGET_TASKS;
+}
+
+/* A process's times take in later threads and children, so --no-inherit goes thread by thread. */
+static struct error *choose_tasks(struct tool *self)
+{
+	const struct plan *plan = self->base.plan;
+	scoped(threads) struct threads threads = {};
+
+	if (plan->request->no_inherit) {
+		TRY(threads_find(plan, self->base.command, true, &threads));
+		vec_for_each(thread, &threads)
+			vec_push(&self->timed, (struct timed){ thread->tid });
+		return NULL;
+	}
+	if (plan->target == TARGET_COMMAND)
+		vec_push(&self->timed, (struct timed){ self->base.command, true });
+	vec_for_each(pid, &plan->request->pids)
+		vec_push(&self->timed, (struct timed){ *pid, true });
+	vec_for_each(tid, &plan->request->tids)
+		vec_push(&self->timed, (struct timed){ *tid });
+	return NULL;
+}
+
 static struct error *tool_open(struct source_state *state)
 {
 	struct tool *self = self_of(state);
 
 	vec_for_each(counter, &state->plan->counters)
-		self->wants_cputime |=
-			counter->source == SOURCE_TOOL && counter->attr.config != TOOL_DURATION;
+		if (counter->source == SOURCE_TOOL && counter->attr.config != TOOL_DURATION)
+			vec_push(&self->cputime_counters, counter - state->plan->counters.at);
 	self->read_at_ns = clock_ns(CLOCK_MONOTONIC);
-	return NULL;
+	return self->cputime_counters.n && times_tasks(state->plan) ? choose_tasks(self) : NULL;
 }
 
-/* The kernel adds a child's times to its parent's only when the parent waits for it. */
-static void warn_of_children(pid_t pid, struct strings *warnings)
+static bool thread_has_children(pid_t id, const char *tid)
 {
-	scoped_mem char *children = file_value("/proc/%d/task/%d/children", pid, pid);
+	scoped_mem char *children = file_value("/proc/%d/task/%s/children", id, tid);
 
-	if (children && *children)
-		strings_add_once(
-			warnings,
-			"user_time and system_time take in a child process only when it has ended; task-clock has it at once");
+	return children && *children;
 }
 
-static void add_tasks(struct tool *self, struct cputime *sum, struct strings *warnings)
+static bool has_children(const struct timed *task)
 {
-	const struct pids *pids = &self->base.plan->request->pids;
-	const struct pids *tids = &self->base.plan->request->tids;
+	scoped_mem char *path = str_fmt("/proc/%d/task", task->id);
+	scoped(strings) struct strings tids = {};
 
-	vec_resize(&self->last, pids->n + tids->n);
-	for (size_t i = 0; i < self->last.n; i++) {
-		pid_t id = i < pids->n ? pids->at[i] : tids->at[i - pids->n];
+	if (task->whole_process)
+		error_free(dir_list(path, &tids));
+	else
+		strings_addf(&tids, "%d", task->id);
+	vec_for_each(tid, &tids)
+		if (thread_has_children(task->id, *tid))
+			return true;
+	return false;
+}
+
+/*
+ * The kernel adds a child's times to its parent's only when the parent waits for it. A command's
+ * then arrive late but whole. Those of -p bring along whatever the child did before we came.
+ */
+static void note_children(struct tool *self, bool has_any, struct notices *notices)
+{
+	static const char text[] =
+		"user_time and system_time take in a child process only when it has ended; task-clock has it at once";
+	bool command = self->base.plan->target == TARGET_COMMAND;
+
+	if (self->had_children)
+		notice_touch_all(
+			notices_add(notices,
+				    command ? NOTICE_CHILD_TIME_ARRIVED : NOTICE_CHILD_TIME, text),
+			&self->cputime_counters);
+	if (has_any)
+		notice_touch_all(
+			notices_add(notices,
+				    command ? NOTICE_CHILD_TIME_PENDING : NOTICE_CHILD_TIME, text),
+			&self->cputime_counters);
+	self->had_children = has_any;
+}
+
+static struct cputime read_tasks(struct tool *self, struct notices *notices)
+{
+	struct cputime sum = {};
+	bool has_any = false;
+
+	vec_for_each(task, &self->timed) {
 		struct cputime now;
 
-		if (i < pids->n)
-			warn_of_children(id, warnings);
-		if (cputime_of_task(id, i < pids->n, &now))
-			cputime_advance(&self->last.at[i], &now, sum);
+		has_any |= !self->base.plan->request->no_inherit && has_children(task);
+		if (task->whole_process && self->base.plan->target == TARGET_COMMAND ?
+			    cputime_of_child(task->id, &now) :
+			    cputime_of_task(task->id, task->whole_process, &now))
+			cputime_advance(&task->last, &now, &sum);
 		else
-			strings_add_once(warnings,
-					 "user_time and system_time lack the end of task %d, which "
-					 "was gone before they were read; task-clock has all of it",
-					 id);
+			notice_touch_all(
+				notices_add(
+					notices, NOTICE_TASK_GONE,
+					"user_time and system_time lack the end of task %d, which "
+					"was gone before they were read; task-clock has all of it",
+					task->id),
+				&self->cputime_counters);
 	}
+	note_children(self, has_any, notices);
+	return sum;
 }
 
-static struct error *add_cpus(struct tool *self, struct cputime *sum)
+/* Fills @used, which is indexed by CPU number. */
+static struct error *read_cpus(struct tool *self, struct cputime *used, size_t n)
 {
-	const struct cpuset *cpus = self->base.plan->cpus;
-	size_t n = cpuset_last(cpus).nr + 1;
 	scoped_mem struct cputime *now = mem_new(n, struct cputime);
 
-	TRY(cputime_of_cpus(cpus, now));
-	vec_resize(&self->last, n);
+	TRY(cputime_of_cpus(self->base.plan->cpus, now));
+	vec_resize(&self->timed, n);
 	for (size_t i = 0; i < n; i++) {
+		struct cputime *last = &self->timed.at[i].last;
+
 		/* A CPU that is new to us brings the times of its earlier life. */
-		if (!self->last.at[i].user_ns && !self->last.at[i].system_ns)
-			self->last.at[i] = now[i];
-		cputime_advance(&self->last.at[i], &now[i], sum);
+		if (!last->user_ns && !last->system_ns)
+			*last = now[i];
+		cputime_advance(last, &now[i], &used[i]);
 	}
 	return NULL;
 }
 
-static struct error *add_cputime(struct tool *self, struct cputime *sum, struct strings *warnings)
+static uint64_t value_of(const struct counter *counter, const struct cputime *used, size_t n)
 {
-	struct cputime now;
+	uint64_t ns = 0;
 
-	switch (self->base.plan->target) {
-	case TARGET_COMMAND:
-		vec_resize(&self->last, 1);
-		warn_of_children(self->base.command, warnings);
-		if (cputime_of_child(self->base.command, &now))
-			cputime_advance(self->last.at, &now, sum);
-		return NULL;
-	case TARGET_TASKS:
-		add_tasks(self, sum, warnings);
-		return NULL;
-	default:
-		return add_cpus(self, sum);
-	}
+	for (size_t i = 0; i < n; i++)
+		ns += counter->attr.config == TOOL_USER ? used[i].user_ns : used[i].system_ns;
+	return ns;
 }
 
 static struct error *tool_read(struct source_state *state, struct readings *readings)
 {
 	struct tool *self = self_of(state);
+	const struct plan *plan = state->plan;
 	uint64_t span_ns = clock_ns(CLOCK_MONOTONIC) - self->read_at_ns;
-	struct cputime used = {};
+	size_t n = cpuset_last(plan->cpus).nr + 1;
+	scoped_mem struct cputime *used = mem_new(n, struct cputime);
 
 	self->read_at_ns += span_ns;
-	if (self->wants_cputime)
-		TRY(add_cputime(self, &used, &readings->warnings));
+	if (self->cputime_counters.n && times_tasks(plan))
+		used[0] = read_tasks(self, &readings->notices);
+	else if (self->cputime_counters.n)
+		TRY(read_cpus(self, used, n));
+	vec_for_each(counter, &plan->counters) {
+		if (counter->source != SOURCE_TOOL)
+			continue;
+		cpuset_for_each(cpu, counter->cpus) {
+			uint64_t ns = counter->attr.config == TOOL_DURATION ?
+					      span_ns :
+				      counter_is_one_figure(plan, counter) ?
+					      value_of(counter, used, n) :
+					      value_of(counter, &used[cpu.nr], 1);
 
-	const uint64_t values[] = { [TOOL_DURATION] = span_ns,
-				    [TOOL_USER] = used.user_ns,
-				    [TOOL_SYSTEM] = used.system_ns };
-
-	vec_for_each(counter, &state->plan->counters)
-		if (counter->source == SOURCE_TOOL)
 			vec_push(&readings->values,
-				 (struct reading){ counter - state->plan->counters.at,
-						   cpuset_first(counter->cpus), NO_INDEX,
-						   values[counter->attr.config], span_ns,
-						   span_ns });
+				 (struct reading){ counter - plan->counters.at, cpu, NO_INDEX, ns,
+						   span_ns, span_ns });
+		}
+	}
 	return NULL;
 }
 
 static void tool_close(struct source_state *state)
 {
-	vec_deinit(&self_of(state)->last);
+	vec_deinit(&self_of(state)->timed);
+	vec_deinit(&self_of(state)->cputime_counters);
 }
 
 const struct source_ops tool_source = {

@@ -6,15 +6,15 @@
 #define REMEMBERED_WARNINGS 1024
 
 /* Each is told once. Some name a cgroup, so the memory of them must not grow for ever. */
-static void pass_on(struct collector *collector, const struct strings *warnings)
+static void pass_on(struct collector *collector, const struct notices *notices)
 {
-	vec_for_each(warning, warnings) {
-		if (strings_has(&collector->told, *warning))
+	vec_for_each(notice, notices) {
+		if (strings_has(&collector->told, notice->text))
 			continue;
 		if (collector->told.n == REMEMBERED_WARNINGS)
 			strings_deinit(&collector->told);
-		vec_push(&collector->told, str_dup(*warning));
-		collector->warn(*warning);
+		vec_push(&collector->told, str_dup(notice->text));
+		collector->warn(notice->text);
 	}
 }
 
@@ -26,8 +26,8 @@ struct error *collector_refresh(struct collector *collector)
 	/* In this order, a cgroup's last counts and the newest warnings reach the next page. */
 	tally_forget(collector->tally, collector->forget_ns);
 	tally_add(collector->tally, &readings);
-	pass_on(collector, &collector->plan->warnings);
-	pass_on(collector, &readings.warnings);
+	pass_on(collector, &collector->plan->notices);
+	pass_on(collector, &readings.notices);
 	return NULL;
 }
 

@@ -102,7 +102,7 @@ static void put_count(struct row *row, const struct count *count)
 	text_field(row, COLUMN_pmu, counter ? pmu_name(counter->pmu) : NULL);
 	scope_fields(row, count->scope);
 	if (subject && subject->kind == SUBJECT_PROG)
-		put_u64(field(row, COLUMN_runs), count->runs);
+		put_real(field(row, COLUMN_runs), count->runs);
 	text_field(row, COLUMN_backend, counter ? source_backend(counter->source) : NULL);
 	text_field(row, COLUMN_status, status_name(count->status));
 	text_field(row, COLUMN_reason, reason_name(count->reason));
@@ -117,7 +117,8 @@ static void put_count(struct row *row, const struct count *count)
 	if (is_repeated(row->page->report))
 		real_field(row, COLUMN_noise_percent, count->noise);
 	if (!counter)
-		put(field(row, COLUMN_complete), count->complete ? "true" : "false");
+		put(field(row, COLUMN_complete),
+		    count->quality != QUALITY_INCOMPLETE ? "true" : "false");
 	end_row(row);
 }
 
@@ -149,7 +150,7 @@ static void put_metric(struct row *row, const struct metric_value *metric)
 	text_field(row, COLUMN_reason, metric->why_not);
 	real_field(row, COLUMN_value, metric->value);
 	text_field(row, COLUMN_unit, metric->formula->unit);
-	put(field(row, COLUMN_exact), metric->exact ? "true" : "false");
+	put(field(row, COLUMN_exact), metric->quality == QUALITY_EXACT ? "true" : "false");
 	end_row(row);
 }
 

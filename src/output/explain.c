@@ -182,9 +182,9 @@ static void put_text(struct buffer *out, const void *subject)
 	const struct plan *plan = subject;
 
 	put_plan(out, plan);
-	vec_for_each(warning, &plan->warnings) {
-		put(out, warning == plan->warnings.at ? "\nWarning: " : "Warning: ");
-		put_printable(out, *warning);
+	vec_for_each(notice, &plan->notices) {
+		put(out, notice == plan->notices.at ? "\nWarning: " : "Warning: ");
+		put_printable(out, notice->text);
 		put_char(out, '\n');
 	}
 }
@@ -284,7 +284,7 @@ static void put_json(struct buffer *out, const void *subject)
 	json_put_u64(out, "per_cgroup", count_descriptors(plan, CHARGE_CGROUPS));
 	json_end_object(out);
 	json_put_string(out, "fallback", plan->fallback);
-	json_put_strings(out, "warnings", &plan->warnings);
+	json_put_warnings(out, &plan->notices);
 	json_end_document(out);
 }
 

@@ -29,7 +29,7 @@ static void put_result(const struct page *page, const struct count *count)
 
 	put_scope(out, scope);
 	if (scope->subject && scope->subject->kind == SUBJECT_PROG)
-		json_put_u64(out, "runs", count->runs);
+		json_put_real(out, "runs", count->runs);
 	if (scope->level != LEVEL_MACHINE && scope->level != LEVEL_CPU)
 		json_put_u64(out, "nr_cpus", count->nr_cpus);
 	json_put_key(out, "value");
@@ -67,7 +67,7 @@ static void put_total(const struct page *page, const struct count *total)
 	json_put_u64(page->out, "id", total->id);
 	json_put_string(page->out, "event", total->event->name);
 	put_result(page, total);
-	json_put_bool(page->out, "complete", total->complete);
+	json_put_bool(page->out, "complete", total->quality != QUALITY_INCOMPLETE);
 	json_end_object(page->out);
 }
 
@@ -87,7 +87,7 @@ static void put_metric(const struct page *page, const struct metric_value *metri
 	put_scope(out, metric->scope);
 	json_put_real(out, "value", metric->value);
 	json_put_string(out, "unit", formula->unit);
-	json_put_bool(out, "exact", metric->exact);
+	json_put_bool(out, "exact", metric->quality == QUALITY_EXACT);
 	if (metric->why_not)
 		json_put_string(out, "why_not", metric->why_not);
 	if (formula->topdown_level) {
@@ -199,7 +199,7 @@ void json_report(const struct page *page)
 		json_put_u64(out, "off_cpu_waits_total", report->nr_waits);
 		json_put_u64(out, "off_cpu_waits_lost", report->lost_waits);
 	}
-	json_put_strings(out, "warnings", &report->warnings);
+	json_put_warnings(out, &report->notices);
 	if (report->has_exit_status)
 		json_put_u64(out, "exit_status", report->exit_status);
 	else

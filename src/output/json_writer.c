@@ -55,6 +55,14 @@ void json_put_strings(struct buffer *out, const char *key, const struct strings 
 	json_end_array(out);
 }
 
+void json_put_warnings(struct buffer *out, const struct notices *notices)
+{
+	json_begin_array(out, "warnings");
+	vec_for_each(notice, notices)
+		json_put_string(out, NULL, notice->text);
+	json_end_array(out);
+}
+
 void json_put_hex(struct buffer *out, const char *key, uint64_t value)
 {
 	json_put_key(out, key);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "output/escape.h"
+#include "plan/notice.h"
 #include "pmu/cpuset.h"
 
 /* Raised only when a field is removed or changes its meaning. */
@@ -69,6 +70,8 @@ json_inline void json_put_string(struct buffer *out, const char *key, const char
 
 /* NaN and infinities are null. */
 void json_put_real(struct buffer *out, const char *key, long double value);
+/* Their sentences, under the key "warnings". */
+void json_put_warnings(struct buffer *out, const struct notices *notices);
 void json_put_strings(struct buffer *out, const char *key, const struct strings *list);
 /* "0x1a8": many readers would round a number this large. */
 void json_put_hex(struct buffer *out, const char *key, uint64_t value);

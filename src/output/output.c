@@ -149,7 +149,7 @@ static bool is_new_warning(struct output *output, const char *warning)
 	return true;
 }
 
-void output_warn(struct output *output, const struct strings *warnings)
+static void say(struct output *output, const struct strings *warnings)
 {
 	scoped(buffer) struct buffer text = {};
 
@@ -163,6 +163,15 @@ void output_warn(struct output *output, const struct strings *warnings)
 		put_char(&text, '\n');
 	}
 	output->lost_warning = sink_to_stderr(&text);
+}
+
+void output_warn(struct output *output, const struct notices *notices)
+{
+	scoped(strings) struct strings texts = {};
+
+	vec_for_each(notice, notices)
+		vec_push(&texts, str_dup(notice->text));
+	say(output, &texts);
 }
 
 static bool titles_are_due(const struct output *output)
@@ -192,7 +201,7 @@ struct error *output_report(struct output *output, const struct report *report)
 		.titles = titles_are_due(output),
 		.columns = sink_columns(output->sink),
 	};
-	output_warn(output, &report->warnings);
+	output_warn(output, &report->notices);
 	if (!format->native)
 		row_caveats(&page, &caveats);
 	if (report->nr_waits && output->options.format != FORMAT_TEXT &&
@@ -203,7 +212,7 @@ struct error *output_report(struct output *output, const struct report *report)
 	    report->plan->target != TARGET_PROGS)
 		strings_addf(&caveats,
 			     "--metric-only has nothing to show: these events give no ratio");
-	output_warn(output, &caveats);
+	say(output, &caveats);
 	if (output->options.interval_clear && report->kind == REPORT_INTERVAL)
 		put(page.out, CLEAR_SCREEN);
 	format->put_report(&page);

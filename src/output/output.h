@@ -47,7 +47,7 @@ must_check struct error *output_open(const struct output_options *options, struc
 /* Writes and flushes. A failed write is an error. Warnings go to standard error, each once. */
 must_check struct error *output_report(struct output *output, const struct report *report);
 /* Print the plan's warnings that have not been, before counting starts. */
-void output_warn(struct output *output, const struct strings *warnings);
+void output_warn(struct output *output, const struct notices *notices);
 /* Frees @output, and gives the error of a write that failed late. NULL is accepted. */
 must_check struct error *output_close(struct output *output);
 

@@ -19,7 +19,8 @@ bool row_is_incomplete(const struct line *line)
 {
 	const struct count *count = line->count;
 
-	return !line->heading && !count->counter && !count->complete && !row_mark(count);
+	return !line->heading && !count->counter && count->quality == QUALITY_INCOMPLETE &&
+	       !row_mark(count);
 }
 
 long double row_running_percent(const struct count *count)
@@ -196,7 +197,7 @@ static void add_metric_caveats(const struct page *page, struct strings *caveats)
 				 has_one_answer(page, metric) ? "no value" :
 								"no value in some rows",
 				 metric->why_not);
-		else if (!metric->exact && page->options->format != FORMAT_TEXT)
+		else if (metric->quality != QUALITY_EXACT && page->options->format != FORMAT_TEXT)
 			complain(&all, metric, "inexact value",
 				 "the events were not counted over the same time");
 	}

@@ -207,7 +207,7 @@ static void put_metrics(struct exposition *e)
 		put_label(e->out, "pmu", pmu_name(value->pmu));
 		put_scope(e, value->scope);
 		put_label(e->out, "unit", value->formula->unit);
-		put_label(e->out, "exact", value->exact ? "true" : "false");
+		put_label(e->out, "exact", value->quality == QUALITY_EXACT ? "true" : "false");
 		if (isfinite(value->value))
 			end_with_number(e, value->value);
 		else
@@ -250,7 +250,7 @@ static void put_about(struct exposition *e)
 	begin_sample(e, &elapsed);
 	end_with_seconds(e, e->page->report->elapsed_ns);
 	begin_sample(e, &warnings);
-	end_with_number(e, e->page->report->warnings.n);
+	end_with_number(e, e->page->report->notices.n);
 	begin_sample(e, &build);
 	put_label(e->out, "version", PACKAGE_VERSION);
 	end_with_number(e, 1);

@@ -95,7 +95,7 @@ static void add_runs(const struct page *page, struct table *table, const struct 
 	scoped(buffer) struct buffer runs = {};
 	const struct pmu *pmu = count->counter->pmu;
 
-	put_grouped(&runs, page->grouping, count->runs, 0);
+	put_grouped(&runs, page->grouping, count->runs, count->runs == floor(count->runs) ? 0 : 2);
 	table_cell(table, ALIGN_RIGHT, "%.*s runs of", (int)runs.n, runs.at);
 	table_cell(table, ALIGN_LEFT, "%s", title);
 	if (pmu && pmu->kind == PMU_CORE)

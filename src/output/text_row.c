@@ -144,7 +144,7 @@ static void put_ratio(struct buffer *out, const struct line *line,
 	align_right(out, start, RATIO_VALUE_WIDTH);
 	put_char(out, ' ');
 	put_printable(out, ratio.text);
-	if (!metric->exact) {
+	if (metric->quality != QUALITY_EXACT) {
 		start = out->n;
 		put(out, " (inexact)");
 		paint(out, start, COLOUR_YELLOW);

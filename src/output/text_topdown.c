@@ -131,13 +131,13 @@ static void add_node(struct table *table, struct tree *tree, const struct sectio
 		const struct metric_value *metric = find_value(section, node, *pmu);
 
 		if (metric)
-			table_cell(table, ALIGN_RIGHT, "%s%.1f %%", metric->exact ? "" : "~",
-				   metric->value);
+			table_cell(table, ALIGN_RIGHT, "%s%.1f %%",
+				   metric->quality == QUALITY_EXACT ? "" : "~", metric->value);
 		else
 			table_cell(table, ALIGN_RIGHT, "-");
 		if (tree->bar_width)
 			add_bar(table, tree, metric ? metric->value : 0, node->colour);
-		tree->inexact |= metric && !metric->exact;
+		tree->inexact |= metric && metric->quality != QUALITY_EXACT;
 	}
 	table_end_row(table);
 }

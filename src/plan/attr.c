@@ -73,9 +73,7 @@ static struct perf_event_attr attr_asked(const struct request *request,
 		attr.exclude_user = request->all_kernel;
 		attr.exclude_kernel = request->all_user;
 	}
-	/* As in perf, guests are left out unless the modifiers name the kernel alone. */
-	if (!mods->guest && counter->pmu && counter->pmu->kind == PMU_CORE)
-		attr.exclude_guest |= !some_levels || mods->user || attr.precise_ip;
+
 	set_code(&attr, &counter->encoding->code);
 	return attr;
 }
@@ -103,7 +101,7 @@ static int try_attr(const struct planner *planner, const struct counter *counter
 	return planner->probe->open(planner->probe, &trial, &failed);
 }
 
-/* Some core PMUs refuse exclude_guest, and Apple's insist on it; :P takes the best level. */
+/* Time in guests is counted, unless the PMU insists on exclude_guest. :P takes the best level. */
 static int try_code(const struct planner *planner, struct counter *counter,
 		    const struct event_code *code)
 {
@@ -116,9 +114,9 @@ static int try_code(const struct planner *planner, struct counter *counter,
 	for (;; attr.precise_ip--) {
 		errnum = try_attr(planner, counter, &attr);
 		if (guest_is_free && (errnum == EINVAL || errnum == EOPNOTSUPP)) {
-			attr.exclude_guest ^= 1;
+			attr.exclude_guest = true;
 			errnum = try_attr(planner, counter, &attr);
-			attr.exclude_guest ^= !!errnum;
+			attr.exclude_guest = !errnum;
 		}
 		if (!errnum)
 			counter->attr = attr;
@@ -166,5 +164,9 @@ struct error *planner_settle(struct planner *planner, struct counter *counter)
 		counter->support = NO_SUCH_EVENT;
 	else if (errnum)
 		return planner->probe->refusal(planner->probe, &trial, errnum, counter->label);
+	else if (counter->attr.exclude_guest && !counter->event->mods.host)
+		notices_add(&planner->plan->notices, NOTICE_GUESTS_EXCLUDED,
+			    "%s cannot count inside virtual machines, so their time is left out",
+			    counter->pmu->name);
 	return NULL;
 }

@@ -58,11 +58,13 @@ static void add_metric(struct binder *binder, struct bound_metric metric)
 		metric.split = !planner_gather(planner, &metric.operands, metric.formula->name,
 					       metric.requested || metric.by_default);
 	if (metric.pmu && metric.split && !metric.by_default)
-		strings_add_once(&planner->plan->warnings,
-				 "some metrics on %s are inexact, because their events do not fit "
-				 "the free counters together; the NMI watchdog holds one if "
-				 "kernel.nmi_watchdog is 1",
-				 metric.pmu->name);
+		notices_add(&planner->plan->notices, NOTICE_METRIC_SPLIT,
+			    "some metrics on %s are inexact, because their events do not fit "
+			    "the free counters together%s",
+			    metric.pmu->name,
+			    planner->plan->has_watchdog ?
+				    "; the NMI watchdog holds one (sysctl kernel.nmi_watchdog=0)" :
+				    "");
 	vec_push(&planner->plan->metrics, metric);
 	if (total.operands.n)
 		vec_push(&planner->plan->metrics, total);
@@ -114,6 +116,19 @@ static char *find_operands(const struct binder *binder, const struct wanted_metr
 	return why_not_together(binder, wanted, operands);
 }
 
+/* A value over all core types must not stand on the row of one of them. */
+static size_t choose_host(const struct binder *binder, const struct bound_metric *metric)
+{
+	vec_for_each(index, &metric->operands) {
+		const struct counter *counter = counter_at(binder->planner, *index);
+
+		if (metric->pmu || counter->pmu->kind != PMU_CORE ||
+		    binder->of_event[counter->id].n == 1)
+			return *index;
+	}
+	return metric->operands.at[0];
+}
+
 static void bind_wanted(struct binder *binder, const struct wanted_metric *wanted)
 {
 	struct bound_metric metric = {
@@ -127,7 +142,7 @@ static void bind_wanted(struct binder *binder, const struct wanted_metric *wante
 	metric.why_not =
 		str_dup(wanted->why_not) ?: find_operands(binder, wanted, &metric.operands);
 	if (!metric.why_not && metric.operands.n) {
-		metric.host = metric.operands.at[0];
+		metric.host = choose_host(binder, &metric);
 		add_metric(binder, metric);
 		return;
 	}

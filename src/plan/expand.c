@@ -20,29 +20,6 @@ static int socket_of(const struct plan *plan, struct cpu cpu)
 	return machine_place(plan->machine, cpu, LEVEL_SOCKET, 0).socket;
 }
 
-/* What planner_expand() works out once for all events. */
-struct expansion {
-	struct planner *planner;
-	struct lookup sockets; /* those that hold a requested CPU; filled on first use */
-};
-
-static bool socket_is_requested(struct expansion *expansion, struct cpu stand_in)
-{
-	const struct plan *plan = expansion->planner->plan;
-	int socket;
-
-	if (cpuset_has(plan->cpus, stand_in))
-		return true;
-	if (!expansion->sockets.root) {
-		cpuset_for_each(cpu, plan->cpus) {
-			socket = socket_of(plan, cpu);
-			lookup_add(&expansion->sockets, &socket, sizeof(socket), 0);
-		}
-	}
-	socket = socket_of(plan, stand_in);
-	return lookup_get(&expansion->sockets, &socket, sizeof(socket)) != NO_INDEX;
-}
-
 static struct cpuset *first_of_each_socket(const struct plan *plan, const struct cpuset *cpus)
 {
 	scoped(lookup) struct lookup seen = {};
@@ -57,17 +34,15 @@ static struct cpuset *first_of_each_socket(const struct plan *plan, const struct
 	return firsts;
 }
 
-static struct cpuset *choose_cpus(struct expansion *expansion, const struct counter *counter)
+static struct cpuset *choose_cpus(const struct plan *plan, const struct counter *counter)
 {
-	const struct plan *plan = expansion->planner->plan;
 	scoped(cpuset) struct cpuset *cpus = cpuset_new();
 
-	if (counter->event->kind == EVENT_TOOL) {
+	if (counter_is_one_figure(plan, counter)) {
 		cpuset_add(cpus, cpuset_first(plan->cpus));
 	} else if (is_uncore(counter->pmu)) {
-		cpuset_for_each(cpu, counter->pmu->cpus)
-			if (socket_is_requested(expansion, cpu))
-				cpuset_add(cpus, cpu);
+		cpuset_free(cpus);
+		cpus = machine_stand_ins(plan->machine, counter->pmu, plan->cpus);
 	} else {
 		cpuset_for_each(cpu, plan->cpus)
 			if (!counter->pmu || cpuset_has(counter->pmu->cpus, cpu))
@@ -122,11 +97,11 @@ static struct error *check_off_cpu(const struct plan *plan, const struct counter
 		"off-CPU time is counted only for chosen tasks or cgroups");
 }
 
-static struct error *add_counter(struct expansion *expansion, size_t id,
+static struct error *add_counter(struct planner *planner, size_t id,
 				 const struct encoding *encoding, bool bpf)
 {
-	struct plan *plan = expansion->planner->plan;
-	const struct event_notes *notes = &expansion->planner->notes.at[id];
+	struct plan *plan = planner->plan;
+	const struct event_notes *notes = &planner->notes.at[id];
 	struct counter counter = {
 		.id = id,
 		.event = &plan->events.at[id],
@@ -135,6 +110,8 @@ static struct error *add_counter(struct expansion *expansion, size_t id,
 		.filter = notes->filter,
 		.cgroup = notes->cgroup,
 		.hidden = notes->hidden,
+		.user_only = notes->user_only,
+		.unlike = !event_is_alike(&plan->events.at[id], plan->machine),
 		.group = NO_INDEX,
 	};
 
@@ -145,7 +122,7 @@ static struct error *add_counter(struct expansion *expansion, size_t id,
 	if (counter.charge != CHARGE_CGROUPS)
 		counter.cgroup = NULL;
 	TRY(check_off_cpu(plan, &counter));
-	counter.cpus = choose_cpus(expansion, &counter);
+	counter.cpus = choose_cpus(plan, &counter);
 	if (!cpuset_count(counter.cpus)) {
 		cpuset_free(counter.cpus);
 		return NULL;
@@ -153,16 +130,16 @@ static struct error *add_counter(struct expansion *expansion, size_t id,
 	counter.label = event_label(counter.event, encoding, plan->machine,
 				    plan->request->level == LEVEL_CPU);
 	vec_push(&plan->counters, counter);
-	return planner_settle(expansion->planner, &plan->counters.at[plan->counters.n - 1]);
+	return planner_settle(planner, &plan->counters.at[plan->counters.n - 1]);
 }
 
 /*
  * The events from @first to @end are one pair of braces, or one event. Their rows go core type by
  * core type, and those of other PMUs stand with the first core type's.
  */
-static struct error *expand_block(struct expansion *expansion, size_t first, size_t end)
+static struct error *expand_block(struct planner *planner, size_t first, size_t end)
 {
-	const struct plan *plan = expansion->planner->plan;
+	const struct plan *plan = planner->plan;
 	const struct pmu *first_core = NULL;
 	bool bpf = plan->request->bpf;
 
@@ -178,7 +155,7 @@ static struct error *expand_block(struct expansion *expansion, size_t first, siz
 		for (size_t id = first; id < end; id++)
 			vec_for_each(encoding, &plan->events.at[id].encodings)
 				if ((is_core(encoding->pmu) ? encoding->pmu : first_core) == core)
-					TRY(add_counter(expansion, id, encoding, bpf));
+					TRY(add_counter(planner, id, encoding, bpf));
 	}
 	return NULL;
 }
@@ -203,14 +180,17 @@ static void restrict_if_unprivileged(struct planner *planner)
 	    plan->request->all_user || plan->request->all_kernel ||
 	    !planner_user_mode_only(planner))
 		return;
-	vec_for_each(event, &plan->events)
-		if (can_restrict(event))
-			event_restrict_to_user(event);
+	vec_for_each(event, &plan->events) {
+		if (!can_restrict(event))
+			continue;
+		event_restrict_to_user(event);
+		planner->notes.at[event - plan->events.at].user_only = true;
+	}
 }
 
 struct error *planner_expand(struct planner *planner)
 {
-	struct expansion expansion = { planner };
+
 	const struct events *events = &planner->plan->events;
 	struct error *err = NULL;
 
@@ -221,9 +201,9 @@ struct error *planner_expand(struct planner *planner)
 		end = first + 1;
 		while (braces && end < events->n && events->at[end].group == braces)
 			end++;
-		err = expand_block(&expansion, first, end);
+		err = expand_block(planner, first, end);
 	}
-	lookup_deinit(&expansion.sockets);
+
 	return err;
 }
 

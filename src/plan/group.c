@@ -206,9 +206,9 @@ static struct error *group_copy(struct planner *planner, size_t first)
 	}
 	add_leader(planner, &members);
 	if (weak && !fits(planner, &members)) {
-		strings_add_once(&planner->plan->warnings,
-				 "a weak group does not fit %s, so its events are counted apart",
-				 leader.pmu->name);
+		notices_add(&planner->plan->notices, NOTICE_GROUP_SPLIT,
+			    "a weak group does not fit %s, so its events are counted apart",
+			    leader.pmu->name);
 		return NULL;
 	}
 	errnum = try_open(planner, &members, &failed);

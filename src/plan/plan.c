@@ -46,6 +46,21 @@ bool plan_uses(const struct plan *plan, enum source source)
 	return false;
 }
 
+void plan_touch_source(const struct plan *plan, enum source source, enum charge charge,
+		       struct notice *notice)
+{
+	vec_for_each(counter, &plan->counters)
+		if (counter->source == source && counter->charge == charge &&
+		    counter->support == SUPPORTED)
+			notice_touch(notice, counter - plan->counters.at);
+}
+
+void plan_touch_all(const struct plan *plan, struct notice *notice)
+{
+	for (size_t i = 0; i < plan->counters.n; i++)
+		notice_touch(notice, i);
+}
+
 size_t group_descriptors(const struct plan *plan, const struct group *group)
 {
 	const struct counter *leader = group_leader(plan, group);
@@ -89,7 +104,8 @@ static struct error *choose_cpus(struct plan *plan)
 		return error_hint(err, "the online CPUs are %s", online);
 	}
 	if (*list)
-		strings_addf(&plan->warnings, "CPU %s is offline, so it is left out", list);
+		notices_add(&plan->notices, NOTICE_CPU_OFFLINE,
+			    "CPU %s is offline, so it is left out", list);
 	plan->asked_cpus = take_ptr(&asked);
 	return NULL;
 }
@@ -174,10 +190,9 @@ static void warn_of_gaps(const struct planner *planner)
 		if (counter->id != NO_INDEX)
 			has_row[counter->id] = true;
 		if (counter->support == NO_PMU)
-			strings_add_once(
-				&plan->warnings,
-				"hardware events are not supported: this machine has no core "
-				"PMU, as is usual in a virtual machine");
+			notices_add(&plan->notices, NOTICE_NO_PMU,
+				    "hardware events are not supported: this machine has no core "
+				    "PMU, as is usual in a virtual machine");
 	}
 	for (size_t id = 0; id < plan->events.n; id++) {
 		scoped_mem char *label = NULL;
@@ -185,10 +200,8 @@ static void warn_of_gaps(const struct planner *planner)
 		if (has_row[id] || planner->notes.at[id].hidden)
 			continue;
 		label = event_label(&plan->events.at[id], NULL, plan->machine, false);
-		strings_add_once(&plan->warnings,
-				 "%s has no row: its PMU has none of the CPUs that are counted",
-				 label);
-		plan->has_rowless_event = true;
+		notices_add(&plan->notices, NOTICE_NO_ROW,
+			    "%s has no row: its PMU has none of the CPUs that are counted", label);
 	}
 	if (plan->request->bpf && plan->target == TARGET_EVERY_TASK)
 		plan_fall_back(plan, "-a with --per-thread attaches to each thread");
@@ -200,6 +213,7 @@ static struct error *make_plan(struct planner *planner)
 
 	if (plan->request->cputype)
 		TRY(machine_core_type(plan->machine, plan->request->cputype, &plan->cputype));
+	plan->has_watchdog = plan->machine->cores.n && planner->probe->has_watchdog(planner->probe);
 	TRY(choose_cpus(plan));
 	TRY(planner_choose_events(planner));
 	TRY(planner_choose_metrics(planner));
@@ -274,7 +288,7 @@ void plan_free(struct plan *plan)
 	lookup_deinit(&plan->site_index);
 	events_deinit(&plan->events);
 	strings_deinit(&plan->cgroups);
-	strings_deinit(&plan->warnings);
+	notices_deinit(&plan->notices);
 	cpuset_free(plan->cpus);
 	cpuset_free(plan->asked_cpus);
 	free(plan->fallback);
@@ -289,12 +303,12 @@ void plan_fall_back(struct plan *plan, const char *why)
 		if (source_can_fall_back(counter->source))
 			counter->source = SOURCE_PERF;
 	str_replace(&plan->fallback, str_dup(why));
-	strings_add_once(&plan->warnings, "BPF counters are not used: %s", why);
+	notices_add(&plan->notices, NOTICE_BPF_FALLBACK, "BPF counters are not used: %s", why);
 }
 
-static bool belongs_on(const struct counter *counter, struct cpu cpu)
+static bool belongs_on(const struct plan *plan, const struct counter *counter, struct cpu cpu)
 {
-	if (counter->event->kind == EVENT_TOOL || counter->encoding->per_package)
+	if (counter_is_one_figure(plan, counter) || counter->encoding->per_package)
 		return false;
 	if (!counter->pmu)
 		return true;
@@ -333,8 +347,8 @@ static void mark_missed(struct plan *plan, const struct pmu *core)
 		if (!would_count_on(plan, counter, core))
 			continue;
 		counter->partial = true;
-		strings_add_once(
-			&plan->warnings,
+		notices_add(
+			&plan->notices, NOTICE_CORE_TYPE_MISSED,
 			"%s is not counted, and totals lack it: its CPUs came online after the start",
 			core->name);
 	}
@@ -351,7 +365,7 @@ void plan_add_cpu(struct plan *plan, struct cpu cpu)
 	cpuset_add(newcomer, cpu);
 	add_to_sites(plan, newcomer);
 	vec_for_each(counter, &plan->counters)
-		if (belongs_on(counter, cpu))
+		if (belongs_on(plan, counter, cpu))
 			cpuset_add(counter->cpus, cpu);
 	if (core && !has_counter_on(plan, core))
 		mark_missed(plan, core);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "plan/notice.h"
 #include "plan/probe.h"
 #include "plan/request.h"
 #include "pmu/metric/metric.h"
@@ -57,6 +58,8 @@ struct counter {
 	bool hidden;
 	/* Its event has no counter on a core type that came online later, so totals lack that. */
 	bool partial;
+	bool unlike;	/* Its raw code means something else on another core type. */
+	bool user_only; /* The kernel's share is left out, for lack of privilege. */
 	/*
 	 * Hidden, alone in its group, and counts nothing: its readings' enabled_ns is the tasks'
 	 * time on this core PMU. Its attr is some event of that PMU. A task target on a hybrid
@@ -102,7 +105,7 @@ struct plan {
 	struct cpuset *asked_cpus; /* those of -C, online or not; NULL for all */
 	const struct pmu *cputype; /* NULL for all */
 	struct events events;
-	bool has_rowless_event;	      /* its PMU has none of the CPUs */
+
 	VEC(struct counter) counters; /* in the order of perf's rows */
 	VEC(struct group) groups;
 	VEC(struct bound_metric) metrics;
@@ -111,8 +114,9 @@ struct plan {
 	struct lookup site_index;	      /* by level and place */
 	VEC(struct event *) helpers;	      /* the events of hidden leaders and of clocks */
 	struct strings cgroups; /* the names that counter.cgroup points to, each once */
-	struct strings warnings;
-	char *fallback; /* why BPF is not used though it was asked for, or NULL */
+	struct notices notices;
+	bool has_watchdog; /* The NMI watchdog holds a counter on every CPU. */
+	char *fallback;	   /* why BPF is not used though it was asked for, or NULL */
 	struct catalog *catalog;
 	struct metrics *formulas;
 };
@@ -141,6 +145,14 @@ static inline enum level counter_level(const struct plan *plan, const struct cou
 	return level == LEVEL_CPU && counter->event->percore ? LEVEL_CORE : level;
 }
 
+/* Whether hstat itself takes it once for the whole target, and not for each CPU. */
+static inline bool counter_is_one_figure(const struct plan *plan, const struct counter *counter)
+{
+	return counter->event->kind == EVENT_TOOL &&
+	       (plan->request->level == LEVEL_MACHINE ||
+		counter->encoding->code.config == TOOL_DURATION);
+}
+
 /* The index in plan->sites of a counter's row for a CPU that has been online, or for ANY_CPU. */
 size_t plan_site(const struct plan *plan, const struct counter *counter, struct cpu cpu);
 
@@ -151,6 +163,10 @@ static inline bool plan_counts_on(const struct plan *plan, const struct pmu *pmu
 }
 
 bool plan_uses(const struct plan *plan, enum source source);
+/* Make @notice touch the counters that have this source and charge. */
+void plan_touch_source(const struct plan *plan, enum source source, enum charge charge,
+		       struct notice *notice);
+void plan_touch_all(const struct plan *plan, struct notice *notice);
 /* "bpf" or "perf". */
 const char *source_backend(enum source source);
 bool source_is_bpf(enum source source);

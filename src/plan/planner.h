@@ -8,8 +8,9 @@
 /* What the options add to one of plan->events. */
 struct event_notes {
 	const char *filter, *cgroup;
-	bool hidden;  /* counted only for the default top-down metrics */
-	bool operand; /* added for a metric, and open to encodings for more PMUs */
+	bool hidden;	/* counted only for the default top-down metrics */
+	bool user_only; /* as in struct counter */
+	bool operand;	/* added for a metric, and open to encodings for more PMUs */
 };
 
 /* A formula that the user asked for, in one cgroup, with the events that it needs. */

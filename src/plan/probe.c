@@ -11,4 +11,11 @@ static bool always_runs(const struct probe *probe, const struct trial *trial)
 	return true;
 }
 
-const struct probe trusting_probe = { .open = always_opens, .runs = always_runs };
+static bool never(const struct probe *probe)
+{
+	return false;
+}
+
+const struct probe trusting_probe = { .open = always_opens,
+				      .runs = always_runs,
+				      .has_watchdog = never };

@@ -19,6 +19,7 @@ struct probe {
 	int (*open)(const struct probe *probe, const struct trial *trial, size_t *failed);
 	/* False if the group opens but gets no counters, because others are pinned. */
 	bool (*runs)(const struct probe *probe, const struct trial *trial);
+	bool (*has_watchdog)(const struct probe *probe);
 	/* Why the kernel answered EACCES or EPERM, and what to do about it. */
 	struct error *(*refusal)(const struct probe *probe, const struct trial *trial, int errnum,
 				 const char *label);

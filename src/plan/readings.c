@@ -32,7 +32,7 @@ void readings_deinit(struct readings *readings)
 	vec_deinit(&readings->waits);
 	vec_deinit(&readings->counted_ns);
 	lookup_deinit(&readings->known);
-	strings_deinit(&readings->warnings);
+	notices_deinit(&readings->notices);
 	cpuset_free(readings->offline);
 	*readings = (struct readings){};
 }

@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include "plan/notice.h"
 #include "pmu/event.h"
 #include "util/lookup.h"
 
@@ -49,7 +50,7 @@ struct readings {
 	VEC(struct long_wait) waits;
 	uint64_t shorter_waits; /* seen, and dropped because a source keeps only the longest */
 	uint64_t lost_waits;
-	struct strings warnings;
+	struct notices notices;
 	struct cpuset *offline; /* planned CPUs that are offline now; may be NULL */
 	/* The wall time covered, and the command's times in it. */
 	uint64_t elapsed_ns, user_ns, system_ns;

@@ -94,7 +94,7 @@ static struct figure figure_of(const struct tally *tally, const struct counter *
 	struct figure figure = {
 		.present = true,
 		.estimate = cell->scaled * scale / runs,
-		.counted_runs = cell->counted_runs / runs,
+		.per_run = cell->counted_runs ? (double)cell->raw * scale / (double)cell->counted_runs : NAN,
 		.counted_ns = tally->counted_ns.at[counter - tally->plan->counters.at] / runs,
 		.count = {
 			.id = counter->id,
@@ -106,7 +106,8 @@ static struct figure figure_of(const struct tally *tally, const struct counter *
 			.raw = cell->raw / runs,
 			.enabled_ns = cell->enabled_ns / runs,
 			.running_ns = cell->running_ns / runs,
-			.runs = cell->runs / runs,
+			.runs = (double)cell->runs / (double)runs,
+			.has_gap = cell->has_gap,
 			.noise = noise_of(cell->after_run.at, cell->after_run.n),
 		},
 	};
@@ -115,7 +116,10 @@ static struct figure figure_of(const struct tally *tally, const struct counter *
 		figure.count.value = roundl(figure.count.value);
 	set_reason(&figure.count, reason_of(counter, cell, all_offline));
 	set_coverage(&figure.count);
-	figure.count.complete = figure.count.has_value;
+	if (!figure.count.has_value)
+		figure.count.quality = QUALITY_INCOMPLETE;
+	else if (cell->running_ns < cell->enabled_ns || cell->counted_runs < cell->runs)
+		figure.count.quality = QUALITY_ESTIMATED;
 	return figure;
 }
 
@@ -138,11 +142,14 @@ static void add_to_total(struct figure *total, const struct figure *part)
 	if (!total->present) {
 		*total = *part;
 		sum->counter = NULL;
-		sum->complete &= !part->count.counter->partial;
+		total->nr_parts = !!sum->enabled_ns;
+		total->lacks_part = !sum->has_value || part->count.counter->partial;
+		if (total->lacks_part)
+			sum->quality = QUALITY_INCOMPLETE;
 		return;
 	}
 	total->estimate += part->estimate;
-	total->counted_runs += part->counted_runs;
+
 	if (total->counted_ns != part->counted_ns)
 		total->counted_ns = 0;
 	sum->value += part->count.value;
@@ -151,7 +158,13 @@ static void add_to_total(struct figure *total, const struct figure *part)
 	sum->enabled_ns += part->count.enabled_ns;
 	sum->running_ns += part->count.running_ns;
 	sum->runs += part->count.runs;
-	sum->complete &= part->count.has_value;
+	sum->quality = quality_worst(sum->quality, part->count.quality);
+	total->lacks_part |= !part->count.has_value;
+	sum->has_gap |= part->count.has_gap;
+	total->nr_parts += !!part->count.enabled_ns;
+	total->is_unlike = part->count.counter->unlike && total->nr_parts > 1;
+	if (total->is_unlike)
+		sum->quality = QUALITY_INCOMPLETE;
 	/* Core types have CPUs of their own; an uncore unit's boxes all have the same. */
 	if (part->count.counter->pmu->kind == PMU_CORE)
 		sum->nr_cpus += part->count.nr_cpus;
@@ -198,6 +211,9 @@ void sheet_fill(struct sheet *sheet, const struct tally *tally, const struct own
 		*figure = figure_of(tally, counter, cells ? &cells[i] : &untouched, all_offline);
 		figure->count.scope = sheet->scope;
 		figure->count.nr_cpus = nr_cpus;
+		figure->count.quality =
+			quality_worst(figure->count.quality,
+				      quality_by_notices(tally, i, owner, &plan->sites.at[site]));
 		if (!counter->hidden)
 			add_to_total(&sheet->totals[counter->id], figure);
 	}

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* One scope's metrics, per-run figures and residency. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "report/sums.h"
 #include "util/clock.h"
-
-#define TOPDOWN_PARTS 4
-#define TOPDOWN_TOLERANCE 10 /* percentage points */
 
 static const struct formula per_run = { .name = "per_run",
 					.unit = "per run",
@@ -28,30 +26,11 @@ static const char *why_unusable(const struct figure *figure, const struct figure
 		return "the target did not run there";
 	if (figure->count.reason == REASON_NO_FREE_COUNTER)
 		return "an event that it needs got no counter";
-	if (figure->count.reason || !figure->count.complete)
+	if (figure->count.reason || figure->lacks_part)
 		return "an event that it needs was not counted";
 	if (!figure->counted_ns || figure->counted_ns != first->counted_ns)
 		return "its events were paused at different times";
 	return NULL;
-}
-
-/* Operands saw the same time if they were one group, or if one source had them all throughout. */
-static bool is_exact(const struct plan *plan, const struct sheet *sheet,
-		     const struct bound_metric *bound)
-{
-	const struct counter *first = &plan->counters.at[bound->operands.at[0]];
-
-	if (bound->split || bound->together)
-		return bound->together;
-	vec_for_each(operand, &bound->operands) {
-		const struct count *count = &operand_figure(plan, sheet, bound, *operand)->count;
-		const struct counter *counter = &plan->counters.at[*operand];
-
-		if (count->running_ns != count->enabled_ns ||
-		    (counter->pmu->kind == first->pmu->kind && counter->source != first->source))
-			return false;
-	}
-	return true;
 }
 
 /* Counters of one PMU that are not read at once, as with BPF, differ a little in their time. */
@@ -64,30 +43,87 @@ static double over_window_of(const struct figure *figure, const struct figure *f
 	return (double)(figure->estimate * model->enabled_ns / own->enabled_ns);
 }
 
-/* Returns why there is no value, or NULL. */
-static const char *evaluate(const struct plan *plan, const struct sheet *sheet,
-			    const struct bound_metric *bound, double *ret)
+/* Whether the tasks spent time on a core type that an operand, or its total, does not count on. */
+static bool misses_task_time(const struct plan *plan, const struct sheet *sheet,
+			     const struct bound_metric *bound, const struct counter *operand)
 {
+	vec_for_each(clock, &plan->counters) {
+		const struct figure *time = &sheet->counters[clock - plan->counters.at];
+		bool covered = clock->pmu == operand->pmu;
+
+		if (!clock->clock || !time->present || !time->count.enabled_ns)
+			continue;
+		vec_for_each(part, &plan->counters)
+			covered |=
+				!bound->pmu && part->id == operand->id && part->pmu == clock->pmu;
+		if (!covered)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Software events count on every core type, so they mix with a hardware event only if that did too.
+ * Whoever writes a PMU's name into a formula means that PMU's share.
+ */
+static bool mixes_core_types(const struct plan *plan, const struct sheet *sheet,
+			     const struct bound_metric *bound)
+{
+	int widest = 0;
+
+	vec_for_each(index, &bound->operands) {
+		const struct counter *operand = &plan->counters.at[*index];
+
+		if (operand->pmu->kind == PMU_OTHER &&
+		    (operand->event->kind != EVENT_TOOL || operand->attr.config != TOOL_DURATION))
+			widest = MAX(widest,
+				     operand_figure(plan, sheet, bound, *index)->count.nr_cpus);
+	}
+	vec_for_each(index, &bound->operands) {
+		const struct counter *operand = &plan->counters.at[*index];
+
+		if (!widest || operand->pmu->kind != PMU_CORE || operand->event->names_pmu)
+			continue;
+		if (operand->charge == CHARGE_TASKS ?
+			    misses_task_time(plan, sheet, bound, operand) :
+			    operand_figure(plan, sheet, bound, *index)->count.nr_cpus < widest)
+			return true;
+	}
+	return false;
+}
+
+/* Sets the metric's value and quality, or returns why it has none. */
+static const char *evaluate(struct report *report, const struct sheet *sheet,
+			    struct metric_value *metric)
+{
+	const struct plan *plan = report->plan;
+	const struct bound_metric *bound = metric->bound;
 	const struct figure *first = operand_figure(plan, sheet, bound, bound->operands.at[0]);
 	const struct pmu *pmu = plan->counters.at[bound->operands.at[0]].pmu;
+	scoped_mem const struct figure **figures =
+		mem_new(bound->operands.n, const struct figure *);
 	scoped_mem double *operands = mem_new(bound->operands.n, double);
 	struct formula_input input = { .operands = operands };
 
 	for (size_t i = 0; i < bound->operands.n; i++) {
-		const struct figure *figure =
-			operand_figure(plan, sheet, bound, bound->operands.at[i]);
-		const char *why = why_unusable(figure, first);
+		const char *why;
 
+		figures[i] = operand_figure(plan, sheet, bound, bound->operands.at[i]);
+		why = why_unusable(figures[i], first);
 		if (why)
 			return why;
-		operands[i] = over_window_of(figure, first);
+		operands[i] = over_window_of(figures[i], first);
 	}
+	if (mixes_core_types(plan, sheet, bound))
+		return "its hardware events count on fewer core types than its other events";
 	input.elapsed_s = (double)first->counted_ns / NS_PER_S;
 	/* An uncore unit's stand-in CPUs are not where its events happen. */
 	input.on_cpu_s = pmu->kind == PMU_UNCORE ? input.elapsed_s :
 						   (double)first->count.enabled_ns / NS_PER_S;
-	return formula_eval(bound->formula, &input, ret) ? NULL :
-							   "it divides by zero, or overflows";
+	if (!formula_eval(bound->formula, &input, &metric->value))
+		return "it divides by zero, or overflows";
+	quality_of_metric(report, metric, figures, &input);
+	return NULL;
 }
 
 /* One that the plan could not bind is reported once, with the first scope that has counters. */
@@ -119,10 +155,12 @@ static void add_metric(struct report *report, const struct sheet *sheet,
 		.extra = bound->extra,
 		.bound = bound,
 		.host = bound->host,
+		.quality = QUALITY_INCOMPLETE,
+		.coverage = NAN,
 	};
 
 	metric.why_not = bound->host == NO_INDEX ? bound->why_not ?: "it has no events" :
-						   evaluate(plan, sheet, bound, &metric.value);
+						   evaluate(report, sheet, &metric);
 	/* A default heading stays when its counters starve, to show its 0%. */
 	if (bound->by_default && (!metric.why_not || sheet->counters[bound->host].count.reason ==
 							     REASON_NO_FREE_COUNTER))
@@ -131,8 +169,6 @@ static void add_metric(struct report *report, const struct sheet *sheet,
 		return;
 	if (metric.why_not)
 		metric.value = NAN;
-	else
-		metric.exact = is_exact(plan, sheet, bound);
 	if (!bound->requested && bound->formula->style == STYLE_RATE)
 		metric.of = plan->counters.at[bound->host].event;
 	vec_push(&report->metrics, metric);
@@ -144,26 +180,27 @@ static void add_per_run(struct report *report, const struct sheet *sheet, size_t
 	const struct figure *figure = &sheet->counters[index];
 	const struct counter *counter = &report->plan->counters.at[index];
 
-	if (!figure->present || counter->hidden || !figure->counted_runs)
+	if (!figure->present || counter->hidden || isnan(figure->per_run))
 		return;
-	vec_push(&report->metrics,
-		 (struct metric_value){
-			 .formula = &per_run,
-			 .pmu = counter->pmu,
-			 .scope = sheet->scope,
-			 .of = counter->event,
-			 .value = (double)figure->count.raw * counter->encoding->scale /
-				  (double)figure->counted_runs,
-			 .exact = true,
-			 .extra = true,
-			 .host = index,
-		 });
+	vec_push(&report->metrics, (struct metric_value){
+					   .formula = &per_run,
+					   .pmu = counter->pmu,
+					   .scope = sheet->scope,
+					   .of = counter->event,
+					   .value = figure->per_run,
+					   .quality = figure->count.quality,
+					   .coverage = figure->count.coverage,
+					   .has_gap = figure->count.has_gap,
+					   .extra = true,
+					   .host = index,
+				   });
 }
 
 static void add_residency(struct report *report, const struct sheet *sheet)
 {
 	const struct plan *plan = report->plan;
 	size_t first = report->residency.n;
+	enum quality quality = QUALITY_EXACT;
 	uint64_t all_ns = 0;
 
 	for (size_t i = 0; i < plan->counters.n; i++) {
@@ -172,36 +209,17 @@ static void add_residency(struct report *report, const struct sheet *sheet)
 		if (!plan->counters.at[i].clock || plan->counters.at[i].partial ||
 		    !sheet->counters[i].present)
 			continue;
+		quality = quality_worst(quality, sheet->counters[i].count.quality);
 		vec_push(&report->residency,
 			 (struct residency){ plan->counters.at[i].pmu, sheet->scope, .ns = ns });
 		all_ns += ns;
 	}
 	if (!all_ns || !machine_is_hybrid(plan->machine))
 		report->residency.n = first;
-	for (size_t i = first; i < report->residency.n; i++)
+	for (size_t i = first; i < report->residency.n; i++) {
 		report->residency.at[i].share = (double)report->residency.at[i].ns / (double)all_ns;
-}
-
-/* Level 1 divides all of a core's slots, so its sum checks the formulas against the hardware. */
-static void check_topdown(struct report *report, size_t first, const struct pmu *core)
-{
-	size_t parts = 0;
-	double sum = 0;
-
-	for (size_t i = first; i < report->metrics.n; i++) {
-		const struct metric_value *metric = &report->metrics.at[i];
-
-		if (metric->pmu == core && metric->requested &&
-		    metric->formula->topdown_level == 1) {
-			sum += metric->value;
-			parts++;
-		}
+		report->residency.at[i].quality = quality;
 	}
-	if (parts >= TOPDOWN_PARTS && fabs(sum - 100) > TOPDOWN_TOLERANCE)
-		strings_add_once(
-			&report->warnings,
-			"top-down's level 1 is far from 100%% in all on %s: the run is too short for multiplexing, or the formulas do not suit this core",
-			core->name);
 }
 
 void report_add_ratios(struct report *report, const struct sheet *sheet)
@@ -212,7 +230,7 @@ void report_add_ratios(struct report *report, const struct sheet *sheet)
 		if (belongs_in(report, sheet, bound))
 			add_metric(report, sheet, bound);
 	vec_for_each(core, &report->plan->machine->cores)
-		check_topdown(report, first, *core);
+		quality_of_topdown(report, first, *core);
 	for (size_t i = 0; i < report->plan->counters.n; i++)
 		add_per_run(report, sheet, i);
 	add_residency(report, sheet);

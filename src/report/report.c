@@ -125,9 +125,12 @@ static void add_scopes(struct report *report, const struct tally *tally)
 		for (size_t c = 0; c < plan->counters.n; c++)
 			if (counters[c].present && !plan->counters.at[c].hidden)
 				vec_push(&report->counters, counters[c].count);
-		for (size_t id = 0; id < plan->events.n; id++)
+		for (size_t id = 0; id < plan->events.n; id++) {
 			if (totals[id].present)
 				vec_push(&report->totals, totals[id].count);
+			if (totals[id].present && totals[id].is_unlike)
+				report_note_unlike(report, &totals[id].count);
+		}
 		report_add_ratios(report, &sheet);
 	}
 	vec_deinit(&origins);
@@ -150,26 +153,6 @@ static void add_times(struct report *report, const struct tally *tally)
 	report->time_ns = tally->time_ns;
 }
 
-static void add_warnings(struct report *report, const struct tally *tally)
-{
-	bool starved = false;
-
-	vec_for_each(warning, &tally->warnings)
-		strings_addf(&report->warnings, "%s", *warning);
-	vec_for_each(count, &report->counters)
-		starved |= count->reason == REASON_NO_FREE_COUNTER;
-	if (starved)
-		strings_addf(
-			&report->warnings,
-			"some events got no counter: count fewer or for longer, or free the one "
-			"that the NMI watchdog holds (sysctl kernel.nmi_watchdog=0)");
-	if (tally->lost_waits)
-		strings_addf(&report->warnings,
-			     "%" PRIu64 " long waits came too fast to be listed; the off-CPU times "
-			     "include them",
-			     tally->lost_waits);
-}
-
 /* The plan still knows a CPU that has gone offline since. */
 static const struct pmu *pmu_of_wait(const struct plan *plan, const struct long_wait *wait)
 {
@@ -190,8 +173,7 @@ struct report *report_new(const struct tally *tally)
 	vec_for_each(counter, &plan->counters)
 		if (counter->support == SUPPORTED && source_is_bpf(counter->source))
 			report->backend = source_backend(counter->source);
-	vec_for_each(warning, &plan->warnings)
-		strings_addf(&report->warnings, "%s", *warning);
+	notices_add_all(&report->notices, &plan->notices);
 	add_scopes(report, tally);
 	report_add_lines(report);
 	add_times(report, tally);
@@ -199,7 +181,7 @@ struct report *report_new(const struct tally *tally)
 		vec_push(&report->waits, (struct reported_wait){ *wait, pmu_of_wait(plan, wait) });
 	report->nr_waits = tally->nr_waits;
 	report->lost_waits = tally->lost_waits;
-	add_warnings(report, tally);
+	report_add_notices(report, tally);
 	return report;
 }
 
@@ -218,31 +200,7 @@ void report_free(struct report *report)
 	vec_deinit(&report->headings);
 	vec_deinit(&report->waits);
 	vec_deinit(&report->run_elapsed_ns);
-	strings_deinit(&report->warnings);
+	notices_deinit(&report->notices);
 	strings_deinit(&report->labels);
 	free(report);
-}
-
-struct error *report_check(const struct report *report)
-{
-	static const char hint[] = "without --strict, this is only marked in the output";
-
-	if (report->plan->fallback)
-		return error_new(0, hint, "--strict: BPF counters were not used");
-	vec_for_each(count, &report->counters)
-		if (!count->has_value)
-			return error_new(0, hint, "--strict: %s is %s (%s)", count->counter->label,
-					 status_name(count->status), reason_name(count->reason));
-	vec_for_each(total, &report->totals)
-		if (!total->complete)
-			return error_new(0, hint, "--strict: the total of %s is incomplete",
-					 total->event->name);
-	vec_for_each(metric, &report->plan->metrics)
-		if (metric->why_not)
-			return error_new(0, hint, "--strict: the metric %s has no value: %s",
-					 metric->formula->name, metric->why_not);
-	if (report->plan->has_rowless_event)
-		return error_new(0, hint,
-				 "--strict: an event has none of the CPUs that are counted");
-	return NULL;
 }

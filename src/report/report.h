@@ -43,11 +43,12 @@ struct count {
 	bool fractional;   /* its scale is not whole, so it prints with decimals */
 	const char *unit;
 	uint64_t raw, enabled_ns, running_ns;
-	double coverage; /* running / enabled, or NaN */
-	bool complete;	 /* of a total: every PMU had a value */
-	int nr_cpus;	 /* counted in this place */
-	uint64_t runs;	 /* of a BPF program, on this PMU */
-	double noise;	 /* with -r: the standard error of the mean, in percent of it */
+	double coverage;      /* running / enabled, or NaN */
+	enum quality quality; /* QUALITY_INCOMPLETE if it has no value */
+	bool has_gap; /* Some CPU or thread never had a counter, and is estimated from others. */
+	int nr_cpus;  /* counted in this place */
+	double runs;  /* of a BPF program, on this PMU */
+	double noise; /* with -r: the standard error of the mean, in percent of it */
 };
 
 struct metric_value {
@@ -57,8 +58,12 @@ struct metric_value {
 	const struct event *of; /* for a rate or a per-run figure: whose it is; else NULL */
 	double value;		/* NaN only if it was requested, and then why_not is set */
 	const char *why_not;
-	bool exact;			  /* its operands were counted over the same time */
-	bool requested, extra;		  /* as in struct bound_metric */
+	enum quality quality;  /* QUALITY_INCOMPLETE if it has no value */
+	double coverage;       /* the lowest of its operands', or NaN */
+	bool has_gap;	       /* as in struct count, of any operand */
+	bool apart;	       /* Its operands were not counted over the same time. */
+	bool user_only;	       /* Its operands leave out the kernel, for lack of privilege. */
+	bool requested, extra; /* as in struct bound_metric */
 	const struct bound_metric *bound; /* NULL for a per-run figure */
 	size_t host;			  /* the counter on whose row it prints, or NO_INDEX */
 };
@@ -79,6 +84,7 @@ struct residency {
 	const struct scope *scope;
 	double share; /* 0 to 1 */
 	uint64_t ns;
+	enum quality quality;
 };
 
 struct reported_wait {
@@ -106,7 +112,7 @@ struct report {
 	VEC(struct line) lines;		 /* in perf's order */
 	VEC(struct reported_wait) waits; /* longest first */
 	uint64_t nr_waits, lost_waits; /* all that passed the threshold; those that never arrived */
-	struct strings warnings;       /* the plan's, then those of this span */
+	struct notices notices;	       /* the plan's, then those of this span */
 	struct strings labels;	       /* owns the labels of merged lines */
 	const char *backend;	       /* "bpf" if any counter used it, else "perf" */
 	uint64_t time_ns;	       /* when its span ended, since 1970 */
@@ -125,7 +131,7 @@ struct report *report_new(const struct tally *tally);
 void report_free(struct report *report);
 DEFINE_SCOPED(report, struct report *, report_free)
 
-/* For --strict: names the first counter that is not supported or has no value, or the fallback. */
+/* For --strict: names the first value that is missing or incomplete, or the fallback from BPF. */
 must_check struct error *report_check(const struct report *report);
 
 /* As perf writes it: "CPU2", "S0-D0-C2", "N0". */

@@ -10,6 +10,7 @@ struct cell {
 	uint64_t raw, enabled_ns, running_ns;
 	uint64_t runs, counted_runs;
 	uint64_t starved_ns;		      /* enabled with no counter, and not yet estimated */
+	bool has_gap;			      /* as in struct count */
 	uint64_t fresh_raw, fresh_running_ns; /* of the readings that are being added */
 	VEC(long double) after_run;	      /* with -r: the sum at the end of each run */
 };
@@ -18,6 +19,7 @@ struct cell {
 struct owner {
 	struct subject subject;	  /* its name is NULL for nobody */
 	uint64_t seen_ns;	  /* on the tally's clock, which is elapsed_ns */
+	struct notices notices;	  /* those that spoil its sums */
 	VEC(struct cell *) sites; /* for each site NULL, or a cell for each counter */
 };
 
@@ -28,7 +30,7 @@ struct tally {
 	VEC(uint64_t) counted_ns; /* by counter */
 	VEC(struct long_wait) waits;
 	uint64_t nr_waits, lost_waits;
-	struct strings warnings;
+	struct notices notices; /* those that name no subject */
 	struct cpuset *offline;
 	uint64_t elapsed_ns, user_ns, system_ns, time_ns;
 	VEC(uint64_t) elapsed_after_run;
@@ -43,10 +45,13 @@ static inline long double cell_shown(const struct plan *plan, const struct cell 
 /* A counter or a total in the scope that is being worked out. */
 struct figure {
 	bool present;
+	size_t nr_parts; /* of a total: the PMUs on which the target ran */
+	bool is_unlike;	 /* of a total: its parts count different things */
+	bool lacks_part; /* of a total: some PMU gave no value */
 	struct count count;
 	long double estimate; /* scaled even under --no-scale, for ratios */
-	uint64_t counted_runs;
-	uint64_t counted_ns; /* wall time, less pauses */
+	double per_run;	      /* of a BPF program, over the runs that had a counter; else NaN */
+	uint64_t counted_ns;  /* wall time, less pauses */
 };
 
 /* One scope's figures: by counter, hidden ones too, and by event. */
@@ -66,6 +71,19 @@ double standard_error(const long double *after_run, size_t n);
 
 /* ratios.c: add a scope's metrics, headings and residency. */
 void report_add_ratios(struct report *report, const struct sheet *sheet);
+
+/* quality.c: the best quality that the notices leave to a counter's sum for an owner in a site. */
+enum quality quality_by_notices(const struct tally *tally, size_t counter,
+				const struct owner *owner, const struct site *site);
+/* Judge a metric that has a value, from the figures of its operands and the @input they gave. */
+void quality_of_metric(struct report *report, struct metric_value *metric,
+		       const struct figure *const *operands, const struct formula_input *input);
+/* Check the sum of top-down's level 1 among the report's metrics from @first on. */
+void quality_of_topdown(struct report *report, size_t first, const struct pmu *core);
+/* Explain a total that is the sum of unlike events. */
+void report_note_unlike(struct report *report, const struct count *total);
+/* Add the tally's notices, and those that its counts call for. */
+void report_add_notices(struct report *report, const struct tally *tally);
 
 /* lines.c: perf's rows, once all else is in place. */
 void report_add_lines(struct report *report);

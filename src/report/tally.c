@@ -22,6 +22,7 @@ static void owner_deinit(const struct tally *tally, struct owner *owner)
 		free(*cells);
 	}
 	vec_deinit(&owner->sites);
+	notices_deinit(&owner->notices);
 	free(owner->subject.name);
 }
 
@@ -36,7 +37,7 @@ void tally_free(struct tally *tally)
 	vec_deinit(&tally->waits);
 	vec_deinit(&tally->elapsed_after_run);
 	lookup_deinit(&tally->owner_index);
-	strings_deinit(&tally->warnings);
+	notices_deinit(&tally->notices);
 	cpuset_free(tally->offline);
 	free(tally);
 }
@@ -89,6 +90,7 @@ static void add_reading(struct cell *cell, const struct reading *reading)
 	cell->fresh_raw += reading->raw;
 	cell->fresh_running_ns += reading->running_ns;
 	cell->scaled += reading->raw;
+	cell->has_gap |= enabled_ns && !reading->running_ns;
 	if (!reading->running_ns)
 		cell->starved_ns += enabled_ns;
 	else if (reading->running_ns < enabled_ns)
@@ -141,6 +143,41 @@ static void add_waits(struct tally *tally, const struct readings *readings)
 	tally->lost_waits += readings->lost_waits;
 }
 
+/* Time that one span lacked and the next one brought leaves their sum right. */
+static bool settle_child_time(struct tally *tally)
+{
+	struct notices *lists[] = { &tally->notices, &tally->owners.at->notices };
+	const struct notice *pending = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		if ((pending = notices_find(lists[i], NOTICE_CHILD_TIME_PENDING)))
+			notices_remove(lists[i], pending);
+	return pending;
+}
+
+/* Each subject keeps its own copy, so that one which comes later starts clean. */
+void tally_notice(struct tally *tally, const struct notice *notice)
+{
+	bool spoils = notice->counters.n && notice_effect(notice->code) != QUALITY_EXACT;
+
+	if (notice->code == NOTICE_CHILD_TIME_ARRIVED && settle_child_time(tally))
+		return;
+	vec_for_each(key, &notice->subjects) {
+		size_t index = lookup_get(&tally->owner_index, *key, strlen(*key));
+
+		notice_add_subject(notices_add_like(index == NO_INDEX ?
+							    &tally->notices :
+							    &tally->owners.at[index].notices,
+						    notice),
+				   *key);
+	}
+	if (notice->subjects.n)
+		return;
+	notices_add_like(&tally->notices, notice);
+	for (size_t i = 0; spoils && i < tally->owners.n; i++)
+		notices_add_like(&tally->owners.at[i].notices, notice);
+}
+
 void tally_add(struct tally *tally, const struct readings *readings)
 {
 	scoped_mem size_t *owners = mem_new(readings->subjects.n, size_t);
@@ -165,8 +202,8 @@ void tally_add(struct tally *tally, const struct readings *readings)
 		settle(cell_of(tally, owners, reading));
 
 	add_waits(tally, readings);
-	vec_for_each(warning, &readings->warnings)
-		strings_add_once(&tally->warnings, "%s", *warning);
+	vec_for_each(notice, &readings->notices)
+		tally_notice(tally, notice);
 	cpuset_free(tally->offline);
 	tally->offline = readings->offline ? cpuset_copy(readings->offline) : cpuset_new();
 }
@@ -184,6 +221,27 @@ void tally_end_run(struct tally *tally)
 				vec_resize(&cell->after_run, run + 1);
 				cell->after_run.at[run] = cell_shown(tally->plan, cell);
 			}
+}
+
+static bool is_repeat(const struct notices *notices, const struct notice *notice)
+{
+	for (const struct notice *earlier = notices->at; earlier < notice; earlier++)
+		if (earlier->code == notice->code && earlier->cpu.nr == notice->cpu.nr &&
+		    earlier->counters.n == notice->counters.n &&
+		    !memcmp(earlier->counters.at, notice->counters.at,
+			    notice->counters.n * sizeof(size_t)))
+			return true;
+	return false;
+}
+
+/* Sentences hold numbers, so a loss that keeps happening would grow the list for ever. */
+static void thin_out(struct notices *notices)
+{
+	for (size_t i = notices->n; i--;)
+		if (!notices->at[i].counters.n ||
+		    notice_effect(notices->at[i].code) == QUALITY_EXACT ||
+		    is_repeat(notices, &notices->at[i]))
+			notices_remove(notices, &notices->at[i]);
 }
 
 void tally_forget(struct tally *tally, uint64_t absent_ns)
@@ -204,6 +262,8 @@ void tally_forget(struct tally *tally, uint64_t absent_ns)
 		for (size_t i = 1; i < kept; i++)
 			index_owner(tally, &tally->owners.at[i].subject, i);
 	}
-	strings_deinit(&tally->warnings);
+	vec_for_each(owner, &tally->owners)
+		thin_out(&owner->notices);
+	notices_deinit(&tally->notices);
 	tally->waits.n = tally->nr_waits = tally->lost_waits = 0;
 }

@@ -16,5 +16,10 @@ void tally_add(struct tally *tally, const struct readings *readings);
 /* For -r: call it after each run, and the report has the runs' means and noise. */
 void tally_end_run(struct tally *tally);
 
-/* Drop the subjects that no readings have named for @absent_ns, and all warnings and waits. */
+/* Add a notice that no readings brought. It holds for every subject so far. */
+void tally_notice(struct tally *tally, const struct notice *notice);
+/*
+ * Drop the subjects that no readings have named for @absent_ns, and all waits. Of the notices, only
+ * those stay that spoil a sum that stays.
+ */
 void tally_forget(struct tally *tally, uint64_t absent_ns);

@@ -27,6 +27,7 @@ struct lap {
 	uint64_t since_start_ns; /* what the readings have covered */
 	uint64_t nr_intervals;
 	bool was_enabled, lost_ack;
+	const char *why_idle; /* once the run is over, if it never enabled an event */
 };
 
 static struct timespec to_timespec(uint64_t ns)
@@ -97,20 +98,57 @@ static struct error *record_interval(struct lap *lap, const struct readings *rea
 	return NULL;
 }
 
+/* A command may change its own affinity, and so leave the core type that it was pinned to. */
+static void check_pin(const struct lap *lap, struct readings *readings)
+{
+	const struct plan *plan = lap->runner->plan;
+
+	vec_for_each(reading, &readings->values) {
+		const struct counter *counter = &plan->counters.at[reading->counter];
+
+		if (!counter->clock || !reading->enabled_ns)
+			continue;
+
+		scoped(cpuset) struct cpuset *allowed =
+			cpuset_and(counter->cpus, lap->options->pin);
+
+		if (!cpuset_count(allowed))
+			plan_touch_all(
+				plan,
+				notices_add(
+					&readings->notices, NOTICE_WRONG_CORE_TYPE,
+					"the command changed its own affinity, and ran on %s though it was pinned elsewhere",
+					counter->pmu->name));
+	}
+}
+
+static struct error *take_readings(struct lap *lap, struct readings *readings)
+{
+	const struct plan *plan = lap->runner->plan;
+
+	TRY(counters_read(lap->counters, readings));
+	if (lap->options->pin && plan->target == TARGET_COMMAND)
+		check_pin(lap, readings);
+	if (lap->why_idle)
+		plan_touch_all(plan, notices_add(&readings->notices, NOTICE_NEVER_ENABLED,
+						 "a run counted nothing: %s", lap->why_idle));
+	return NULL;
+}
+
 static struct error *end_interval(struct lap *lap)
 {
 	scoped(readings) struct readings readings = { 0 };
 
-	TRY(counters_read(lap->counters, &readings));
+	TRY(take_readings(lap, &readings));
 	return record_interval(lap, &readings);
 }
 
-/* Before the last reading, so that its report has the warning. */
-static void note_if_idle(const struct lap *lap)
+/* Call it before the last reading, so that its report has the notice. */
+static void note_if_idle(struct lap *lap)
 {
 	if (!lap->was_enabled)
-		lap->runner->why_idle = lap->phase == PHASE_DELAYED ? "it ended within --delay" :
-								      "no event was ever enabled";
+		lap->why_idle = lap->phase == PHASE_DELAYED ? "it ended within --delay" :
+							      "no event was ever enabled";
 }
 
 static struct error *on_timer(struct lap *lap)
@@ -304,7 +342,7 @@ static struct error *finish_lap(struct lap *lap)
 	scoped(readings) struct readings readings = { 0 };
 
 	if (lap->phase != PHASE_ALL_SHOWN)
-		TRY(counters_read(lap->counters, &readings));
+		TRY(take_readings(lap, &readings));
 	counters_close(take_ptr(&lap->counters));
 	if (lap->phase == PHASE_TIMED_OUT)
 		child_terminate(&lap->command);

@@ -36,16 +36,23 @@ static bool reports_totals(const struct run_options *options)
 	return !options->interval_ns || options->summary;
 }
 
-static void warn_of_runs(const struct runner *runner, struct strings *warnings)
+static void note_of_runs(const struct runner *runner)
 {
+	scoped(notices) struct notices notices = {};
+
 	if (runner->nr_runs < runner->options->repeat)
-		strings_addf(warnings, "stopped early: the means are of %d of %d runs",
-			     runner->nr_runs, runner->options->repeat);
+		notices_add(&notices, NOTICE_STOPPED_EARLY,
+			    "stopped early: the means are of %d of %d runs", runner->nr_runs,
+			    runner->options->repeat);
 	if (runner->stop_signal && runner->options->interval_ns)
-		strings_addf(warnings, "the means may include a run that was cut short");
+		plan_touch_all(runner->plan,
+			       notices_add(&notices, NOTICE_CUT_SHORT,
+					   "the means may include a run that was cut short"));
 	if (runner->nr_failed)
-		strings_addf(warnings, "the command failed in %d of %d runs", runner->nr_failed,
-			     runner->nr_runs);
+		notices_add(&notices, NOTICE_COMMAND_FAILED, "the command failed in %d of %d runs",
+			    runner->nr_failed, runner->nr_runs);
+	vec_for_each(notice, &notices)
+		tally_notice(runner->means, notice);
 }
 
 static struct error *report_totals(const struct runner *runner, const struct tally *tally)
@@ -53,8 +60,6 @@ static struct error *report_totals(const struct runner *runner, const struct tal
 	enum report_kind kind = runner->options->interval_ns ? REPORT_SUMMARY : REPORT_TOTAL;
 	scoped(report) struct report *report = runner_report(runner, tally, kind);
 
-	if (tally == runner->means)
-		warn_of_runs(runner, &report->warnings);
 	return runner_deliver(runner, report);
 }
 
@@ -83,8 +88,7 @@ static struct error *run_once(struct runner *runner)
 		sync();
 	runner->tally = tally;
 	runner->has_exit_status = false;
-	if (!runner->means)
-		runner->why_idle = NULL;
+
 	TRY(lap_run(runner));
 	if (runner->nr_runs == runs_before)
 		return NULL;
@@ -111,9 +115,10 @@ static struct error *run_all(struct runner *runner)
 	/* Whether the signal fell into a run or between two, the repeats were not finished. */
 	if (more && !err && options->command && !runner->exit_status)
 		runner->exit_status = EXIT_SIGNAL_BASE + runner->stop_signal;
-	if (runner->means && runner->nr_runs)
-		return error_first(err, report_totals(runner, runner->means));
-	return err;
+	if (!runner->means || !runner->nr_runs)
+		return err;
+	note_of_runs(runner);
+	return error_first(err, report_totals(runner, runner->means));
 }
 
 struct error *run(struct plan *plan, const struct run_options *options,

@@ -54,6 +54,3 @@ struct run_result {
  */
 must_check struct error *run(struct plan *plan, const struct run_options *options,
 			     const struct run_listener *listener, struct run_result *result);
-
-/* For --strict: report_check(), and that no run was paused from start to end. */
-must_check struct error *run_check(const struct report *report);

@@ -5,8 +5,6 @@
 
 #include "util/exit.h"
 
-#define IDLE_WARNING "a run counted nothing: "
-
 void runner_take_signals(struct runner *runner, const struct child *child)
 {
 	struct stop_signal stop;
@@ -45,18 +43,8 @@ struct report *runner_report(const struct runner *runner, const struct tally *ta
 	report->kind = kind;
 	report->has_exit_status = runner->has_exit_status;
 	report->exit_status = runner->exit_status;
-	if (runner->why_idle)
-		strings_addf(&report->warnings, IDLE_WARNING "%s", runner->why_idle);
-	return report;
-}
 
-struct error *run_check(const struct report *report)
-{
-	vec_for_each(warning, &report->warnings)
-		if (str_after(*warning, IDLE_WARNING))
-			return error_new(0, "without --strict, this is only a warning",
-					 "--strict: %s", *warning);
-	return report_check(report);
+	return report;
 }
 
 struct error *runner_deliver(const struct runner *runner, const struct report *report)

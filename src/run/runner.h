@@ -16,11 +16,11 @@ struct runner {
 	int stop_signal;    /* the first request to stop, or 0 */
 	bool leave_command; /* do not wait for it */
 
-	struct tally *tally;  /* of the present run */
-	struct tally *means;  /* of all runs, if their means will be reported */
-	int nr_runs;	      /* that have been counted */
-	int nr_failed;	      /* of those, the ones whose command failed */
-	const char *why_idle; /* if this run, or one in the means, never enabled an event */
+	struct tally *tally; /* of the present run */
+	struct tally *means; /* of all runs, if their means will be reported */
+	int nr_runs;	     /* that have been counted */
+	int nr_failed;	     /* of those, the ones whose command failed */
+
 	bool has_exit_status;
 	int exit_status;
 	bool not_started;

@@ -141,13 +141,13 @@ static void a_full_map_is_reported(void **state)
 		squatter.owner++;
 	assert_null(meter_read(&meter, &(size_t){ NO_INDEX }, &readings));
 	assert_int_equal(readings.values.n, 0);
-	assert_int_equal(readings.warnings.n, 1);
-	assert_non_null(strstr(readings.warnings.at[0], "a BPF map was full"));
+	assert_int_equal(readings.notices.n, 1);
+	assert_non_null(strstr(readings.notices.at[0].text, "a BPF map was full"));
 
 	/* The other map is sound, and the loss is told once. */
 	assert_null(meter_read(&meter, &(size_t){ NO_INDEX }, &readings));
 	assert_int_equal(readings.values.n, cpuset_count(machine->online));
-	assert_int_equal(readings.warnings.n, 1);
+	assert_int_equal(readings.notices.n, 1);
 	meter_close(&meter);
 	cpus_bpf__destroy(skel);
 	request_deinit(&request);

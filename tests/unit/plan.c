@@ -68,7 +68,7 @@ static void a_machine_without_a_pmu_says_so(void **state)
 	planned_make(&planned, fixture_new("vm"), "cycles,cs");
 	assert_int_equal(row(&planned, "cycles")->support, NO_PMU);
 	assert_int_equal(row(&planned, "cs")->support, SUPPORTED);
-	assert_non_null(strstr(planned.plan->warnings.at[0], "no core PMU"));
+	assert_non_null(strstr(planned.plan->notices.at[0].text, "no core PMU"));
 }
 
 static void an_event_without_cpus_is_not_dropped_silently(void **state)
@@ -76,7 +76,7 @@ static void an_event_without_cpus_is_not_dropped_silently(void **state)
 	scoped(planned) struct planned planned = { CPUS, .request.cpus = "0" };
 
 	assert_rows(&planned, "rig", "cpu_atom/cycles/,cs", "cs@0");
-	assert_non_null(strstr(planned.plan->warnings.at[0], "cpu_atom/cycles/ has no row"));
+	assert_non_null(strstr(planned.plan->notices.at[0].text, "cpu_atom/cycles/ has no row"));
 }
 
 static void uncore_is_never_charged_to_a_task_or_cgroup(void **state)

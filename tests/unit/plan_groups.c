@@ -72,7 +72,7 @@ static void a_split_is_marked_and_names_the_watchdog(void **state)
 	planned_make(&planned, fixture_new("server"), "branches,branch-misses");
 	assert_int_equal(planned.plan->metrics.n, 1);
 	assert_true(planned.plan->metrics.at[0].split);
-	assert_non_null(strstr(planned.plan->warnings.at[0], "NMI watchdog"));
+	assert_non_null(strstr(planned.plan->notices.at[0].text, "NMI watchdog"));
 }
 
 static void every_top_down_metric_has_one_group_even_on_few_counters(void **state)

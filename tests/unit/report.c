@@ -131,8 +131,8 @@ static void a_starved_cpu_is_estimated_and_sums_never_fall(void **state)
 	end_span(&script);
 	assert_int_equal(count_of(&script, ATOM)->reason, REASON_NO_FREE_COUNTER);
 	assert_false(count_of(&script, ATOM)->has_value);
-	assert_false(script.report->totals.at[0].complete);
-	assert_non_null(strstr(script.report->warnings.at[0], "NMI watchdog"));
+	assert_false(script.report->totals.at[0].quality != QUALITY_INCOMPLETE);
+	assert_non_null(strstr(script.report->notices.at[0].text, "NMI watchdog"));
 
 	put(&script, ATOM, 2, 0, 1000, 0);
 	put(&script, ATOM, 3, 300, 1000, 1000);
@@ -185,8 +185,8 @@ static void ratios_keep_to_their_core_type_and_its_time(void **state)
 	assert_float_equal(metric_of(&script, "ghz", "cpu_atom")->value, 2, 1e-6);
 	assert_float_equal(metric_of(&script, "ghz", NULL)->value, 2.5, 1e-6);
 	assert_float_equal(metric_of(&script, "ipc", "cpu_atom")->value, 0.5, 1e-6);
-	assert_true(metric_of(&script, "ipc", "cpu_atom")->exact);
-	assert_true(metric_of(&script, "ipc", NULL)->exact);
+	assert_true(metric_of(&script, "ipc", "cpu_atom")->quality == QUALITY_EXACT);
+	assert_true(metric_of(&script, "ipc", NULL)->quality == QUALITY_EXACT);
 	assert_float_equal(script.report->residency.at[0].share, 0.75, 1e-6);
 	assert_lines(&script, ":cycles=1000 :instructions=1100");
 	assert_float_equal(script.report->lines.at[1].metrics.at[0]->value, 1.1, 1e-6);
@@ -243,8 +243,10 @@ static void operands_that_were_counted_apart_are_inexact(void **state)
 		put(&script, cases[i].cycles, 2, 10, 1000, 1000);
 		put(&script, "cpu_atom/instructions/", 2, 10, 1000, cases[i].running_ns);
 		end_span(&script);
-		assert_int_equal(metric_of(&script, "ipc", "cpu_atom")->exact, cases[i].exact);
-		assert_int_equal(metric_of(&script, "ipc", NULL)->exact, cases[i].exact);
+		assert_int_equal(metric_of(&script, "ipc", "cpu_atom")->quality == QUALITY_EXACT,
+				 cases[i].exact);
+		assert_int_equal(metric_of(&script, "ipc", NULL)->quality == QUALITY_EXACT,
+				 cases[i].exact);
 	}
 }
 
@@ -278,7 +280,7 @@ static void a_top_down_level_that_does_not_add_up_is_called_out(void **state)
 			    1000, 1000);
 		end_span(&script);
 		make_report(&script);
-		assert_int_equal(script.report->warnings.n, slots != 1250);
+		assert_int_equal(script.report->notices.n, slots != 1250);
 	}
 }
 

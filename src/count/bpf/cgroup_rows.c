@@ -318,13 +318,13 @@ struct error *cgroup_rows_read(struct cgroup_rows *rows, const struct delivery *
 		deliver_by_name(rows, to);
 	clear_tallies(rows);
 
-	vec_for_each(warning, &rows->cgroups->warnings)
-		strings_add_once(&readings->warnings, "%s", *warning);
-	strings_deinit(&rows->cgroups->warnings);
+	cgroups_pass_on(rows->cgroups, &readings->notices);
 	if (rows->lost_names)
-		strings_addf(
-			&readings->warnings,
-			"the BPF buffer for cgroups' names was full: some cgroups are not counted");
+		notice_touch_all(
+			notices_add(
+				&readings->notices, NOTICE_BPF_NAMES_LOST,
+				"the BPF buffer for cgroups' names was full: some cgroups are not counted"),
+			to->counters);
 	rows->lost_names = false;
 	return NULL;
 }

@@ -53,7 +53,7 @@ static struct error *cgroups_read(struct source_state *base, struct readings *re
 
 	TRY(collect(state));
 	TRY(cgroup_rows_read(state->rows, &to));
-	return ledger_warn(&state->meter.ledger, &readings->warnings);
+	return ledger_warn(&state->meter.ledger, &to);
 }
 
 static struct error *cgroups_service(struct source_state *base)

@@ -188,27 +188,30 @@ static struct error *count_misses(const struct ledger *ledger, uint64_t *ret)
 	return NULL;
 }
 
-struct error *ledger_warn(struct ledger *ledger, struct strings *warnings)
+struct error *ledger_warn(struct ledger *ledger, const struct delivery *to)
 {
 	struct troubles now = *ledger->program.troubles, *before = &ledger->reported;
+	scoped(notices) struct notices lost = {};
 	uint64_t misses;
 
 	TRY(count_misses(ledger, &misses));
 	misses += now.collisions;
 	if (now.unbooked > before->unbooked)
-		strings_addf(
-			warnings,
-			"a BPF map was full, or memory short: %llu time slices are not counted",
-			now.unbooked - before->unbooked);
+		notices_add(&lost, NOTICE_BPF_MAP_FULL,
+			    "a BPF map was full, or memory short: %llu time slices are not counted",
+			    now.unbooked - before->unbooked);
 	if (now.unfollowed > before->unfollowed)
-		strings_addf(warnings,
-			     "BPF had no memory to follow %llu tasks: they are not counted",
-			     now.unfollowed - before->unfollowed);
+		notices_add(&lost, NOTICE_BPF_NO_MEMORY,
+			    "BPF had no memory to follow %llu tasks: they are not counted",
+			    now.unfollowed - before->unfollowed);
 	if (misses > ledger->reported_misses)
-		strings_addf(warnings,
-			     "BPF missed %" PRIu64
-			     " events that interrupted its own hooks: counts may be slightly off",
-			     misses - ledger->reported_misses);
+		notices_add(&lost, NOTICE_BPF_MISSED,
+			    "BPF missed %" PRIu64
+			    " events that interrupted its own hooks: counts may be slightly off",
+			    misses - ledger->reported_misses);
+	vec_for_each(notice, &lost)
+		notice_touch_all(notice, to->counters);
+	notices_add_all(&to->readings->notices, &lost);
 	before->unbooked = now.unbooked;
 	before->unfollowed = now.unfollowed;
 	ledger->reported_misses = misses;

@@ -75,7 +75,7 @@ must_check struct error *ledger_deliver(struct ledger *ledger, const size_t *sub
 bool ledger_is_crowded(const struct ledger *ledger);
 
 /* Say what was lost since the last call. */
-must_check struct error *ledger_warn(struct ledger *ledger, struct strings *warnings);
+must_check struct error *ledger_warn(struct ledger *ledger, const struct delivery *to);
 
 /* Add one account of a ledger to another. */
 void account_add(const struct ledger *ledger, struct account *sum, const struct account *more);

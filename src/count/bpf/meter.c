@@ -334,5 +334,5 @@ struct error *meter_read(struct meter *meter, const size_t *subjects, struct rea
 
 	TRY(ledger_turn(&meter->ledger));
 	TRY(ledger_deliver(&meter->ledger, subjects, &to));
-	return ledger_warn(&meter->ledger, &readings->warnings);
+	return ledger_warn(&meter->ledger, &to);
 }

@@ -240,10 +240,12 @@ static struct error *off_cpu_read(struct source_state *base, struct readings *re
 	}
 	read_waits(state, readings);
 	if (state->warn_of_pid_ns)
-		strings_addf(&readings->warnings,
-			     "off-CPU time leaves out the tasks that hstat's PID namespace hides");
-	state->warn_of_pid_ns = false;
-	return ledger_warn(&state->ledger, &readings->warnings);
+		notice_touch_all(
+			notices_add(
+				&readings->notices, NOTICE_PID_NAMESPACE,
+				"off-CPU time leaves out the tasks that hstat's PID namespace hides"),
+			&state->counters);
+	return ledger_warn(&state->ledger, &to);
 }
 
 static struct error *off_cpu_service(struct source_state *base)

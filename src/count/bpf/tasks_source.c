@@ -42,10 +42,12 @@ static void warn_of_gap(struct tasks_state *state, struct readings *readings)
 	uint64_t uncounted_ns = state->skel->bss->troubles.uncounted_ns;
 
 	if (uncounted_ns > state->reported_uncounted_ns)
-		strings_addf(
-			&readings->warnings,
-			"the target ran for %llu ns on a CPU that was going offline or had just returned; that time is not counted",
-			(unsigned long long)(uncounted_ns - state->reported_uncounted_ns));
+		notice_touch_all(
+			notices_add(
+				&readings->notices, NOTICE_HOTPLUG_GAP,
+				"the target ran for %llu ns on a CPU that was going offline or had just returned; that time is not counted",
+				(unsigned long long)(uncounted_ns - state->reported_uncounted_ns)),
+			&state->meter.counters);
 	state->reported_uncounted_ns = uncounted_ns;
 }
 

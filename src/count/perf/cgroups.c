@@ -120,13 +120,10 @@ static struct error *cgroups_read(struct source_state *state, struct readings *r
 				readings));
 	TRY(follow(self, &nr_new));
 	if (nr_new)
-		strings_add_once(
-			&readings->warnings,
-			"a cgroup that was made during the run is counted only from the next "
-			"report on; --bpf-counters counts it from its start");
-	vec_for_each(warning, &self->cgroups->warnings)
-		strings_add_once(&readings->warnings, "%s", *warning);
-	strings_deinit(&self->cgroups->warnings);
+		notices_add(&readings->notices, NOTICE_CGROUP_LATE,
+			    "a cgroup that was made during the run is counted only from the next "
+			    "report on; --bpf-counters counts it from its start");
+	cgroups_pass_on(self->cgroups, &readings->notices);
 	return NULL;
 }
 

@@ -282,8 +282,10 @@ static struct error *read_group(struct open_group *open, const struct plan *plan
 	memcpy(now, open->last, open->nr_fds * sizeof(*now));
 	TRY(read_totals(open, leader->label, now, &starved));
 	if (starved) {
-		strings_add_once(&readings->warnings,
-				 "%s is pinned, and lost its counter to another", leader->label);
+		notice_touch_all(notices_add(&readings->notices, NOTICE_PINNED_LOST,
+					     "%s is pinned, and lost its counter to another",
+					     leader->label),
+				 &open->group->members);
 		ioctl(open->fds[0], PERF_EVENT_IOC_ENABLE, 0);
 	}
 	for (size_t i = 0; i < open->group->members.n; i++) {

@@ -141,15 +141,17 @@ static struct error *tasks_read(struct source_state *state, struct readings *rea
 		TRY(opened_read(&self->opened[i], state->plan, subject, readings));
 	}
 	if (self->nr_unsure)
-		strings_add_once(
-			&readings->warnings,
-			"threads kept starting while hstat attached, and %zu of them may not "
-			"be counted; --bpf-counters misses none",
-			self->nr_unsure);
+		plan_touch_source(
+			state->plan, SOURCE_PERF, CHARGE_TASKS,
+			notices_add(
+				&readings->notices, NOTICE_THREADS_MISSED,
+				"threads kept starting while hstat attached, and %zu of them may not "
+				"be counted; --bpf-counters misses none",
+				self->nr_unsure));
 	if (self->nr_refused)
-		strings_add_once(&readings->warnings,
-				 "%zu threads of other users are left out: they need CAP_PERFMON",
-				 self->nr_refused);
+		notices_add(&readings->notices, NOTICE_THREADS_REFUSED,
+			    "%zu threads of other users are left out: they need CAP_PERFMON",
+			    self->nr_refused);
 	return NULL;
 }
 

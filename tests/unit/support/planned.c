@@ -105,6 +105,11 @@ static bool model_runs(const struct probe *probe, const struct trial *trial)
 	       model_of(probe)->general - model_of(probe)->pinned;
 }
 
+static bool model_has_watchdog(const struct probe *probe)
+{
+	return model_of(probe)->pinned;
+}
+
 static struct error *model_refusal(const struct probe *probe, const struct trial *trial, int errnum,
 				   const char *label)
 {
@@ -115,7 +120,8 @@ void planned_make(struct planned *planned, struct machine *machine, const char *
 {
 	planned->machine = machine;
 	planned->model.machine = machine;
-	planned->model.probe = (struct probe){ model_open, model_runs, model_refusal };
+	planned->model.probe =
+		(struct probe){ model_open, model_runs, model_has_watchdog, model_refusal };
 	planned->model.general = planned->model.general ?: 8;
 	if (events)
 		vec_push(&planned->request.events, (struct event_option){ .list = events });

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The quality of a report's values, the notices that explain it, and the verdict of --strict. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "report/sums.h"
+
+#define TOPDOWN_PARTS 4
+/* In percentage points. Intel's top-down counts are 8-bit fractions, and some nodes sum several. */
+#define TOPDOWN_SUM_TOLERANCE 10
+#define SHARE_TOLERANCE 1
+
+enum quality quality_by_notices(const struct tally *tally, size_t counter,
+				const struct owner *owner, const struct site *site)
+{
+	enum quality quality = QUALITY_EXACT;
+
+	vec_for_each(notice, &owner->notices)
+		if (notice_touches(notice, counter) &&
+		    (notice->cpu.nr < 0 || cpuset_has(site->cpus, notice->cpu)))
+			quality = quality_worst(quality, notice_effect(notice->code));
+	return quality;
+}
+
+static const struct counter *operand_counter(const struct report *report,
+					     const struct metric_value *metric, size_t i)
+{
+	return &report->plan->counters.at[metric->bound->operands.at[i]];
+}
+
+static bool doubling_changes(const struct formula *formula, struct formula_input input,
+			     double *operands, const bool *chosen)
+{
+	double before, after;
+
+	input.operands = operands;
+	if (!formula_eval(formula, &input, &before))
+		return false;
+	for (size_t i = 0; i < formula->operands.n; i++)
+		operands[i] *= chosen[i] ? 2 : 1;
+	return !formula_eval(formula, &input, &after) || before != after;
+}
+
+/*
+ * Whether a factor that the @chosen operands have in common drops out of a formula. Doubling is
+ * exact in floating point. A count of 0 would hide the factor, so other values are tried as well.
+ */
+static bool factor_cancels(const struct formula *formula, const struct formula_input *input,
+			   const bool *chosen)
+{
+	size_t n = formula->operands.n;
+	scoped_mem double *real = mem_new(n, double), *shifted = mem_new(n, double);
+
+	for (size_t i = 0; i < n; i++) {
+		real[i] = input->operands[i];
+		shifted[i] = input->operands[i] + (double)(i + 1);
+	}
+	return !doubling_changes(formula, *input, real, chosen) &&
+	       !doubling_changes(formula, *input, shifted, chosen);
+}
+
+/* Operands saw the same time if they were one group, or if one source had them all throughout. */
+static bool ran_apart(const struct report *report, const struct metric_value *metric,
+		      const struct figure *const *operands)
+{
+	const struct bound_metric *bound = metric->bound;
+	const struct counter *first = operand_counter(report, metric, 0);
+
+	if (bound->split || bound->together)
+		return !bound->together;
+	for (size_t i = 0; i < bound->operands.n; i++) {
+		const struct counter *counter = operand_counter(report, metric, i);
+
+		if (operands[i]->count.running_ns != operands[i]->count.enabled_ns ||
+		    (counter->pmu->kind == first->pmu->kind && counter->source != first->source))
+			return true;
+	}
+	return false;
+}
+
+/* Each PMU's part of a total has a factor of its own, which then weighs the core types. */
+static bool scaling_cancels(const struct metric_value *metric, const struct figure *const *operands,
+			    const struct formula_input *input)
+{
+	scoped_mem bool *scaled = mem_new(metric->bound->operands.n, bool);
+
+	for (size_t i = 0; i < metric->bound->operands.n; i++) {
+		const struct count *count = &operands[i]->count;
+
+		scaled[i] = count->quality == QUALITY_ESTIMATED;
+		if (scaled[i] && operands[i]->nr_parts > 1)
+			return false;
+	}
+	return factor_cancels(metric->formula, input, scaled);
+}
+
+static void spoil(struct metric_value *metric, struct notice *notice)
+{
+	metric->quality = quality_worst(metric->quality, notice_effect(notice->code));
+	notice_touch_all(notice, &metric->bound->operands);
+	if (metric->scope->subject) {
+		scoped_mem char *key = subject_key(metric->scope->subject);
+
+		notice_add_subject(notice, key);
+	}
+}
+
+/* The clock events count the kernel's time whatever their modifiers say. */
+static bool lacks_kernel(const struct counter *counter)
+{
+	return counter->user_only && !str_equal(counter->encoding->generic, "task-clock") &&
+	       !str_equal(counter->encoding->generic, "cpu-clock");
+}
+
+/* A ratio of two counts of user mode is that of user mode. Any other value is simply short. */
+static void check_privilege(struct report *report, struct metric_value *metric,
+			    const struct formula_input *input)
+{
+	scoped_mem bool *restricted = mem_new(metric->bound->operands.n, bool);
+
+	for (size_t i = 0; i < metric->bound->operands.n; i++) {
+		restricted[i] = lacks_kernel(operand_counter(report, metric, i));
+		metric->user_only |= restricted[i];
+	}
+	if (metric->user_only && metric->requested &&
+	    !factor_cancels(metric->formula, input, restricted))
+		spoil(metric,
+		      notices_add(
+			      &report->notices, NOTICE_USER_MODE_ONLY,
+			      "%s lacks the kernel's share of its events, which needs more privilege or kernel.perf_event_paranoid=1",
+			      metric->formula->name));
+}
+
+static void check_range(struct report *report, struct metric_value *metric)
+{
+	if (metric->formula->topdown_level &&
+	    (metric->value < -SHARE_TOLERANCE || metric->value > 100 + SHARE_TOLERANCE))
+		spoil(metric,
+		      notices_add(
+			      &report->notices, NOTICE_OUT_OF_RANGE,
+			      "%s is outside 0 to 100%%: the run is too short for multiplexing, or the formula does not suit this core",
+			      metric->formula->name));
+}
+
+void quality_of_metric(struct report *report, struct metric_value *metric,
+		       const struct figure *const *operands, const struct formula_input *input)
+{
+	enum quality worst = QUALITY_EXACT;
+
+	for (size_t i = 0; i < metric->bound->operands.n; i++) {
+		worst = quality_worst(worst, operands[i]->count.quality);
+		metric->coverage = fmin(metric->coverage, operands[i]->count.coverage);
+		metric->has_gap |= operands[i]->count.has_gap;
+	}
+	metric->apart = ran_apart(report, metric, operands);
+	if (metric->apart)
+		worst = quality_worst(worst, QUALITY_ESTIMATED);
+	else if (worst == QUALITY_ESTIMATED && scaling_cancels(metric, operands, input))
+		worst = QUALITY_EXACT;
+	metric->quality = worst;
+	check_privilege(report, metric, input);
+	check_range(report, metric);
+}
+
+static bool is_level_1(const struct metric_value *metric, const struct pmu *core)
+{
+	return metric->pmu == core && metric->requested && metric->formula->topdown_level == 1;
+}
+
+/* Level 1 divides all of a core's slots, so its sum checks the formulas against the hardware. */
+void quality_of_topdown(struct report *report, size_t first, const struct pmu *core)
+{
+	struct metric_value *metrics = report->metrics.at;
+	size_t parts = 0;
+	double sum = 0;
+
+	for (size_t i = first; i < report->metrics.n; i++) {
+		parts += is_level_1(&metrics[i], core);
+		sum += is_level_1(&metrics[i], core) ? metrics[i].value : 0;
+	}
+	if (parts < TOPDOWN_PARTS || isnan(sum) || fabs(sum - 100) <= TOPDOWN_SUM_TOLERANCE)
+		return;
+	for (size_t i = first; i < report->metrics.n; i++)
+		if (is_level_1(&metrics[i], core))
+			spoil(&metrics[i],
+			      notices_add(
+				      &report->notices, NOTICE_TOPDOWN_SUM,
+				      "top-down's level 1 is far from 100%% in all on %s: the run is too short for multiplexing, or the formulas do not suit this core",
+				      core->name));
+}
+
+void report_note_unlike(struct report *report, const struct count *total)
+{
+	struct notice *notice = notices_add(
+		&report->notices, NOTICE_UNLIKE_EVENTS,
+		"the total of %s adds up unlike events: a raw code means something else on each core type",
+		total->event->name);
+
+	vec_for_each(counter, &report->plan->counters)
+		if (counter->id == total->id && !counter->hidden)
+			notice_touch(notice, counter - report->plan->counters.at);
+}
+
+static void note_starved(struct report *report)
+{
+	const struct plan *plan = report->plan;
+
+	vec_for_each(count, &report->counters)
+		if (count->reason == REASON_NO_FREE_COUNTER)
+			notice_touch(
+				notices_add(
+					&report->notices, NOTICE_NO_FREE_COUNTER,
+					"some events got no counter: count fewer or for longer%s",
+					plan->has_watchdog ?
+						", or free the one that the NMI watchdog holds (sysctl kernel.nmi_watchdog=0)" :
+						""),
+				count->counter - plan->counters.at);
+}
+
+void report_add_notices(struct report *report, const struct tally *tally)
+{
+	notices_add_all(&report->notices, &tally->notices);
+	vec_for_each(owner, &tally->owners)
+		notices_add_all(&report->notices, &owner->notices);
+	note_starved(report);
+	if (tally->lost_waits)
+		notices_add(&report->notices, NOTICE_WAITS_LOST,
+			    "%" PRIu64 " long waits came too fast to be listed; the off-CPU times "
+			    "include them",
+			    tally->lost_waits);
+}
+
+/* Every incomplete value either is missing or has a notice, which names the cause. */
+struct error *report_check(const struct report *report)
+{
+	static const char hint[] = "without --strict, this is only marked in the output";
+
+	if (notices_find(&report->notices, NOTICE_BPF_FALLBACK))
+		return error_new(0, hint, "--strict: BPF counters were not used");
+	vec_for_each(count, &report->counters)
+		if (!count->has_value)
+			return error_new(0, hint, "--strict: %s is %s (%s)", count->counter->label,
+					 status_name(count->status), reason_name(count->reason));
+	vec_for_each(metric, &report->plan->metrics)
+		if (metric->why_not)
+			return error_new(0, hint, "--strict: the metric %s has no value: %s",
+					 metric->formula->name, metric->why_not);
+	vec_for_each(notice, &report->notices)
+		if (notice_effect(notice->code) == QUALITY_INCOMPLETE)
+			return error_new(0, hint, "--strict: %s", notice->text);
+	return NULL;
+}
