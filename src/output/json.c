@@ -3,6 +3,14 @@
 #include "output/format.h"
 #include "output/json_writer.h"
 
+#define PUT_ARRAY(page, key, vec, put_element)      \
+	do {                                        \
+		json_begin_array((page)->out, key); \
+		vec_for_each(element, vec)          \
+			put_element(page, element); \
+		json_end_array((page)->out);        \
+	} while (0)
+
 static void put_scope(struct buffer *out, const struct scope *scope)
 {
 	const struct subject *subject = scope->subject;
@@ -38,6 +46,7 @@ static void put_result(const struct page *page, const struct count *count)
 	else
 		put(out, "null");
 	json_put_string(out, "unit", count->unit);
+	json_put_string(out, "quality", quality_name(count->quality));
 	if (is_repeated(page->report))
 		json_put_real(out, "noise_percent", count->noise);
 }
@@ -87,6 +96,7 @@ static void put_metric(const struct page *page, const struct metric_value *metri
 	put_scope(out, metric->scope);
 	json_put_real(out, "value", metric->value);
 	json_put_string(out, "unit", formula->unit);
+	json_put_string(out, "quality", quality_name(metric->quality));
 	json_put_bool(out, "exact", metric->quality == QUALITY_EXACT);
 	if (metric->why_not)
 		json_put_string(out, "why_not", metric->why_not);
@@ -104,6 +114,7 @@ static void put_residency(const struct page *page, const struct residency *resid
 	put_scope(page->out, residency->scope);
 	json_put_real(page->out, "share", residency->share);
 	json_put_u64(page->out, "ns", residency->ns);
+	json_put_string(page->out, "quality", quality_name(residency->quality));
 	json_end_object(page->out);
 }
 
@@ -120,6 +131,35 @@ static void put_wait(const struct page *page, const struct reported_wait *entry)
 	json_put_string(out, "kind", wait_kind_name(entry->wait.kind));
 	json_put_u64(out, "ns", entry->wait.ns);
 	json_end_object(out);
+}
+
+static void put_touched(const struct page *page, const struct counter *const *counter)
+{
+	json_begin_object(page->out, NULL);
+	json_put_u64(page->out, "id", (*counter)->id);
+	json_put_string(page->out, "event", (*counter)->event->name);
+	json_put_string(page->out, "pmu", pmu_name((*counter)->pmu));
+	json_end_object(page->out);
+}
+
+static void put_notice(const struct page *page, const struct notice *notice)
+{
+	struct counter_list touched = report_touched(page->report, notice);
+	struct buffer *out = page->out;
+
+	json_begin_object(out, NULL);
+	json_put_string(out, "code", notice_name(notice->code));
+	json_put_string(out, "effect", quality_name(notice_effect(notice->code)));
+	PUT_ARRAY(page, "counters", &touched, put_touched);
+	json_begin_array(out, "subjects");
+	vec_for_each(key, &notice->subjects)
+		json_put_string(out, NULL, **key ? *key : "/");
+	json_end_array(out);
+	if (notice->cpu.nr >= 0)
+		json_put_u64(out, "cpu", notice->cpu.nr);
+	json_put_string(out, "message", notice->text);
+	json_end_object(out);
+	vec_deinit(&touched);
 }
 
 static void put_pmu(const struct page *page, const struct pmu *const *pmu)
@@ -142,14 +182,6 @@ static void put_run(const struct page *page, const uint64_t *elapsed_ns)
 {
 	json_put_u64(page->out, NULL, *elapsed_ns);
 }
-
-#define PUT_ARRAY(page, key, vec, put_element)      \
-	do {                                        \
-		json_begin_array((page)->out, key); \
-		vec_for_each(element, vec)          \
-			put_element(page, element); \
-		json_end_array((page)->out);        \
-	} while (0)
 
 static void put_pmus(const struct page *page)
 {
@@ -199,6 +231,7 @@ void json_report(const struct page *page)
 		json_put_u64(out, "off_cpu_waits_total", report->nr_waits);
 		json_put_u64(out, "off_cpu_waits_lost", report->lost_waits);
 	}
+	PUT_ARRAY(page, "notices", &report->notices, put_notice);
 	json_put_warnings(out, &report->notices);
 	if (report->has_exit_status)
 		json_put_u64(out, "exit_status", report->exit_status);

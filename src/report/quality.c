@@ -230,6 +230,27 @@ void report_add_notices(struct report *report, const struct tally *tally)
 			    tally->lost_waits);
 }
 
+static bool are_twins(const struct counter *a, const struct counter *b)
+{
+	return a->id == b->id && a->pmu == b->pmu;
+}
+
+struct counter_list report_touched(const struct report *report, const struct notice *notice)
+{
+	const struct plan *plan = report->plan;
+	struct counter_list touched = {};
+
+	vec_for_each(counter, &plan->counters) {
+		bool touches = false;
+
+		vec_for_each(index, &notice->counters)
+			touches |= are_twins(counter, &plan->counters.at[*index]);
+		if (touches && !counter->hidden)
+			vec_push(&touched, counter);
+	}
+	return touched;
+}
+
 /* Every incomplete value either is missing or has a notice, which names the cause. */
 struct error *report_check(const struct report *report)
 {

@@ -131,6 +131,13 @@ struct report *report_new(const struct tally *tally);
 void report_free(struct report *report);
 DEFINE_SCOPED(report, struct report *, report_free)
 
+struct counter_list {
+	VEC_FIELDS(const struct counter *);
+};
+
+/* The counters with rows that a notice touches, itself or through a twin. The caller frees it. */
+struct counter_list report_touched(const struct report *report, const struct notice *notice);
+
 /* For --strict: names the first value that is missing or incomplete, or the fallback from BPF. */
 must_check struct error *report_check(const struct report *report);
 
