@@ -18,3 +18,10 @@ wait_until() {
 simpmu() {
 	sed -n "s/^$1 //p" /proc/simpmu-stats
 }
+
+# suspend_for SECONDS: suspend the x86 guest to RAM, and return when it has resumed.
+suspend_for() {
+	echo 0 >/sys/class/rtc/rtc0/wakealarm
+	echo "+$1" >/sys/class/rtc/rtc0/wakealarm
+	echo mem >/sys/power/state
+}

@@ -4,10 +4,43 @@
 
 tty=ttyS1
 
+# Sets identity, the CPU that QEMU presents, and completes module_args.
+describe_pmus() {
+	local behaviour
+	case $vendor in
+	intel) identity=vendor=GenuineIntel,family=6,model=${model:-151} ;;
+	amd)
+		identity=vendor=AuthenticAMD,family=25,model=${model:-33}
+		module_args+=' amd=1'
+		: "${pmus:=cpu:0-$((cpus - 1)):4000:2000:6}"
+		;;
+	*) die "--vendor is intel or amd" ;;
+	esac
+	for behaviour in $behaviours; do
+		[[ $behaviour =~ ^(constraints|cstate|fractions|idle|offcore|watchdog)$ ]] ||
+			die "--with knows no $behaviour"
+		module_args+=" $behaviour=1"
+	done
+	module_args+=" uncore=$uncore${pmus:+ pmus=$pmus}"
+}
+
+# Sets topology: a package for each CPU of --uncore.
+describe_topology() {
+	local range packages=0
+	for range in ${uncore//,/ }; do
+		packages=$((packages + ${range#*-} - ${range%-*} + 1))
+	done
+	((cpus % (packages * threads) == 0)) ||
+		die "$cpus CPUs do not make $packages equal packages with $threads threads to a core"
+	topology=$cpus,sockets=$packages,cores=$((cpus / packages / threads)),threads=$threads
+}
+
 # Sets qemu and adds to kernel_args; puts busybox and what else the machine needs in $root.
 machine_prepare() {
-	local paths
+	local paths identity topology
 	need qemu-system-x86_64
+	describe_pmus
+	describe_topology
 	paths=$("$rig/x86_64/prepare" "$kernel")
 	cp "${paths#*$'\n'}" "$root/"
 	copy_in "$(command -v busybox)=/bin/busybox"
@@ -18,8 +51,8 @@ machine_prepare() {
 	# One host thread: with one for each CPU, about one boot in four hangs. No -icount: with it,
 	# QEMU 7.2 lets a busy CPU starve the others, and the second CPU never comes up.
 	qemu=(
-		qemu-system-x86_64 -accel 'tcg,thread=single' -smp "$cpus" -m 2G
-		-cpu "max,vendor=GenuineIntel,family=6,model=$model,stepping=2,la57=off"
+		qemu-system-x86_64 -accel 'tcg,thread=single' -smp "$topology" -m 2G
+		-cpu "max,$identity,stepping=2,la57=off"
 		-kernel "${paths%$'\n'*}" -serial "file:$dir/console" -serial "pipe:$dir/line"
 	)
 	kernel_args+=(console=ttyS0 nmi_watchdog=0 tsc=reliable no_timer_check)
