@@ -4,6 +4,7 @@
 
 #include "output/escape.h"
 #include "output/format.h"
+#include "output/sink.h"
 
 /* New columns go at the end. */
 /* clang-format off */
@@ -12,7 +13,7 @@
 	X(node) X(socket) X(die) X(cluster) X(cache) X(core) X(cpu)                           \
 	X(thread) X(tid) X(cgroup) X(prog) X(prog_id) X(runs)                                 \
 	X(backend) X(status) X(reason) X(value) X(unit) X(raw) X(enabled_ns) X(running_ns)    \
-	X(coverage) X(noise_percent) X(complete) X(exact)
+	X(coverage) X(noise_percent) X(complete) X(exact) X(quality)
 /* clang-format on */
 
 #define AS_ENUM(name) COLUMN_##name,
@@ -29,6 +30,7 @@ struct row {
 	const struct page *page;
 	const char *span; /* the kind, time and elapsed_ns fields, which a whole report shares */
 	enum column column;
+	size_t start; /* in the output */
 };
 
 static struct buffer *field(struct row *row, enum column column)
@@ -52,6 +54,7 @@ static void real_field(struct row *row, enum column column, double value)
 
 static void begin_row(struct row *row, const char *record)
 {
+	row->start = row->page->out->n;
 	row->column = COLUMN_record;
 	put(field(row, COLUMN_record), record);
 	put(field(row, COLUMN_kind), row->span);
@@ -60,7 +63,7 @@ static void begin_row(struct row *row, const char *record)
 
 static void end_row(struct row *row)
 {
-	put_char(field(row, NR_COLUMNS - 1), '\n');
+	csv_layout_end_row(row->page->csv, field(row, NR_COLUMNS - 1), row->start);
 }
 
 static void scope_fields(struct row *row, const struct scope *scope)
@@ -119,6 +122,7 @@ static void put_count(struct row *row, const struct count *count)
 	if (!counter)
 		put(field(row, COLUMN_complete),
 		    count->quality != QUALITY_INCOMPLETE ? "true" : "false");
+	put(field(row, COLUMN_quality), quality_name(count->quality));
 	end_row(row);
 }
 
@@ -151,6 +155,7 @@ static void put_metric(struct row *row, const struct metric_value *metric)
 	real_field(row, COLUMN_value, metric->value);
 	text_field(row, COLUMN_unit, metric->formula->unit);
 	put(field(row, COLUMN_exact), metric->quality == QUALITY_EXACT ? "true" : "false");
+	put(field(row, COLUMN_quality), quality_name(metric->quality));
 	end_row(row);
 }
 
@@ -161,6 +166,7 @@ static void put_residency(struct row *row, const struct residency *residency)
 	scope_fields(row, residency->scope);
 	real_field(row, COLUMN_value, residency->share);
 	put_u64(field(row, COLUMN_enabled_ns), residency->ns);
+	put(field(row, COLUMN_quality), quality_name(residency->quality));
 	end_row(row);
 }
 
@@ -176,6 +182,7 @@ static void put_wait(struct row *row, const struct reported_wait *entry)
 	put_u64(field(row, COLUMN_tid), entry->wait.tid);
 	put_u64(field(row, COLUMN_value), entry->wait.ns);
 	text_field(row, COLUMN_unit, "ns");
+	put(field(row, COLUMN_quality), quality_name(QUALITY_EXACT));
 	end_row(row);
 }
 
@@ -191,12 +198,23 @@ static char *span_fields(const struct report *report)
 	return buffer_take(&span, NULL);
 }
 
+struct error *csv_prepare_append(struct sink *sink, struct csv_layout *layout)
+{
+	/* The sink's own descriptor is open only for writing. */
+	scoped_mem char *path =
+		sink->owns_fd ? str_dup(sink->name) : str_fmt("/proc/self/fd/%d", sink->fd);
+
+	return error_prefix(csv_layout_read(path, titles, NR_COLUMNS, layout),
+			    "cannot append to %s", sink->name);
+}
+
 void csv_report(const struct page *page)
 {
 	const struct report *report = page->report;
 	scoped_mem char *span = span_fields(report);
 	struct row row = { .page = page, .span = span };
 
+	csv_layout_begin(page->csv, page->out);
 	for (size_t i = 0; page->titles && i < NR_COLUMNS; i++) {
 		put(page->out, titles[i]);
 		put_char(page->out, i + 1 < NR_COLUMNS ? ',' : '\n');

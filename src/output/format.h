@@ -3,6 +3,7 @@
 #pragma once
 
 #include "output/buffer.h"
+#include "output/csv_layout.h"
 #include "output/output.h"
 
 /* One report on its way out. */
@@ -13,6 +14,7 @@ struct page {
 	const struct request *request;
 	const struct output_options *options;
 	struct grouping *grouping;
+	struct csv_layout *csv;
 	bool titles;	/* column titles are due */
 	size_t columns; /* of the terminal; 0 if the output is not one */
 };
@@ -23,6 +25,9 @@ void perf_json_report(const struct page *page);
 void csv_report(const struct page *page);
 void json_report(const struct page *page);
 void prometheus_report(const struct page *page);
+
+/* Fit later rows to the header of the file that @sink appends to. */
+must_check struct error *csv_prepare_append(struct sink *sink, struct csv_layout *layout);
 
 /* The parts of text that perf does not have. */
 void text_topdown(const struct page *page);

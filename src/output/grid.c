@@ -55,7 +55,8 @@ static struct claim claim_new(const struct page *page, const struct bound_metric
 			str_fmt("%s %s", claim.pmu ? claim.host->label : claim.host->event->name,
 				ratio.text);
 	else
-		claim.title = take_ptr(&ratio.text);
+		claim.title = str_fmt("%s%s", ratio.text,
+				      metric_is_user_only(page->plan, bound) ? ":u" : "");
 	return claim;
 }
 

@@ -98,6 +98,8 @@ static void put_metric(const struct page *page, const struct metric_value *metri
 	json_put_string(out, "unit", formula->unit);
 	json_put_string(out, "quality", quality_name(metric->quality));
 	json_put_bool(out, "exact", metric->quality == QUALITY_EXACT);
+	if (metric->user_only)
+		json_put_bool(out, "user_only", true);
 	if (metric->why_not)
 		json_put_string(out, "why_not", metric->why_not);
 	if (formula->topdown_level) {

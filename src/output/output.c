@@ -2,6 +2,7 @@
 #include "output/output.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "output/document.h"
@@ -36,6 +37,8 @@ struct output {
 	struct sink *sink; /* NULL with --quiet */
 	struct grouping grouping;
 	uint64_t nr_reports;
+	struct csv_layout csv; /* of the file that is appended to */
+	bool rows_on_stderr;   /* Those of -x or -j go there, so a parser sees each warning. */
 	struct lookup warned;
 	size_t nr_warned;
 	struct error *lost_warning;
@@ -98,6 +101,14 @@ struct error *output_document(const struct output_options *options, const char *
 	return sink_close(sink);
 }
 
+static bool is_stderr(int fd)
+{
+	struct stat file, errors;
+
+	return !fstat(fd, &file) && !fstat(STDERR_FILENO, &errors) &&
+	       file.st_dev == errors.st_dev && file.st_ino == errors.st_ino;
+}
+
 static struct error *begin(struct output *output)
 {
 	const struct output_options *options = &output->options;
@@ -112,6 +123,10 @@ static struct error *begin(struct output *output)
 		return error_new(ENOTTY, "leave out --interval-clear",
 				 "--interval-clear needs a terminal, and %s is not one",
 				 output->sink->name);
+	if (options->format == FORMAT_PERF_CSV || options->format == FORMAT_PERF_JSON)
+		output->rows_on_stderr = is_stderr(output->sink->fd);
+	if (options->format == FORMAT_CSV && output->sink->had_text)
+		TRY(csv_prepare_append(output->sink, &output->csv));
 	if (!output->sink->owns_fd || !formats[options->format].started_on)
 		return NULL;
 	now = time(NULL);
@@ -170,7 +185,8 @@ void output_warn(struct output *output, const struct notices *notices)
 	scoped(strings) struct strings texts = {};
 
 	vec_for_each(notice, notices)
-		vec_push(&texts, str_dup(notice->text));
+		if (!output->rows_on_stderr || notice_interrupts_rows(notice->code))
+			vec_push(&texts, str_dup(notice->text));
 	say(output, &texts);
 }
 
@@ -179,7 +195,7 @@ static bool titles_are_due(const struct output *output)
 	if (output->options.interval_clear)
 		return true;
 	if (output->options.format == FORMAT_CSV)
-		return !output->nr_reports && !output->sink->had_text;
+		return !output->nr_reports && !output->csv.columns.n;
 	return output->nr_reports % TITLES_EVERY == 0;
 }
 
@@ -198,6 +214,7 @@ struct error *output_report(struct output *output, const struct report *report)
 		.request = report->plan->request,
 		.options = &output->options,
 		.grouping = &output->grouping,
+		.csv = &output->csv,
 		.titles = titles_are_due(output),
 		.columns = sink_columns(output->sink),
 	};
@@ -229,6 +246,7 @@ struct error *output_close(struct output *output)
 	err = sink_close(output->sink) ?: take_ptr(&output->lost_warning);
 	error_free(output->lost_warning);
 	lookup_deinit(&output->warned);
+	vec_deinit(&output->csv.columns);
 	free(output);
 	return err;
 }

@@ -165,6 +165,9 @@ static void put_cell(const struct page *page, const struct metric_value *metric)
 	scoped(ratio) struct ratio ratio = ratio_of(metric->formula, metric->value);
 
 	put_fixed(page->out, ratio.value, ratio.decimals);
+	/* No field has the coverage here. After the number, a mark leaves awk and strtod() right.
+	 */
+	put_name(page, metric_mark(metric));
 }
 
 static void put_grid(const struct page *page)

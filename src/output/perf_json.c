@@ -144,8 +144,10 @@ static void put_cell(struct buffer *out, const char *title, const struct metric_
 
 	put_comma(out);
 	put_json_string(out, title);
-	put(out, " : ");
-	put_quoted_number(out, ratio.value, ratio.decimals);
+	put(out, " : \"");
+	put_fixed(out, ratio.value, ratio.decimals);
+	put(out, metric_mark(metric));
+	put_char(out, '"');
 }
 
 static void put_grid(const struct page *page)

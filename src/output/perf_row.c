@@ -15,12 +15,22 @@ const char *row_mark(const struct count *count)
 	return marks[count->status];
 }
 
-bool row_is_incomplete(const struct line *line)
+const char *quality_mark(enum quality quality)
 {
-	const struct count *count = line->count;
+	static const char *const marks[] = {
+		[QUALITY_EXACT] = "",
+		[QUALITY_ESTIMATED] = "(estimated)",
+		[QUALITY_INCOMPLETE] = "(incomplete)",
+	};
 
-	return !line->heading && !count->counter && count->quality == QUALITY_INCOMPLETE &&
-	       !row_mark(count);
+	return marks[quality];
+}
+
+const char *metric_mark(const struct metric_value *metric)
+{
+	return metric->quality == QUALITY_ESTIMATED && metric->apart ?
+		       "(inexact)" :
+		       quality_mark(metric->quality);
 }
 
 long double row_running_percent(const struct count *count)
@@ -197,7 +207,7 @@ static void add_metric_caveats(const struct page *page, struct strings *caveats)
 				 has_one_answer(page, metric) ? "no value" :
 								"no value in some rows",
 				 metric->why_not);
-		else if (metric->quality != QUALITY_EXACT && page->options->format != FORMAT_TEXT)
+		else if (metric->apart && page->options->format != FORMAT_TEXT)
 			complain(&all, metric, "inexact value",
 				 "the events were not counted over the same time");
 	}
@@ -220,7 +230,7 @@ void row_caveats(const struct page *page, struct strings *caveats)
 	if (page->options->format == FORMAT_TEXT)
 		return;
 	vec_for_each(line, &report->lines)
-		if (row_is_incomplete(line))
+		if (line->count->lacks_part && !row_mark(line->count))
 			strings_add_once(caveats, "%s is incomplete: one of its PMUs has no value",
 					 line->label);
 	if (page->plan->target == TARGET_PROGS)

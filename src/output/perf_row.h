@@ -6,8 +6,10 @@
 
 /* "<not counted>" or "<not supported>"; NULL if the row has a number. */
 const char *row_mark(const struct count *count);
-/* Whether its number is a total that lacks a PMU. */
-bool row_is_incomplete(const struct line *line);
+/* "(incomplete)", "(estimated)", or "" for an exact value. */
+const char *quality_mark(enum quality quality);
+/* The same, but "(inexact)" for an estimate from operands that ran apart. */
+const char *metric_mark(const struct metric_value *metric);
 /* Running over enabled time; 100 for a counter that was never enabled. */
 long double row_running_percent(const struct count *count);
 
@@ -47,6 +49,6 @@ bool row_shows(const struct page *page, const struct metric_value *metric);
 
 /*
  * Append what the format has no place to mark: a metric without a value and, in -x and -j,
- * an inexact ratio, an incomplete total and long waits.
+ * a ratio of operands that ran apart, a total that lacks a PMU, and a program's runs.
  */
 void row_caveats(const struct page *page, struct strings *caveats);

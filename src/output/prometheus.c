@@ -29,14 +29,20 @@ static const struct family
 	running = { "hstat_event_running_seconds_total", "counter",
 		    "The part of the enabled time in which the event had a counter." },
 	status = { "hstat_event_status", "gauge", "1, with the status and its reason as labels." },
+	event_quality = { "hstat_event_quality", "gauge",
+			  "1, with the quality of the count since the start as a label." },
 	info = { "hstat_event_info", "gauge", "1, with the unit and the back end as labels." },
 	metric = { "hstat_metric", "gauge", "A metric of -M or --topdown, over all since the start." },
+	metric_quality = { "hstat_metric_quality", "gauge", "1, with the metric's quality as a label." },
 	residency = { "hstat_residency_seconds_total", "counter",
 		      "Time that the tasks spent on a core type." },
+	residency_quality = { "hstat_residency_quality", "gauge",
+			      "1, with the quality of the time on a core type as a label." },
 	runs = { "hstat_prog_runs_total", "counter", "Runs of a BPF program." },
 	cpus = { "hstat_pmu_cpus", "gauge", "Online CPUs of a core type." },
 	elapsed = { "hstat_elapsed_seconds_total", "counter", "Wall time counted." },
 	warnings = { "hstat_warnings", "gauge", "Warnings that apply; standard error has their text." },
+	notices = { "hstat_notices", "gauge", "Notices that apply, by their code and effect." },
 	build = { "hstat_build_info", "gauge", "1, with hstat's version as a label." };
 /* clang-format on */
 
@@ -176,6 +182,20 @@ static void put_statuses(struct exposition *e)
 	}
 }
 
+static void end_with_quality(struct exposition *e, enum quality quality)
+{
+	put_label(e->out, "quality", quality_name(quality));
+	end_with_number(e, 1);
+}
+
+static void put_event_qualities(struct exposition *e)
+{
+	vec_for_each(count, &e->page->report->counters) {
+		begin_count(e, &event_quality, count);
+		end_with_quality(e, count->quality);
+	}
+}
+
 static void put_infos(struct exposition *e)
 {
 	const struct plan *plan = e->page->plan;
@@ -196,16 +216,22 @@ static void put_infos(struct exposition *e)
 	}
 }
 
+static void begin_metric(struct exposition *e, const struct family *family,
+			 const struct metric_value *value)
+{
+	begin_sample(e, family);
+	put_label(e->out, "metric", value->formula->name);
+	put_label(e->out, "pmu", pmu_name(value->pmu));
+	put_scope(e, value->scope);
+}
+
 /* Only those that were asked for: a ratio over a range of time is better had from the counts. */
 static void put_metrics(struct exposition *e)
 {
 	vec_for_each(value, &e->page->report->metrics) {
 		if (!value->requested)
 			continue;
-		begin_sample(e, &metric);
-		put_label(e->out, "metric", value->formula->name);
-		put_label(e->out, "pmu", pmu_name(value->pmu));
-		put_scope(e, value->scope);
+		begin_metric(e, &metric, value);
 		put_label(e->out, "unit", value->formula->unit);
 		put_label(e->out, "exact", value->quality == QUALITY_EXACT ? "true" : "false");
 		if (isfinite(value->value))
@@ -213,15 +239,24 @@ static void put_metrics(struct exposition *e)
 		else
 			put(end_labels(e), "NaN\n");
 	}
+	vec_for_each(value, &e->page->report->metrics) {
+		if (!value->requested)
+			continue;
+		begin_metric(e, &metric_quality, value);
+		end_with_quality(e, value->quality);
+	}
 }
 
-static void put_residency(struct exposition *e)
+static void put_residency(struct exposition *e, const struct family *family)
 {
 	vec_for_each(part, &e->page->report->residency) {
-		begin_sample(e, &residency);
+		begin_sample(e, family);
 		put_label(e->out, "pmu", part->pmu->name);
 		put_scope(e, part->scope);
-		end_with_seconds(e, part->ns);
+		if (family == &residency)
+			end_with_seconds(e, part->ns);
+		else
+			end_with_quality(e, part->quality);
 	}
 }
 
@@ -237,6 +272,22 @@ static void put_runs(struct exposition *e)
 			put_scope(e, count->scope);
 			end_with_number(e, count->runs);
 		}
+	}
+}
+
+static void put_notices(struct exposition *e)
+{
+	size_t by_code[NR_NOTICE_CODES] = {};
+
+	vec_for_each(notice, &e->page->report->notices)
+		by_code[notice->code]++;
+	for (enum notice_code code = 0; code < NR_NOTICE_CODES; code++) {
+		if (!by_code[code])
+			continue;
+		begin_sample(e, &notices);
+		put_label(e->out, "code", notice_name(code));
+		put_label(e->out, "effect", quality_name(notice_effect(code)));
+		end_with_number(e, by_code[code]);
 	}
 }
 
@@ -273,10 +324,13 @@ void prometheus_report(const struct page *page)
 	put_times(&e, &enabled);
 	put_times(&e, &running);
 	put_statuses(&e);
+	put_event_qualities(&e);
 	put_infos(&e);
 	put_metrics(&e);
-	put_residency(&e);
+	put_residency(&e, &residency);
+	put_residency(&e, &residency_quality);
 	put_runs(&e);
+	put_notices(&e);
 	put_about(&e);
 	strings_deinit(&e.counter_labels);
 	strings_deinit(&e.scope_labels);

@@ -109,7 +109,8 @@ static void put_cell(struct buffer *out, const struct metric_value *metric)
 {
 	scoped(ratio) struct ratio ratio = ratio_of(metric->formula, metric->value);
 
-	put(out, metric->quality == QUALITY_EXACT ? "" : "(inexact) ");
+	put_mark(out, "", metric_mark(metric));
+	put(out, metric->quality == QUALITY_EXACT ? "" : " ");
 	put_ratio_value(out, metric->formula, &ratio);
 }
 

@@ -69,8 +69,12 @@ static void put_shares(struct buffer *out, const struct section *section)
 		align_right(out, start, part == section->residency.at ? COUNT_WIDTH - 1 : 6);
 		put(out, "% on ");
 		put_printable(out, part->pmu->name);
-		put_char(out, part + 1 < section->residency.at + section->residency.n ? ',' : '\n');
+		if (part + 1 < section->residency.at + section->residency.n)
+			put_char(out, ',');
 	}
+	/* The shares have one divisor, and so one quality. */
+	put_mark(out, "  ", quality_mark(section->residency.at->quality));
+	put_char(out, '\n');
 }
 
 static void put_residency(const struct page *page)
@@ -100,6 +104,9 @@ static void add_runs(const struct page *page, struct table *table, const struct 
 	table_cell(table, ALIGN_LEFT, "%s", title);
 	if (pmu && pmu->kind == PMU_CORE)
 		table_cell(table, ALIGN_LEFT, "on %s", pmu->name);
+	if (count->has_value && count->quality == QUALITY_INCOMPLETE)
+		table_cell(table, ALIGN_LEFT, "%s", quality_mark(count->quality))->colour =
+			COLOUR_YELLOW;
 	table_end_row(table);
 }
 

@@ -132,6 +132,17 @@ void put_ratio_value(struct buffer *out, const struct formula *formula, const st
 		paint(out, start, alarm_colour(formula, ratio->value));
 }
 
+void put_mark(struct buffer *out, const char *space, const char *mark)
+{
+	size_t start = out->n;
+
+	if (!*mark)
+		return;
+	put(out, space);
+	put(out, mark);
+	paint(out, start, COLOUR_YELLOW);
+}
+
 static void put_ratio(struct buffer *out, const struct line *line,
 		      const struct metric_value *metric)
 {
@@ -144,11 +155,10 @@ static void put_ratio(struct buffer *out, const struct line *line,
 	align_right(out, start, RATIO_VALUE_WIDTH);
 	put_char(out, ' ');
 	put_printable(out, ratio.text);
-	if (metric->quality != QUALITY_EXACT) {
-		start = out->n;
-		put(out, " (inexact)");
-		paint(out, start, COLOUR_YELLOW);
-	}
+	/* A built-in ratio follows its event, whose name has the modifier. */
+	if (metric->user_only && (metric->requested || line->heading))
+		put(out, ":u");
+	put_mark(out, " ", metric_mark(metric));
 }
 
 static void put_count(const struct page *page, const struct line *line, size_t unit_width)
@@ -199,11 +209,10 @@ static void put_marks(const struct page *page, const struct line *line)
 		put_fixed(out, row_running_percent(count), 2);
 		put(out, "%)");
 	}
-	if (row_is_incomplete(line)) {
-		start = out->n;
-		put(out, "  (incomplete)");
-		paint(out, start, COLOUR_YELLOW);
-	}
+	/* A coverage is mark enough for an estimate, and a status for what has no number. */
+	if (!line->heading && count->has_value &&
+	    (count->quality == QUALITY_INCOMPLETE || count->running_ns >= count->enabled_ns))
+		put_mark(out, "  ", quality_mark(count->quality));
 }
 
 void put_row(const struct page *page, const struct line *line, size_t unit_width)

@@ -20,6 +20,9 @@ void put_row_start_titles(const struct page *page);
 /* A count with its ratios and marks, on as many lines as it has ratios. */
 void put_row(const struct page *page, const struct line *line, size_t unit_width);
 
+/* Put @mark after @space, in colour, unless it is empty. */
+void put_mark(struct buffer *out, const char *space, const char *mark);
+
 /* The value with its sign, coloured if it is a high share of misses or stalls. */
 void put_ratio_value(struct buffer *out, const struct formula *formula, const struct ratio *ratio);
 

@@ -14,6 +14,15 @@ enum {
 	COLUMN_ROOM = 13, /* that a core type takes without its bar */
 };
 
+static const struct {
+	const char *sign, *legend;
+} marks[] = {
+	[QUALITY_EXACT] = { "" },
+	[QUALITY_ESTIMATED] = { "~",
+				"inexact: its events were scaled, or not counted over the same time" },
+	[QUALITY_INCOMPLETE] = { "!", "incomplete: a warning says what is missing or wrong" },
+};
+
 /* A node of the tree, as the first core type that has it describes it. */
 struct node {
 	const struct formula *formula;
@@ -24,7 +33,7 @@ struct tree {
 	VEC(struct node) nodes;	      /* each before its children */
 	VEC(const struct pmu *) pmus; /* NULL stands for the whole machine */
 	int bar_width;
-	bool inexact;
+	bool shown[ARRAY_SIZE(marks)]; /* by quality */
 };
 
 static enum colour root_colour(const char *name)
@@ -131,13 +140,14 @@ static void add_node(struct table *table, struct tree *tree, const struct sectio
 		const struct metric_value *metric = find_value(section, node, *pmu);
 
 		if (metric)
-			table_cell(table, ALIGN_RIGHT, "%s%.1f %%",
-				   metric->quality == QUALITY_EXACT ? "" : "~", metric->value);
+			table_cell(table, ALIGN_RIGHT, "%s%.1f %%", marks[metric->quality].sign,
+				   metric->value);
 		else
 			table_cell(table, ALIGN_RIGHT, "-");
 		if (tree->bar_width)
 			add_bar(table, tree, metric ? metric->value : 0, node->colour);
-		tree->inexact |= metric && metric->quality != QUALITY_EXACT;
+		if (metric)
+			tree->shown[metric->quality] = true;
 	}
 	table_end_row(table);
 }
@@ -155,6 +165,14 @@ static char *section_title(const struct report *report, const struct section *se
 	return buffer_take(&title, NULL);
 }
 
+static bool is_user_only(const struct section *section, const struct pmu *pmu)
+{
+	vec_for_each(metric, &section->metrics)
+		if (metric->pmu == pmu && metric->formula->topdown_level && metric->user_only)
+			return true;
+	return false;
+}
+
 static void add_section(struct table *table, struct tree *tree, const struct report *report,
 			const struct section *section)
 {
@@ -166,7 +184,9 @@ static void add_section(struct table *table, struct tree *tree, const struct rep
 	}
 	table_cell(table, ALIGN_LEFT, "%s", title)->colour = COLOUR_BOLD;
 	vec_for_each(pmu, &tree->pmus) {
-		table_cell(table, ALIGN_RIGHT, "%s", pmu_name(*pmu) ?: "all")->colour = COLOUR_BOLD;
+		table_cell(table, ALIGN_RIGHT, "%s%s", pmu_name(*pmu) ?: "all",
+			   is_user_only(section, *pmu) ? ":u" : "")
+			->colour = COLOUR_BOLD;
 		if (tree->bar_width)
 			table_cell(table, ALIGN_LEFT, "%s", "");
 	}
@@ -191,9 +211,9 @@ void text_topdown(const struct page *page)
 	section_for_each(section, page->report) if (has_topdown(&section))
 		add_section(&table, &tree, page->report, &section);
 	put_table(page->out, &table, INDENT);
-	if (tree.inexact)
-		put(page->out,
-		    "\n" INDENT "~ inexact: its events were not counted over the same time\n");
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (tree.shown[i] && marks[i].legend)
+			put_fmt(page->out, "\n" INDENT "%s %s\n", marks[i].sign, marks[i].legend);
 	vec_deinit(&tree.nodes);
 	vec_deinit(&tree.pmus);
 }

@@ -107,7 +107,7 @@ static struct figure figure_of(const struct tally *tally, const struct counter *
 			.enabled_ns = cell->enabled_ns / runs,
 			.running_ns = cell->running_ns / runs,
 			.runs = (double)cell->runs / (double)runs,
-			.has_gap = cell->has_gap,
+			.has_gap = cell_has_gap(cell),
 			.noise = noise_of(cell->after_run.at, cell->after_run.n),
 		},
 	};
@@ -116,6 +116,9 @@ static struct figure figure_of(const struct tally *tally, const struct counter *
 		figure.count.value = roundl(figure.count.value);
 	set_reason(&figure.count, reason_of(counter, cell, all_offline));
 	set_coverage(&figure.count);
+	/* A clock gives only its enabled time, for which it needs no counter. */
+	if (counter->clock)
+		return figure;
 	if (!figure.count.has_value)
 		figure.count.quality = QUALITY_INCOMPLETE;
 	else if (cell->running_ns < cell->enabled_ns || cell->counted_runs < cell->runs)
@@ -135,6 +138,22 @@ static enum reason stronger(enum reason a, enum reason b)
 	return rank[a] >= rank[b] ? a : b;
 }
 
+static void judge_total(struct figure *total, const struct count *part)
+{
+	struct count *sum = &total->count;
+
+	total->nr_parts += !!part->enabled_ns;
+	total->is_unlike = part->counter->unlike && total->nr_parts > 1;
+	total->is_partial |= part->counter->partial;
+	sum->has_gap |= part->has_gap;
+	sum->lacks_part |= !part->has_value;
+	if (total->is_unlike || total->is_partial)
+		sum->quality_of_rest = QUALITY_INCOMPLETE;
+	else if (part->has_value)
+		sum->quality_of_rest = quality_worst(sum->quality_of_rest, part->quality);
+	sum->quality = sum->lacks_part ? QUALITY_INCOMPLETE : sum->quality_of_rest;
+}
+
 static void add_to_total(struct figure *total, const struct figure *part)
 {
 	struct count *sum = &total->count;
@@ -142,14 +161,10 @@ static void add_to_total(struct figure *total, const struct figure *part)
 	if (!total->present) {
 		*total = *part;
 		sum->counter = NULL;
-		total->nr_parts = !!sum->enabled_ns;
-		total->lacks_part = !sum->has_value || part->count.counter->partial;
-		if (total->lacks_part)
-			sum->quality = QUALITY_INCOMPLETE;
+		judge_total(total, &part->count);
 		return;
 	}
 	total->estimate += part->estimate;
-
 	if (total->counted_ns != part->counted_ns)
 		total->counted_ns = 0;
 	sum->value += part->count.value;
@@ -158,13 +173,7 @@ static void add_to_total(struct figure *total, const struct figure *part)
 	sum->enabled_ns += part->count.enabled_ns;
 	sum->running_ns += part->count.running_ns;
 	sum->runs += part->count.runs;
-	sum->quality = quality_worst(sum->quality, part->count.quality);
-	total->lacks_part |= !part->count.has_value;
-	sum->has_gap |= part->count.has_gap;
-	total->nr_parts += !!part->count.enabled_ns;
-	total->is_unlike = part->count.counter->unlike && total->nr_parts > 1;
-	if (total->is_unlike)
-		sum->quality = QUALITY_INCOMPLETE;
+	judge_total(total, &part->count);
 	/* Core types have CPUs of their own; an uncore unit's boxes all have the same. */
 	if (part->count.counter->pmu->kind == PMU_CORE)
 		sum->nr_cpus += part->count.nr_cpus;

@@ -10,16 +10,23 @@
 #define TOPDOWN_SUM_TOLERANCE 10
 #define SHARE_TOLERANCE 1
 
-enum quality quality_by_notices(const struct tally *tally, size_t counter,
-				const struct owner *owner, const struct site *site)
+static enum quality worst_effect(const struct notices *notices, size_t counter,
+				 const struct site *site)
 {
 	enum quality quality = QUALITY_EXACT;
 
-	vec_for_each(notice, &owner->notices)
+	vec_for_each(notice, notices)
 		if (notice_touches(notice, counter) &&
 		    (notice->cpu.nr < 0 || cpuset_has(site->cpus, notice->cpu)))
 			quality = quality_worst(quality, notice_effect(notice->code));
 	return quality;
+}
+
+enum quality quality_by_notices(const struct tally *tally, size_t counter,
+				const struct owner *owner, const struct site *site)
+{
+	return quality_worst(worst_effect(&tally->plan->notices, counter, site),
+			     worst_effect(&owner->notices, counter, site));
 }
 
 static const struct counter *operand_counter(const struct report *report,
@@ -110,6 +117,14 @@ static bool lacks_kernel(const struct counter *counter)
 {
 	return counter->user_only && !str_equal(counter->encoding->generic, "task-clock") &&
 	       !str_equal(counter->encoding->generic, "cpu-clock");
+}
+
+bool metric_is_user_only(const struct plan *plan, const struct bound_metric *bound)
+{
+	vec_for_each(index, &bound->operands)
+		if (lacks_kernel(&plan->counters.at[*index]))
+			return true;
+	return false;
 }
 
 /* A ratio of two counts of user mode is that of user mode. Any other value is simply short. */

@@ -26,7 +26,7 @@ static const char *why_unusable(const struct figure *figure, const struct figure
 		return "the target did not run there";
 	if (figure->count.reason == REASON_NO_FREE_COUNTER)
 		return "an event that it needs got no counter";
-	if (figure->count.reason || figure->lacks_part)
+	if (figure->count.reason || figure->count.lacks_part || figure->is_partial)
 		return "an event that it needs was not counted";
 	if (!figure->counted_ns || figure->counted_ns != first->counted_ns)
 		return "its events were paused at different times";

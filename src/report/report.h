@@ -45,9 +45,11 @@ struct count {
 	uint64_t raw, enabled_ns, running_ns;
 	double coverage;      /* running / enabled, or NaN */
 	enum quality quality; /* QUALITY_INCOMPLETE if it has no value */
-	bool has_gap; /* Some CPU or thread never had a counter, and is estimated from others. */
-	int nr_cpus;  /* counted in this place */
-	double runs;  /* of a BPF program, on this PMU */
+	bool has_gap;	      /* Some CPU never had a counter, and is estimated from the others. */
+	bool lacks_part;      /* Of a total: one of its PMUs has no value. */
+	enum quality quality_of_rest; /* Of a total: its quality if such PMUs are left aside. */
+	int nr_cpus;		      /* counted in this place */
+	double runs;		      /* of a BPF program, on this PMU */
 	double noise; /* with -r: the standard error of the mean, in percent of it */
 };
 
@@ -130,6 +132,9 @@ struct report {
 struct report *report_new(const struct tally *tally);
 void report_free(struct report *report);
 DEFINE_SCOPED(report, struct report *, report_free)
+
+/* As metric_value.user_only, but known before there is a value. */
+bool metric_is_user_only(const struct plan *plan, const struct bound_metric *bound);
 
 struct counter_list {
 	VEC_FIELDS(const struct counter *);

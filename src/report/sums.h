@@ -4,13 +4,20 @@
 
 #include "report/report.h"
 
+/* What a CPU got of a counter while it had to share. */
+enum turns {
+	TURNS_NOT_NEEDED,
+	TURNS_NONE,
+	TURNS_SOME,
+};
+
 /* One counter, in one site, for one owner. */
 struct cell {
 	long double scaled; /* for multiplexing, but not yet by the event's scale */
 	uint64_t raw, enabled_ns, running_ns;
 	uint64_t runs, counted_runs;
-	uint64_t starved_ns;		      /* enabled with no counter, and not yet estimated */
-	bool has_gap;			      /* as in struct count */
+	uint64_t starved_ns;   /* enabled with no counter, and not yet estimated */
+	VEC(enum turns) turns; /* by CPU number + 1, and empty without multiplexing */
 	uint64_t fresh_raw, fresh_running_ns; /* of the readings that are being added */
 	VEC(long double) after_run;	      /* with -r: the sum at the end of each run */
 };
@@ -42,12 +49,15 @@ static inline long double cell_shown(const struct plan *plan, const struct cell 
 	return plan->request->no_scale ? (long double)cell->raw : cell->scaled;
 }
 
+/* As count.has_gap. */
+bool cell_has_gap(const struct cell *cell);
+
 /* A counter or a total in the scope that is being worked out. */
 struct figure {
 	bool present;
 	size_t nr_parts; /* of a total: the PMUs on which the target ran */
 	bool is_unlike;	 /* of a total: its parts count different things */
-	bool lacks_part; /* of a total: some PMU gave no value */
+	bool is_partial; /* of a total: a core type came online too late to be in it */
 	struct count count;
 	long double estimate; /* scaled even under --no-scale, for ratios */
 	double per_run;	      /* of a BPF program, over the runs that had a counter; else NaN */

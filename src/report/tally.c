@@ -17,8 +17,10 @@ struct tally *tally_new(const struct plan *plan)
 static void owner_deinit(const struct tally *tally, struct owner *owner)
 {
 	vec_for_each(cells, &owner->sites) {
-		for (size_t i = 0; *cells && i < tally->plan->counters.n; i++)
+		for (size_t i = 0; *cells && i < tally->plan->counters.n; i++) {
 			vec_deinit(&(*cells)[i].after_run);
+			vec_deinit(&(*cells)[i].turns);
+		}
 		free(*cells);
 	}
 	vec_deinit(&owner->sites);
@@ -78,6 +80,26 @@ static struct cell *cell_of(struct tally *tally, const size_t *owners,
 	return &owner->sites.at[site][reading->counter];
 }
 
+/* An interval or a thread too short for a turn leaves no gap, if its CPU had one at another time.
+ */
+static void note_turns(struct cell *cell, const struct reading *reading)
+{
+	size_t slot = reading->cpu.nr + 1;
+
+	if (slot >= cell->turns.n)
+		vec_resize(&cell->turns, slot + 1);
+	if (cell->turns.at[slot] != TURNS_SOME)
+		cell->turns.at[slot] = reading->running_ns ? TURNS_SOME : TURNS_NONE;
+}
+
+bool cell_has_gap(const struct cell *cell)
+{
+	vec_for_each(turns, &cell->turns)
+		if (*turns == TURNS_NONE)
+			return true;
+	return false;
+}
+
 static void add_reading(struct cell *cell, const struct reading *reading)
 {
 	uint64_t enabled_ns = MAX(reading->enabled_ns, reading->running_ns);
@@ -90,7 +112,8 @@ static void add_reading(struct cell *cell, const struct reading *reading)
 	cell->fresh_raw += reading->raw;
 	cell->fresh_running_ns += reading->running_ns;
 	cell->scaled += reading->raw;
-	cell->has_gap |= enabled_ns && !reading->running_ns;
+	if (reading->running_ns < enabled_ns)
+		note_turns(cell, reading);
 	if (!reading->running_ns)
 		cell->starved_ns += enabled_ns;
 	else if (reading->running_ns < enabled_ns)

@@ -121,6 +121,51 @@ on_terminal() {
 	assert_equal "$(grep -c '^counter,' file)" 28
 }
 
+@test "CSV is appended in the columns of the file's own header" {
+	hstat --format=csv -o new -e faults true
+	assert_matches "$(<new)" $'^record,[^\n]*,exact,quality\ncounter,[^\n]*,exact$'
+	# The first release's file.
+	head -1 new | sed 's/,quality$//' >old
+	hstat --format=csv -o old --append -e faults true
+	assert_equal "$(awk -F, '{ print NF }' old | sort -u)" 33
+	assert_equal "$(grep -c ^counter, old)" 1
+
+	printf 'My runs\r\n\r\n"Event", note,quality,record\r\nfaults,x,exact,counter' >edited
+	hstat --format=csv --append -e 'software/config=2,name="a"/' true >>edited
+	assert_equal "$(sed -n 4,5p edited)" $'faults,x,exact,counter\r\na,,exact,counter\r'
+
+	echo '# no header yet' >bare
+	hstat --format=csv -o bare --append -e faults true
+	hstat --format=csv -o bare --append -e faults true
+	assert_equal "$(grep -n ^record, bare | cut -d: -f1) $(grep -c ^counter, bare)" '2 2'
+}
+
+@test "CSV is not appended to a file that has other separators, or is not UTF-8" {
+	echo 'record;kind;value' >semicolons
+	echo 'record,kind,value' | iconv -t UTF-16 >wide
+	run -125 hstat --format=csv -o semicolons --append -e faults touch ran
+	assert_contains "$output" "cannot append to semicolons: its header has ';' between the fields"
+	run -125 hstat --format=csv -o wide --append -e faults touch ran
+	assert_contains "$output" 'it is not UTF-8 text'
+	assert_equal "$(<semicolons)" 'record;kind;value'
+	[[ ! -e ran ]]
+}
+
+@test "among the rows of -x and -j, no warning says that there is no core PMU" {
+	local format
+	"$TOP/tests/machines/unpack" vm .
+	export HSTAT_SYSFS=$PWD/sys
+	for format in '-x,' -j; do
+		run -0 hstat "$format" -e cycles true
+		assert_contains "$output" '<not supported>'
+		refute_contains "$output" 'no core PMU'
+		run -0 hstat "$format" -o /dev/stdout -e cycles true
+		refute_contains "$output" 'no core PMU'
+		run -0 hstat "$format" -o file -e cycles true
+		assert_contains "$output" 'no core PMU'
+	done
+}
+
 @test "--interval-clear needs a terminal, and clears it for each interval" {
 	need script
 	run -125 hstat --interval-clear -I 10 --interval-count 2 -e faults -p $$
@@ -131,7 +176,7 @@ on_terminal() {
 
 @test "CSV has the same columns in every row, and JSON's names for them" {
 	run -0 --separate-stderr hstat --format=csv -r 2 -e task-clock,emulation-faults,cycles true
-	assert_equal "$(awk -F, '{ print NF }' <<<"$output" | sort -u)" 33
+	assert_equal "$(awk -F, '{ print NF }' <<<"$output" | sort -u)" 34
 	assert_equal "$(awk -F, '
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
 		$at["event"] ~ /^emulation/ { print $1, $at["id"], $at["pmu"], $at["status"], $at["value"] }

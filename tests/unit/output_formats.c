@@ -278,8 +278,9 @@ static void a_total_that_lacks_a_core_type_is_marked(void **state)
 	count_part(scene, "cpu_atom/branches/", 0, 0);
 	end_span(scene, 100);
 	assert_has(print(scene, FORMAT_TEXT), "  (incomplete)\n");
-	assert_has(print(scene, FORMAT_JSON), "\"value\":7,\"unit\":\"\",\"complete\":false}");
-	assert_has(print(scene, FORMAT_CSV), ",false,\n");
+	assert_has(print(scene, FORMAT_JSON),
+		   "\"value\":7,\"unit\":\"\",\"quality\":\"incomplete\",\"complete\":false}");
+	assert_has(print(scene, FORMAT_CSV), ",false,,incomplete\n");
 	print(scene, FORMAT_PERF_CSV);
 	assert_has(scene->warnings, "branches is incomplete");
 }
@@ -296,12 +297,73 @@ static void an_inexact_ratio_is_marked(void **state)
 	count_part(scene, "cpu_atom/instructions/", 25, 50);
 	end_span(scene, 100);
 	assert_has(print(scene, FORMAT_TEXT), "1.25  insn per cycle (inexact)");
-	assert_has(print(scene, FORMAT_JSON),
-		   "\"value\":1.25,\"unit\":\"insn per cycle\",\"exact\":false");
+	assert_has(
+		print(scene, FORMAT_JSON),
+		"\"value\":1.25,\"unit\":\"insn per cycle\",\"quality\":\"estimated\",\"exact\":false");
 	print(scene, FORMAT_PERF_JSON);
 	assert_has(scene->warnings, "inexact value for ipc");
 	scene->options.metric_only = true;
 	assert_has(print(scene, FORMAT_TEXT), "(inexact) 1.25");
+}
+
+static void a_scaled_metric_is_marked_and_brings_no_warning(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->request.cpus = "0";
+	vec_push(&scene->request.metrics, "ghz");
+	plan_events(scene, NULL);
+	count_part(scene, "cpu_core/cycles/", 200000000, 50);
+	end_span(scene, 100);
+	assert_has(print(scene, FORMAT_TEXT), " (estimated)");
+	assert_has(print(scene, FORMAT_CSV), ",false,estimated\n");
+	assert_has(
+		print(scene, FORMAT_PROMETHEUS),
+		"hstat_metric_quality{metric=\"ghz\",pmu=\"cpu_core\",quality=\"estimated\"} 1\n");
+	assert_null(strstr(print(scene, FORMAT_PERF_CSV), "estimated"));
+	assert_string_equal(scene->warnings, "");
+	scene->options.metric_only = true;
+	assert_has(print(scene, FORMAT_TEXT), "(estimated) 4.0");
+	assert_has(print(scene, FORMAT_PERF_JSON), "0(estimated)\"}\n");
+	assert_has(print(scene, FORMAT_PERF_CSV), "0(estimated),\n");
+	assert_string_equal(scene->warnings, "");
+}
+
+static void lose_time(struct scene *scene)
+{
+	plan_touch_all(scene->plan,
+		       notices_add(&scene->readings.notices, NOTICE_TIME_MISMATCH, "lost"));
+	end_span(scene, 0);
+}
+
+static void a_loss_marks_all_that_is_made_from_it_in_every_format(void **state)
+{
+	struct scene *scene = *state;
+
+	visit_both_core_types(scene);
+	lose_time(scene);
+	assert_has(
+		print(scene, FORMAT_TEXT),
+		"cpu_core/instructions/           #    2.00  insn per cycle (incomplete)  (incomplete)\n");
+	assert_has(scene->text, "1.50  insn per cycle (incomplete)  (incomplete)\n");
+	assert_has(scene->text, "50.0% on cpu_core  (incomplete)\n");
+	assert_null(strstr(print(scene, FORMAT_JSON), "\"quality\":\"exact\""));
+	assert_has(
+		scene->text,
+		"\"notices\":[{\"code\":\"time-mismatch\",\"effect\":\"incomplete\",\"counters\":["
+		"{\"id\":0,\"event\":\"cycles\",\"pmu\":\"cpu_atom\"},");
+	assert_has(scene->text, "\"subjects\":[],\"message\":\"lost\"}],\"warnings\":[\"lost\"]");
+	assert_null(strstr(print(scene, FORMAT_CSV), ",exact\n"));
+	assert_has(
+		print(scene, FORMAT_PROMETHEUS),
+		"hstat_event_quality{event=\"cycles\",pmu=\"cpu_atom\",quality=\"incomplete\"} 1\n");
+	assert_has(scene->text,
+		   "hstat_residency_quality{pmu=\"cpu_atom\",quality=\"incomplete\"} 1\n");
+	assert_has(scene->text, "hstat_notices{code=\"time-mismatch\",effect=\"incomplete\"} 1\n");
+	print(scene, FORMAT_PERF_CSV);
+	assert_string_equal(scene->warnings, "hstat: warning: lost\n");
+	scene->options.metric_only = true;
+	assert_has(print(scene, FORMAT_PERF_CSV), "0.50(incomplete),2.00(incomplete),\n");
 }
 
 static void metric_only_titles_tell_all_columns_apart(void **state)
@@ -390,6 +452,18 @@ static void topdown_has_the_core_types_side_by_side(void **state)
 	assert_has(print(scene, FORMAT_TEXT), "   1.500000000          cpu_atom  cpu_core\n");
 }
 
+static void topdown_marks_what_is_incomplete(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->request.topdown_level = 1;
+	scene->options.metric_only = true;
+	count_topdown(scene);
+	lose_time(scene);
+	assert_has(print(scene, FORMAT_TEXT), "   tma_retiring          !15.0 %   !40.0 %\n");
+	assert_has(scene->text, "\n   ! incomplete: ");
+}
+
 static void a_terminal_gets_bars_that_fit_and_colour_unless_refused(void **state)
 {
 	struct scene *scene = *state;
@@ -429,8 +503,9 @@ static void a_metric_without_a_value_says_why(void **state)
 	end_span(scene, 100);
 	print(scene, FORMAT_TEXT);
 	assert_has(scene->warnings, "no value on cpu_atom for tma_memory_bound: no formula");
-	assert_has(print(scene, FORMAT_JSON),
-		   "\"value\":null,\"unit\":\"%\",\"exact\":false,\"why_not\"");
+	assert_has(
+		print(scene, FORMAT_JSON),
+		"\"value\":null,\"unit\":\"%\",\"quality\":\"incomplete\",\"exact\":false,\"why_not\"");
 	assert_has(print(scene, FORMAT_PROMETHEUS), "exact=\"false\"} NaN\n");
 }
 
@@ -522,6 +597,9 @@ int main(void)
 		scene_test(a_multiplexed_count_shows_its_share),
 		scene_test(a_total_that_lacks_a_core_type_is_marked),
 		scene_test(an_inexact_ratio_is_marked),
+		scene_test(a_scaled_metric_is_marked_and_brings_no_warning),
+		scene_test(a_loss_marks_all_that_is_made_from_it_in_every_format),
+		scene_test(topdown_marks_what_is_incomplete),
 		scene_test(metric_only_titles_tell_all_columns_apart),
 		scene_test(repeats_have_noise_and_a_table),
 		scene_test(intervals_of_repeats_have_the_noise_field_too),

@@ -131,7 +131,11 @@ static void a_starved_cpu_is_estimated_and_sums_never_fall(void **state)
 	end_span(&script);
 	assert_int_equal(count_of(&script, ATOM)->reason, REASON_NO_FREE_COUNTER);
 	assert_false(count_of(&script, ATOM)->has_value);
-	assert_false(script.report->totals.at[0].quality != QUALITY_INCOMPLETE);
+	assert_int_equal(script.report->totals.at[0].quality, QUALITY_INCOMPLETE);
+	assert_int_equal(script.report->notices.at[0].code, NOTICE_NO_FREE_COUNTER);
+	assert_null(strstr(script.report->notices.at[0].text, "NMI watchdog"));
+	script.planned.plan->has_watchdog = true;
+	make_report(&script);
 	assert_non_null(strstr(script.report->notices.at[0].text, "NMI watchdog"));
 
 	put(&script, ATOM, 2, 0, 1000, 0);
@@ -143,6 +147,61 @@ static void a_starved_cpu_is_estimated_and_sums_never_fall(void **state)
 	put(&script, ATOM, 3, 0, 100000, 100000);
 	end_span(&script);
 	assert_true(count_of(&script, ATOM)->value == 900);
+}
+
+static void only_a_cpu_that_never_had_a_turn_is_a_gap(void **state)
+{
+	scoped(script) struct script script = { CPUS };
+
+	start(&script, "rig", "cycles");
+	put(&script, ATOM, 2, 0, 1000, 0);
+	put(&script, ATOM, 3, 100, 1000, 500);
+	end_span(&script);
+	assert_true(count_of(&script, ATOM)->has_gap);
+	assert_true(script.report->totals.at[0].has_gap);
+
+	put(&script, ATOM, 2, 100, 1000, 500);
+	put(&script, ATOM, 3, 0, 10, 0);
+	end_span(&script);
+	assert_false(count_of(&script, ATOM)->has_gap);
+	assert_int_equal(count_of(&script, ATOM)->quality, QUALITY_ESTIMATED);
+}
+
+static enum quality quality_in(struct script *script, const char *cgroup)
+{
+	make_report(script);
+	vec_for_each(count, &script->report->counters)
+		if (count->scope->subject && str_equal(count->scope->subject->name, cgroup))
+			return count->quality;
+	fail_msg("no row of %s", cgroup);
+	abort();
+}
+
+static void a_mark_lasts_as_long_as_the_sum_that_it_spoils(void **state)
+{
+	scoped(script) struct script script = { CPUS, .planned.request.each_cgroup = ".*" };
+	struct notice *notice;
+
+	start(&script, "rig", "cs");
+	notice = notices_add(&script.readings.notices, NOTICE_CGROUP_LATE, "late");
+	notice_touch(notice, planned_find(&script.planned, "cs"));
+	notice_add_subject(notice, "late");
+	for (int span = 0; span < 3; span++) {
+		script.cgroup = "late";
+		put(&script, "cs", 0, 1, 1, 1);
+		script.cgroup = "whole";
+		put(&script, "cs", 0, 1, 1, 1);
+		end_span(&script);
+		tally_forget(script.tally, 0);
+		assert_int_equal(quality_in(&script, "late"), QUALITY_INCOMPLETE);
+		assert_int_equal(quality_in(&script, "whole"), QUALITY_EXACT);
+		assert_int_equal(script.report->notices.n, 1);
+	}
+	put(&script, "cs", 0, 1, 1, 1);
+	end_span(&script);
+	tally_forget(script.tally, 0);
+	assert_lines(&script, "whole:cs=4");
+	assert_int_equal(script.report->notices.n, 0);
 }
 
 static void the_three_statuses_stay_apart(void **state)
@@ -186,7 +245,9 @@ static void ratios_keep_to_their_core_type_and_its_time(void **state)
 	assert_float_equal(metric_of(&script, "ghz", NULL)->value, 2.5, 1e-6);
 	assert_float_equal(metric_of(&script, "ipc", "cpu_atom")->value, 0.5, 1e-6);
 	assert_true(metric_of(&script, "ipc", "cpu_atom")->quality == QUALITY_EXACT);
-	assert_true(metric_of(&script, "ipc", NULL)->quality == QUALITY_EXACT);
+	assert_int_equal(metric_of(&script, "ghz", "cpu_atom")->quality, QUALITY_ESTIMATED);
+	/* The small cores' weight in the total comes from scaling. */
+	assert_int_equal(metric_of(&script, "ipc", NULL)->quality, QUALITY_ESTIMATED);
 	assert_float_equal(script.report->residency.at[0].share, 0.75, 1e-6);
 	assert_lines(&script, ":cycles=1000 :instructions=1100");
 	assert_float_equal(script.report->lines.at[1].metrics.at[0]->value, 1.1, 1e-6);
@@ -416,6 +477,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_cpu_is_scaled_before_they_are_added),
 		cmocka_unit_test(a_starved_cpu_is_estimated_and_sums_never_fall),
+		cmocka_unit_test(only_a_cpu_that_never_had_a_turn_is_a_gap),
+		cmocka_unit_test(a_mark_lasts_as_long_as_the_sum_that_it_spoils),
 		cmocka_unit_test(the_three_statuses_stay_apart),
 		cmocka_unit_test(ratios_keep_to_their_core_type_and_its_time),
 		cmocka_unit_test(no_ratio_spans_different_pmus_or_windows),
