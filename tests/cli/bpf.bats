@@ -5,8 +5,9 @@ load ../lib/common
 
 setup() {
 	need_bpf
-	run -0 --separate-stderr hstat --format=json --bpf-counters -a -e cpu-clock true
-	[[ $(json .backend) == bpf ]] || skip "$(json '.warnings[0]')"
+	run bpf-probe tasks
+	((status != 1)) || skip "$output"
+	assert_equal "$status" 0
 }
 
 # cpu-clock on so many CPUs counts about the command's sleep or more, and no more than hstat's life.

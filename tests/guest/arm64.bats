@@ -76,10 +76,15 @@ command_is_counted_where_it_ran() {
 	assert_json '[.counters[] | select(.status == "counted").cpu] | sort == [0, 2, 3]'
 }
 
-@test "6.12: the main job says why BPF is not used, and counts" {
+# Some of Debian's builds of 6.12 refuse BPF reads of counters, and the mirror decides which this is.
+@test "6.12: the main job counts with BPF, or says why not" {
 	on_kernel 6.12
-	main_job perf
-	assert_json 'any(.warnings[]; test("BPF"))'
+	if guest bpf-probe counters; then
+		main_job bpf
+	else
+		main_job perf
+		assert_json 'any(.notices[]; .code == "bpf-fallback")'
+	fi
 }
 
 @test "6.12: a command is counted where it ran" {
