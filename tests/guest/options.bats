@@ -44,10 +44,13 @@ setup_file() {
 }
 
 @test "--all-user and --all-kernel divide a count, and keep its name" {
-	run -0 --separate-stderr guest hstat --format=json -C 0 --all-user -e ref-cycles sleep 0.5
-	assert_json 'counter("ref-cycles"; "cpu_core") | .value / .enabled_ns | near(0.75; 20)'
-	run -0 --separate-stderr guest hstat --format=json -C 0 --all-kernel -e ref-cycles sleep 0.5
-	assert_json 'counter("ref-cycles"; "cpu_core") | .value / .enabled_ns | near(0.25; 50)'
+	local load=(taskset -c 0 sh -c 'exec >/proc/simpmu-work; echo user 750; echo kernel 250')
+	run -0 --separate-stderr guest hstat --format=json -C 0 -e work "${load[@]}"
+	assert_json 'counter("work"; "cpu_core").value == 1000'
+	run -0 --separate-stderr guest hstat --format=json -C 0 --all-user -e work "${load[@]}"
+	assert_json 'counter("work"; "cpu_core").value == 750'
+	run -0 --separate-stderr guest hstat --format=json -C 0 --all-kernel -e work "${load[@]}"
+	assert_json 'counter("work"; "cpu_core").value == 250'
 }
 
 @test "--no-scale prints multiplexed counts as they were read" {
