@@ -12,6 +12,13 @@ die() {
 	exit 255
 }
 
+# The mirror answers, and does not have what was asked for.
+GONE=3
+gone() {
+	echo "rig: $*" >&2
+	exit $GONE
+}
+
 need() {
 	local tool
 	for tool; do
@@ -40,6 +47,7 @@ source_line() {
 # use_lists ARCHITECTURE [SUITE]: point apt at fresh lists of our own, which are those of that
 # suite or else of the host's sources.
 use_lists() {
+	local log
 	((${#apt_options[@]} == 0)) || return 0
 	command -v apt-get >/dev/null || die "the guests are made of Debian 12's packages, and need apt"
 	mkdir -p apt/lists/partial apt/archives/partial
@@ -69,7 +77,9 @@ use_lists() {
 		END
 	fi
 	apt_options=(-c "$PWD/apt/apt.conf")
-	apt-get "${apt_options[@]}" -qq update || die "cannot fetch the package lists${2:+ of $2}"
+	log=$(LC_ALL=C apt-get "${apt_options[@]}" -q --error-on=any update 2>&1) && return
+	[[ ! ${2-} || $log != *' 404 '* ]] || gone "the mirror has no suite $2"
+	die "cannot fetch the package lists${2:+ of $2}: $log"
 }
 
 # depends PACKAGE REGEX: the first direct dependency whose name matches.

@@ -19,6 +19,9 @@
 #include "util/clock.h"
 #include "util/str.h"
 
+/* The length of a round of `loop`. Most of it is no-ops, which cost an emulator nothing. */
+#define LOOP_INSTRUCTIONS 100
+
 struct script {
 	char **words;
 	size_t n;
@@ -61,6 +64,27 @@ static void do_on(const struct call *call)
 static void do_work(const struct call *call)
 {
 	write_number("/proc/simpmu-work", call->number, 0);
+}
+
+static void do_loop(const struct call *call)
+{
+	uint64_t rounds = call->number * 1000000 / LOOP_INSTRUCTIONS;
+
+	if (!rounds)
+		return;
+#if defined(__aarch64__)
+	asm volatile("1: .rept %c1; nop; .endr; subs %0, %0, 1; b.ne 1b"
+		     : "+r"(rounds)
+		     : "i"(LOOP_INSTRUCTIONS - 2)
+		     : "cc");
+#elif defined(__x86_64__)
+	asm volatile("1: .rept %c1; nop; .endr; dec %0; jnz 1b"
+		     : "+r"(rounds)
+		     : "i"(LOOP_INSTRUCTIONS - 2)
+		     : "cc");
+#else
+	errx(2, "loop is not written for this architecture");
+#endif
 }
 
 static void do_join(const struct call *call)
@@ -236,6 +260,7 @@ static const struct step {
 } steps[] = {
 	{ "on", do_on, ARGUMENT },     /* move to a CPU */
 	{ "work", do_work, ARGUMENT }, /* add to the rig's `work` event */
+	{ "loop", do_loop, ARGUMENT }, /* run so many million instructions in user mode */
 	{ "join", do_join, ARGUMENT }, /* move this process to a cgroup's directory */
 	{ "mkdir", do_mkdir, ARGUMENT },
 	{ "rmdir", do_rmdir, ARGUMENT },
