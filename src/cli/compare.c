@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/stat.h>
 
 #include "cli/compare_runs.h"
 #include "cli/relay.h"
@@ -12,6 +11,7 @@
 #include "output/compare.h"
 #include "output/sink.h"
 #include "util/exit.h"
+#include "util/file.h"
 
 #define DEFAULT_RUNS 10
 
@@ -92,17 +92,6 @@ static void drop_session(struct session *session)
 	vec_deinit(&session->gates);
 }
 
-static bool same_file(const char *a, const char *b)
-{
-	struct stat x, y;
-
-	if (!a || !b)
-		return false;
-	if (stat(a, &x) || stat(b, &y))
-		return str_equal(a, b);
-	return S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 static struct error *check_conflicts(const struct compare_options *options,
 				     const struct run_options *run,
 				     const struct output_options *output)
@@ -120,9 +109,9 @@ static struct error *check_conflicts(const struct compare_options *options,
 		  "a comparison is printed as text or JSON", "use --format=json" },
 		{ table && output->table, "--table is not for comparisons",
 		  "--format=json has each run's values" },
-		{ same_file(output->path, options->baseline), "-o would overwrite the baseline",
+		{ file_is_same(output->path, options->baseline), "-o would overwrite the baseline",
 		  "give -o another file" },
-		{ same_file(output->path, options->save), "-o and --save name the same file",
+		{ file_is_same(output->path, options->save), "-o and --save name the same file",
 		  "give -o another file" },
 	};
 
@@ -204,7 +193,7 @@ static struct error *conclude(struct session *session, const struct comparison *
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	/* A regression must not become the baseline that has just caught it. */
-	if (options->save && (unfit || (failed && same_file(options->save, options->baseline))))
+	if (options->save && (unfit || (failed && file_is_same(options->save, options->baseline))))
 		warn("nothing is saved, since a check failed");
 	else if (options->save)
 		unsaved = saved_store(options->save, comparison->record);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <fcntl.h>
+#include <stdio.h>
 
 #include "cli/modes.h"
+#include "run/process.h"
 #include "util/exit.h"
 
 /*
@@ -21,12 +23,14 @@ int main(int argc, char **argv)
 	int status = 0;
 
 	reserve_standard_fds();
+	process_survive_failed_writes();
 
 	struct error *err =
 		invocation_parse(&invocation, argc, argv) ?: mode_run(&invocation, &status);
 
+	/* Nothing but the status can tell of a message that was lost. */
 	if (!err)
-		return status;
+		return ferror(stderr) ? EXIT_OWN_FAILURE : status;
 	error_print(err, "hstat");
 	error_free(err);
 	return status ?: EXIT_OWN_FAILURE;

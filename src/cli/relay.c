@@ -14,16 +14,18 @@ struct relay {
 	struct error *failed_check; /* the first, for --strict */
 };
 
-static void on_starting(void *context, int run)
+static struct error *on_starting(void *context, int run)
 {
 	struct relay *relay = context;
 
 	/* Only now, since opening the counters may have made the plan fall back. */
 	if (run == 0) {
+		TRY(output_start(relay->output));
 		output_warn(relay->output, &relay->plan->notices);
 		output_verbose(relay->options->output, relay->plan);
 	}
 	progress_show(&relay->progress, "run %d of %d", run + 1, relay->options->run->repeat);
+	return NULL;
 }
 
 static void on_notice(void *context, const char *text)

@@ -3,6 +3,8 @@
 
 #include <limits.h>
 
+#include "util/file.h"
+
 #define TIMEOUT_MIN_MS 10
 #define TIMEOUT_SHORT_MS 100
 
@@ -224,6 +226,23 @@ static struct error *check_conflicts(const struct said *said)
 	return options_check(rules, ARRAY_SIZE(rules));
 }
 
+static struct error *check_not_an_input(const struct invocation *invocation, const char *option,
+					const char *path)
+{
+	char *const *command = invocation->run.command;
+	const char *input = NULL;
+
+	vec_for_each(file, &invocation->what.request.metric_files)
+		if (file_is_same(path, *file))
+			input = "the --metric-file";
+	if (command && strchr(command[0], '/') && file_is_same(path, command[0]))
+		input = "the command";
+	if (!input)
+		return NULL;
+	return error_hint(error_new(EINVAL, NULL, "%s would overwrite %s", option, input),
+			  "give %s another file", option);
+}
+
 static void warn(struct invocation *invocation)
 {
 	const struct run_options *run = &invocation->run;
@@ -295,6 +314,8 @@ struct error *stat_options_parse(struct invocation *invocation, int argc, char *
 			vec_push(&invocation->globs, *glob);
 	TRY(request_options_finish(&invocation->what, invocation->run.command));
 	TRY(check_conflicts(&said));
+	TRY(check_not_an_input(invocation, "-o", invocation->output.path));
+	TRY(check_not_an_input(invocation, "--save", invocation->compare.save));
 	settle(&said);
 	warn(invocation);
 	return NULL;

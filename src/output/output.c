@@ -93,12 +93,14 @@ struct error *output_document(const struct output_options *options, const char *
 {
 	bool json = options->format == FORMAT_JSON || options->format == FORMAT_PERF_JSON;
 	struct sink *sink;
+	struct error *err;
 
 	if (!json && options->format != FORMAT_TEXT)
 		return error_new(EINVAL, "use --format=json", "%s prints only text or JSON", mode);
 	TRY(sink_open(destination_of(options, STDOUT_FILENO), &sink));
 	(json ? document->put_json : document->put_text)(&sink->text, subject);
-	return sink_close(sink);
+	err = sink_flush(sink);
+	return error_first(err, sink_close(sink));
 }
 
 static bool is_stderr(int fd)
@@ -112,8 +114,6 @@ static bool is_stderr(int fd)
 static struct error *begin(struct output *output)
 {
 	const struct output_options *options = &output->options;
-	char date[sizeof("Www Mmm dd hh:mm:ss yyyy\n")];
-	time_t now;
 
 	if (options->append && options->format == FORMAT_PROMETHEUS)
 		return error_new(EINVAL, "leave out --append",
@@ -127,10 +127,18 @@ static struct error *begin(struct output *output)
 		output->rows_on_stderr = is_stderr(output->sink->fd);
 	if (options->format == FORMAT_CSV && output->sink->had_text)
 		TRY(csv_prepare_append(output->sink, &output->csv));
-	if (!output->sink->owns_fd || !formats[options->format].started_on)
+	return NULL;
+}
+
+struct error *output_start(struct output *output)
+{
+	char date[sizeof("Www Mmm dd hh:mm:ss yyyy\n")];
+	time_t now = time(NULL);
+
+	if (!output->sink)
 		return NULL;
-	now = time(NULL);
-	put_fmt(&output->sink->text, "# started on %s\n", ctime_r(&now, date) ?: "\n");
+	if (output->sink->owns_fd && formats[output->options.format].started_on)
+		put_fmt(&output->sink->text, "# started on %s\n", ctime_r(&now, date) ?: "\n");
 	return sink_flush(output->sink);
 }
 

@@ -44,6 +44,8 @@ struct output;
 
 /* Opens the destination at once, so that a bad one fails before the command runs. */
 must_check struct error *output_open(const struct output_options *options, struct output **ret);
+/* Call it when counting starts. Only now is a file emptied, and given the date. */
+must_check struct error *output_start(struct output *output);
 /* Writes and flushes. A failed write is an error. Warnings go to standard error, each once. */
 must_check struct error *output_report(struct output *output, const struct report *report);
 /* Print the plan's warnings that have not been, before counting starts. */

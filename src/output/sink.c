@@ -13,7 +13,8 @@
 
 static struct error *open_file(struct sink *sink, struct destination where)
 {
-	int how = where.append ? O_APPEND : O_TRUNC;
+	int how = where.append ? O_APPEND : 0;
+	struct stat file;
 
 	sink->name = str_dup(where.path);
 	sink->fd = open(where.path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | how, 0666);
@@ -21,6 +22,8 @@ static struct error *open_file(struct sink *sink, struct destination where)
 		return error_sys(errno, "name a file that you can write to", "cannot open %s",
 				 where.path);
 	sink->owns_fd = true;
+	sink->has_old_text =
+		!where.append && !fstat(sink->fd, &file) && S_ISREG(file.st_mode) && file.st_size;
 	return NULL;
 }
 
@@ -133,6 +136,10 @@ struct error *sink_flush(struct sink *sink)
 	sigset_t fatal, before;
 	struct error *err;
 
+	if (sink->has_old_text && ftruncate(sink->fd, 0))
+		return error_sys(errno, "name a file that you can write to", "cannot empty %s",
+				 sink->name);
+	sink->has_old_text = false;
 	if (!sink->text.n)
 		return NULL;
 	/* Held for this write alone, so that the command inherits nothing unusual. */
@@ -154,7 +161,7 @@ struct error *sink_close(struct sink *sink)
 
 	if (!sink)
 		return NULL;
-	err = sink_flush(sink);
+	err = sink->text.n ? sink_flush(sink) : NULL;
 	/* NFS reports a full disk only now. */
 	if (sink->owns_fd && close(sink->fd) && !err)
 		err = error_sys(errno, "the output is incomplete", "cannot write to %s",

@@ -17,14 +17,18 @@ struct sink {
 	int fd;
 	bool owns_fd, replace;
 	bool terminal;
-	bool had_text; /* it appends to a file that was not empty */
+	bool had_text;	   /* it appends to a file that was not empty */
+	bool has_old_text; /* which the first flush removes */
 };
 
-/* Colour is on for a terminal, unless NO_COLOR is set or TERM is "dumb". */
+/*
+ * A file keeps its old text until the first flush, so an error before that costs the user nothing.
+ * Colour is on for a terminal, unless NO_COLOR is set or TERM is "dumb".
+ */
 must_check struct error *sink_open(struct destination where, struct sink **ret);
 /* Write the text and empty it. A closed pipe or a file size limit is an error, not a signal. */
 must_check struct error *sink_flush(struct sink *sink);
-/* Flush, close and free. NULL is accepted. */
+/* Flush any text, close and free. NULL is accepted. */
 must_check struct error *sink_close(struct sink *sink);
 
 /* Write @text to standard error, as sink_flush() would. */

@@ -87,11 +87,11 @@ struct error *child_release(struct child *child)
 	return NULL;
 }
 
-void child_terminate(const struct child *child)
+void child_signal(const struct child *child, int nr)
 {
 	if (!child->pid)
 		return;
-	kill(child->pid, SIGTERM);
+	kill(child->pid, nr);
 	kill(child->pid, SIGCONT);
 }
 

@@ -32,8 +32,8 @@ must_check struct error *child_hold(struct child *child, const struct child_opti
 /* Let it exec. Does not wait for that: waking then would take a CPU from the command. */
 must_check struct error *child_release(struct child *child);
 
-/* Ask it to end, even if it is stopped. */
-void child_terminate(const struct child *child);
+/* Send it a signal, and let it act on that even if it is stopped. */
+void child_signal(const struct child *child, int nr);
 
 /* Leaves it a zombie, so that its times can still be read. */
 bool child_has_ended(const struct child *child);

@@ -23,7 +23,8 @@ struct lap {
 	struct child command;
 	struct counters *counters;
 	struct targets targets;
-	int timer;		 /* ends the delay, then each interval or the timeout */
+	int delay;		 /* a timer, until -D is over or cancelled; else -1 */
+	int timer;		 /* ends each interval, or the timeout */
 	uint64_t since_start_ns; /* what the readings have covered */
 	uint64_t nr_intervals;
 	bool was_enabled, lost_ack;
@@ -36,27 +37,32 @@ static struct timespec to_timespec(uint64_t ns)
 }
 
 /* The kernel keeps a periodic timer on its grid, however late each expiry is read. */
-static struct error *set_timer(struct lap *lap, uint64_t after_ns, uint64_t period_ns)
+static struct error *start_timer(int *timer, uint64_t after_ns, uint64_t period_ns)
 {
 	struct itimerspec when = { to_timespec(period_ns), to_timespec(after_ns) };
 
-	if (lap->timer < 0 && !after_ns)
+	if (!after_ns)
 		return NULL;
-	if (lap->timer < 0)
-		lap->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (lap->timer < 0 || timerfd_settime(lap->timer, 0, &when, NULL) < 0)
+	*timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	if (*timer < 0 || timerfd_settime(*timer, 0, &when, NULL) < 0)
 		return error_sys(errno, NULL, "cannot set a timer");
 	return NULL;
 }
 
-static struct error *start_clock(struct lap *lap, bool on)
+/* Switch one event, or with NULL all, which ends the delay. The first call starts the clock. */
+static struct error *set_enabled(struct lap *lap, const char *event, bool on)
 {
 	const struct run_options *options = lap->options;
 
-	TRY(counters_enable(lap->counters, NULL, on));
+	TRY(counters_enable(lap->counters, event, on));
 	lap->was_enabled |= on;
+	if (!event)
+		drop_fd(&lap->delay);
+	if (lap->phase != PHASE_DELAYED)
+		return NULL;
 	lap->phase = PHASE_COUNTING;
-	return set_timer(lap, options->interval_ns ?: options->timeout_ns, options->interval_ns);
+	return start_timer(&lap->timer, options->interval_ns ?: options->timeout_ns,
+			   options->interval_ns);
 }
 
 static void announce(const struct lap *lap, bool on)
@@ -147,8 +153,8 @@ static struct error *end_interval(struct lap *lap)
 static void note_if_idle(struct lap *lap)
 {
 	if (!lap->was_enabled)
-		lap->why_idle = lap->phase == PHASE_DELAYED ? "it ended within --delay" :
-							      "no event was ever enabled";
+		lap->why_idle =
+			lap->delay >= 0 ? "it ended within --delay" : "no event was ever enabled";
 }
 
 static struct error *on_timer(struct lap *lap)
@@ -157,10 +163,6 @@ static struct error *on_timer(struct lap *lap)
 
 	if (read(lap->timer, &expiries, sizeof(expiries)) < 0)
 		return errno == EAGAIN ? NULL : error_sys(errno, NULL, "cannot read a timer");
-	if (lap->phase == PHASE_DELAYED) {
-		announce(lap, true);
-		return start_clock(lap, true);
-	}
 	if (!lap->options->interval_ns)
 		lap->phase = PHASE_TIMED_OUT;
 	else if (++lap->nr_intervals == (uint64_t)lap->options->interval_count)
@@ -172,10 +174,7 @@ static struct error *on_timer(struct lap *lap)
 
 static struct error *switch_counters(struct lap *lap, const char *event, bool on)
 {
-	if (lap->phase == PHASE_DELAYED)
-		TRY(start_clock(lap, false));
-
-	struct error *err = counters_enable(lap->counters, event, on);
+	struct error *err = set_enabled(lap, event, on);
 
 	if (err && event && err->errnum == ENOENT) {
 		runner_notice(lap->runner, "--control: %s", err->cause);
@@ -183,12 +182,20 @@ static struct error *switch_counters(struct lap *lap, const char *event, bool on
 		return NULL;
 	}
 	TRY(err);
-	lap->was_enabled |= on;
 	if (event)
 		runner_notice(lap->runner, "Event %s %s", event, on ? "enabled" : "disabled");
 	else
 		announce(lap, on);
 	return lap->options->interval_ns ? end_interval(lap) : NULL;
+}
+
+/* If --control has started the clock already, this is one more switch, and ends an interval. */
+static struct error *end_delay(struct lap *lap)
+{
+	if (lap->phase != PHASE_DELAYED)
+		return switch_counters(lap, NULL, true);
+	announce(lap, true);
+	return set_enabled(lap, NULL, true);
 }
 
 static void list_counters(const struct lap *lap)
@@ -249,6 +256,7 @@ static struct error *poll_once(struct lap *lap)
 		TARGETS,
 		COUNTERS,
 		CONTROL,
+		DELAY,
 		TIMER
 	};
 	struct pollfd fds[] = {
@@ -256,6 +264,7 @@ static struct error *poll_once(struct lap *lap)
 		[TARGETS] = { targets_fd(&lap->targets), POLLIN, 0 },
 		[COUNTERS] = { counters_fd(lap->counters), POLLIN, 0 },
 		[CONTROL] = { control_fd(lap->runner->control), POLLIN, 0 },
+		[DELAY] = { lap->delay, POLLIN, 0 },
 		[TIMER] = { lap->timer, POLLIN, 0 },
 	};
 
@@ -267,6 +276,8 @@ static struct error *poll_once(struct lap *lap)
 		TRY(counters_service(lap->counters));
 	if (fds[CONTROL].revents)
 		TRY(on_control(lap));
+	if (fds[DELAY].revents && lap->delay >= 0 && !is_over(lap))
+		TRY(end_delay(lap));
 	/* A run that is over gets one last interval, not a whole one and then a sliver. */
 	return fds[TIMER].revents && !is_over(lap) ? on_timer(lap) : NULL;
 }
@@ -318,11 +329,11 @@ static struct error *start_lap(struct lap *lap)
 	const struct run_listener *listener = lap->runner->listener;
 
 	if (listener->starting)
-		listener->starting(listener->context, lap->runner->nr_runs);
+		TRY(listener->starting(listener->context, lap->runner->nr_runs));
 	if (options->delay_ns || options->start_paused)
 		announce(lap, false);
-	TRY(options->delay_ns ? set_timer(lap, options->delay_ns, 0) :
-				start_clock(lap, !options->start_paused));
+	TRY(options->delay_ns ? start_timer(&lap->delay, options->delay_ns, 0) :
+				set_enabled(lap, NULL, !options->start_paused));
 	return options->command ? child_release(&lap->command) : NULL;
 }
 
@@ -345,7 +356,7 @@ static struct error *finish_lap(struct lap *lap)
 		TRY(take_readings(lap, &readings));
 	counters_close(take_ptr(&lap->counters));
 	if (lap->phase == PHASE_TIMED_OUT)
-		child_terminate(&lap->command);
+		child_signal(&lap->command, SIGTERM);
 	TRY(await_command(lap));
 	if (!lap->options->interval_ns) {
 		record_run(lap->runner, &readings);
@@ -372,17 +383,18 @@ static struct error *count_lap(struct lap *lap)
 
 struct error *lap_run(struct runner *runner)
 {
-	struct lap lap = { .runner = runner, .options = runner->options, .timer = -1 };
+	struct lap lap = { .runner = runner, .options = runner->options, .delay = -1, .timer = -1 };
 	struct error *err = count_lap(&lap);
 
 	if (lap.counters)
 		counters_close(lap.counters);
 	/* After a failure, leave nothing running that nobody counts or waits for. */
 	if (lap.command.pid) {
-		child_terminate(&lap.command);
+		child_signal(&lap.command, SIGTERM);
 		runner_wait(runner, &lap.command);
 	}
 	targets_deinit(&lap.targets);
+	drop_fd(&lap.delay);
 	drop_fd(&lap.timer);
 	return err;
 }

@@ -9,16 +9,45 @@
 static const struct handled_signal {
 	int nr;
 	bool stops;
+	bool is_for_command; /* The command is sent it too. */
+	bool has_key;	     /* A terminal sends it, to every process of the foreground job. */
+	bool may_be_ignored; /* If it was ignored at the start, as under nohup, it stays so. */
 } handled_signals[] = {
-	{ SIGINT, true },
-	{ SIGTERM, true },
-	{ SIGALRM, true },
-	{ SIGABRT, true },
-	{ SIGCHLD, false },
+	{ SIGINT, .stops = true, .has_key = true },
+	{ SIGALRM, .stops = true },
+	{ SIGABRT, .stops = true },
+	{ SIGTERM, .stops = true, .is_for_command = true },
+	{ SIGQUIT, .stops = true, .is_for_command = true, .has_key = true },
+	{ SIGHUP, .stops = true, .is_for_command = true, .may_be_ignored = true },
+	{ SIGUSR1, .stops = true, .is_for_command = true, .may_be_ignored = true },
+	{ SIGUSR2, .stops = true, .is_for_command = true, .may_be_ignored = true },
+	{ SIGCHLD },
 	/* While these are blocked, the write that raised them fails, and can be reported. */
-	{ SIGPIPE, false },
-	{ SIGXFSZ, false },
+	{ SIGPIPE },
+	{ SIGXFSZ },
 };
+
+static bool is_ignored(int nr)
+{
+	struct sigaction action;
+
+	return !sigaction(nr, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
+static void do_nothing(int nr)
+{
+}
+
+/* An exec resets a signal that is caught, but would hand on one that is ignored or blocked. */
+void process_survive_failed_writes(void)
+{
+	const struct sigaction catch = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
+
+	if (!is_ignored(SIGPIPE))
+		sigaction(SIGPIPE, &catch, NULL);
+	if (!is_ignored(SIGXFSZ))
+		sigaction(SIGXFSZ, &catch, NULL);
+}
 
 struct error *process_open(struct process *process)
 {
@@ -26,7 +55,8 @@ struct error *process_open(struct process *process)
 
 	sigemptyset(&handled);
 	for (size_t i = 0; i < ARRAY_SIZE(handled_signals); i++)
-		sigaddset(&handled, handled_signals[i].nr);
+		if (!handled_signals[i].may_be_ignored || !is_ignored(handled_signals[i].nr))
+			sigaddset(&handled, handled_signals[i].nr);
 	process->files = file_limit_lift();
 	/* A blocked signal arrives even if it is ignored, as SIGINT is in a background job. */
 	sigprocmask(SIG_BLOCK, &handled, &process->mask);
@@ -60,12 +90,12 @@ void process_restore(const struct process *process)
 	sigprocmask(SIG_SETMASK, &process->mask, NULL);
 }
 
-static bool stops(int nr)
+static const struct handled_signal *find_stop(int nr)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(handled_signals); i++)
-		if (handled_signals[i].nr == nr)
-			return handled_signals[i].stops;
-	return false;
+		if (handled_signals[i].nr == nr && handled_signals[i].stops)
+			return &handled_signals[i];
+	return NULL;
 }
 
 bool process_next_stop(const struct process *process, struct stop_signal *ret)
@@ -73,10 +103,13 @@ bool process_next_stop(const struct process *process, struct stop_signal *ret)
 	struct signalfd_siginfo info;
 
 	while (read(process->signal_fd, &info, sizeof(info)) == sizeof(info)) {
-		if (!stops(info.ssi_signo))
+		const struct handled_signal *stop = find_stop(info.ssi_signo);
+
+		if (!stop)
 			continue;
-		ret->nr = info.ssi_signo;
-		ret->from_terminal = ret->nr == SIGINT && info.ssi_code == SI_KERNEL;
+		ret->nr = stop->nr;
+		ret->from_terminal = stop->has_key && info.ssi_code == SI_KERNEL;
+		ret->pass_on = stop->is_for_command && !ret->from_terminal;
 		return true;
 	}
 	return false;

@@ -16,11 +16,15 @@ struct process {
 	struct rlimit files;
 };
 
-/* A request to stop: SIGTERM, SIGINT, or one that perf takes for SIGINT. */
+/* A request to stop: a signal that would have ended hstat, and lost its counts. */
 struct stop_signal {
 	int nr;
 	bool from_terminal; /* so the command has it too */
+	bool pass_on;	    /* to the command */
 };
+
+/* From now on a closed pipe or a limit on file size fails the write, and does not end hstat. */
+void process_survive_failed_writes(void);
 
 must_check struct error *process_open(struct process *process);
 /* Returns a request to stop that had not been read, or 0. */

@@ -36,7 +36,7 @@ struct run_listener {
 	/* The whole of one run alone, after each that was not interrupted. */
 	must_check struct error *(*each_run)(void *context, const struct report *report);
 	/* The counters of a run, the first being 0, are open and about to start. */
-	void (*starting)(void *context, int run);
+	must_check struct error *(*starting)(void *context, int run);
 	/* A line for the user that is no count: "Events enabled", "sleep: Terminated". */
 	void (*notice)(void *context, const char *text);
 	void *context;

@@ -11,8 +11,8 @@ void runner_take_signals(struct runner *runner, const struct child *child)
 
 	while (process_next_stop(&runner->process, &stop)) {
 		runner->stop_signal = runner->stop_signal ?: stop.nr;
-		if (stop.nr == SIGTERM)
-			child_terminate(child);
+		if (stop.pass_on)
+			child_signal(child, stop.nr);
 		/* Scripts end `perf stat -I MS CMD &` with kill -INT, which spares CMD. */
 		else if (runner->options->interval_ns && !stop.from_terminal)
 			runner->leave_command = true;

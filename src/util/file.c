@@ -164,3 +164,31 @@ struct error *file_replace(const char *path, const void *data, size_t len)
 	unlink(draft);
 	return err;
 }
+
+static bool is_same_inode(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Returns the last part of @path, or NULL if its folder is not there. */
+static const char *stat_folder(const char *path, struct stat *ret)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	scoped_mem char *folder = str_fmt("%.*s.", (int)(name - path), path);
+
+	return stat(folder, ret) ? NULL : name;
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+	struct stat x, y;
+
+	if (!a || !b)
+		return false;
+	if (!stat(a, &x) && !stat(b, &y))
+		return S_ISREG(x.st_mode) && is_same_inode(&x, &y);
+
+	const char *name_a = stat_folder(a, &x), *name_b = stat_folder(b, &y);
+
+	return name_a && name_b && str_equal(name_a, name_b) && is_same_inode(&x, &y);
+}

@@ -21,3 +21,6 @@ bool fd_write_all(int fd, const void *data, size_t len);
 
 /* Replace the file at @path, so that a reader sees all of the old or all of the new. */
 must_check struct error *file_replace(const char *path, const void *data, size_t len);
+
+/* Whether both name one regular file, or would once it is made. Either may be NULL. */
+bool file_is_same(const char *a, const char *b);

@@ -75,6 +75,55 @@ counted() {
 	run -125 bash -c 'hstat -e cs true 2>&-'
 }
 
+@test "a standard error that nobody reads gives 125, and no signal; only -v may be lost" {
+	local words reader writer
+	mkfifo pipe
+	# shellcheck disable=SC2094 # the reader is only there to let the writer open
+	exec {reader}<>pipe {writer}>pipe {reader}<&-
+	for words in 'true' '--no-such-option' '-D 600000 -o file true' '--compare -r 2 true true'; do
+		run -125 env --default-signal=PIPE bash -c "exec hstat -e cs $words 2>&$writer"
+	done
+	run -125 env --default-signal=PIPE bash -c "exec hstat --help >&$writer"
+	run -0 env --default-signal=PIPE bash -c "exec hstat -e cs -v -x, -o file true 2>&$writer"
+	assert_contains "$(<file)" ',,cs,'
+}
+
+@test "an error before counting starts leaves the file of -o as it was" {
+	local words
+	echo 'old counts' >file
+	for words in '-I 10 --interval-clear' '--control nonsense' '--control fifo:missing' \
+		'-p 2147483647' '--pre false' '--format=json --pre false' '--compare --pre false true'; do
+		# shellcheck disable=SC2086
+		run -125 hstat -e cs -o file $words true
+		assert_equal "$(<file)" 'old counts'
+	done
+}
+
+@test "the file of -o is emptied before the command runs, and by an empty listing" {
+	seq 10000 >file
+	run -0 hstat -e cs --format=json -o file wc -c file
+	assert_equal "$output" '0 file'
+	assert_schema "$(<file)"
+	seq 10000 >file
+	hstat --list=no-such-event -o file
+	assert_equal "$(<file)" "$(hstat --list=no-such-event)"
+}
+
+@test "no output may be one of the inputs, or another output, by any name" {
+	local option metrics='{"metrics":[{"name":"m","expr":"cs"}]}'
+	echo "$metrics" >m.json
+	ln -s m.json link
+	cp /bin/true program
+	for option in -o --save; do
+		refused "$option would overwrite the --metric-file" --metric-file m.json -M m $option link true
+		refused "$option would overwrite the command" -e cs $option program ./program
+	done
+	refused 'would overwrite the --metric-file' --metric-file m.json --list -o ./m.json
+	refused 'name the same file' -e cs -o new --save ./new true
+	assert_equal "$(<m.json)" "$metrics"
+	cmp program /bin/true
+}
+
 @test "when the reader of intervals goes, hstat ends, and takes the command with it" {
 	run -125 bash -c 'set -o pipefail
 		hstat -I 5 -e cs --format=json sh -c "echo \$\$ >pid; exec sleep 600" | { until [ -s pid ]; do read -r; done; }'
@@ -153,6 +202,24 @@ counted() {
 	counted
 }
 
+@test "the other signals that would end hstat go on to the command too" {
+	local signal
+	for signal in HUP QUIT USR1 USR2; do
+		rm -f ready
+		hstat_start --format=json -e task-clock env --default-signal \
+			sh -c "trap 'exit 9' $signal; touch ready; while :; do sleep 0.02; done"
+		wait_until test -e ready
+		kill -$signal "$hstat"
+		hstat_wait 9
+		counted
+	done
+}
+
+@test "under nohup, SIGHUP ends nothing" {
+	run -0 --separate-stderr nohup hstat --format=json -e cs -r 3 sh -c 'kill -HUP $PPID $$; echo >>runs'
+	assert_equal "$(wc -l <runs)" 3
+}
+
 @test "SIGTERM reaches a command that is stopped" {
 	hstat_start -e cs sh -c 'echo $$ >pid; kill -STOP $$; sleep 600'
 	wait_until test -s pid
@@ -163,7 +230,7 @@ counted() {
 
 @test "with no command, a signal prints the counts and exits 0" {
 	local signal
-	for signal in INT TERM ALRM ABRT; do
+	for signal in INT TERM ALRM ABRT HUP QUIT USR1 USR2; do
 		hstat_start --format=json -e task-clock -p $$
 		kill -$signal "$hstat"
 		hstat_wait 0

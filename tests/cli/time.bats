@@ -137,6 +137,30 @@ work() {
 		--argjson us $((${EPOCHREALTIME/[.,]/} - before))
 }
 
+@test "a --control for one event leaves -D to start the others" {
+	local line
+	for line in 'enable cs' 'disable cs' 'enable no-such-event'; do
+		rm -f work "done"
+		worker_start -e cs -D 1000
+		hstat_tell "$line"
+		wait_until grep -q 'Events enabled' stderr
+		hstat_tell ping
+		work 100
+		work 0
+		hstat_wait 0
+		assert_json '.totals[0].value == 100'
+	done
+}
+
+@test "within -D, --control starts the event that it names and no other" {
+	worker_start -e cs -D 600000
+	hstat_tell 'enable cs'
+	work 100
+	work 0
+	hstat_wait 0
+	assert_json '.counters[0].status == "not-counted", total("cs").value > 0'
+}
+
 @test "--control counts only between enable and disable" {
 	worker_start -D -1
 	work 1

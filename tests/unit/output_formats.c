@@ -129,6 +129,7 @@ static void print_to(struct scene *scene, enum format format, int fd)
 	scene->options.separator = ",";
 	scene->options.log_fd = fd;
 	assert_null(output_open(&scene->options, &output));
+	assert_null(output_start(output));
 	dup2(errors, STDERR_FILENO);
 	err = output_report(output, report);
 	dup2(real_stderr, STDERR_FILENO);
