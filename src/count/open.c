@@ -24,7 +24,10 @@ static struct error *explain(const struct plan *plan, const struct counter *coun
 	/* Intel's hybrid PMUs answer ENOENT for an offline CPU, and the rest ENODEV. */
 	if (cpu.nr >= 0 && (errnum == ENODEV || !hotplug_is_online(plan->machine, cpu)))
 		errnum = ENODEV;
-	return refusal_explain(errnum, counter->label, &counter->attr, task, cpu);
+
+	struct error *err = refusal_explain(errnum, counter->label, &counter->attr, task, cpu);
+
+	return refusal_explain_files(err, plan);
 }
 
 /* Leaves -1 in @fds where nothing was opened. */

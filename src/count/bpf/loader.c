@@ -2,47 +2,75 @@
 #include "count/bpf/loader.h"
 
 #include <errno.h>
-#include <linux/capability.h>
+#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
+#include <sys/utsname.h>
 
 #include "count/bpf/layout.h"
+#include "count/privilege.h"
 #include "util/str.h"
 
-#define KERNEL_HINT "BPF counting needs Linux 5.18 or later, with BPF tracing built in"
+#define OLDEST_KERNEL "5.18"
+#define KERNEL_HINT "hstat's BPF programs need Linux " OLDEST_KERNEL " or later"
 /* Only touched when a load fails. */
 #define LOG_SIZE (8 << 20)
+/* What a load opens beside maps and programs: BTF, and libbpf's probes. */
+#define SPARE_DESCRIPTORS 4
 
-static bool is_privileged(void)
+/* The capabilities that BPF needs and this process lacks, or NULL. */
+static const char *missing_capabilities(void)
 {
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3] = {};
-	const uint64_t admin = 1ULL << CAP_SYS_ADMIN, both = 1ULL << CAP_BPF | 1ULL << CAP_PERFMON;
-
-	if (syscall(SYS_capget, &header, data))
-		return false;
-
-	uint64_t held = data[0].effective | (uint64_t)data[1].effective << 32;
-
-	return held & admin || (held & both) == both;
+	if (privilege_has(CAP_BPF))
+		return privilege_has(CAP_PERFMON) ? NULL : "CAP_PERFMON";
+	return privilege_has(CAP_PERFMON) ? "CAP_BPF" : "CAP_BPF and CAP_PERFMON";
 }
 
 static bool lacks_privilege(int errnum)
 {
-	return (errnum == EPERM || errnum == EACCES) && !is_privileged();
+	return (errnum == EPERM || errnum == EACCES) && missing_capabilities();
+}
+
+/* Only for advice after a failure: an older kernel may have had all that we need backported. */
+static const char *hint_if_old(const char *otherwise)
+{
+	struct utsname kernel;
+
+	return !uname(&kernel) && strverscmp(kernel.release, OLDEST_KERNEL) < 0 ? KERNEL_HINT :
+										  otherwise;
 }
 
 struct error *loader_error(int errnum, const char *what)
 {
-	if (lacks_privilege(errnum))
-		return error_new(errnum, "run as root, or grant those capabilities with setcap",
-				 "BPF needs root, or CAP_BPF and CAP_PERFMON");
-	if (errnum == ENOSYS)
-		return error_new(errnum, KERNEL_HINT, "this kernel has no bpf() system call");
-	if (errnum == EPERM || errnum == EACCES)
+	if (lacks_privilege(errnum)) {
+		scoped_mem char *advice = privilege_advice(missing_capabilities());
+
+		return error_new(errnum, advice, "this process lacks %s, which BPF needs",
+				 missing_capabilities());
+	}
+	switch (errnum) {
+	case ENOSYS:
+		return error_new(errnum,
+				 "it is built without CONFIG_BPF_SYSCALL, or a filter hides it",
+				 "this kernel has no bpf() system call");
+	case EMFILE:
+		return error_new(errnum, "raise ulimit -Hn",
+				 "cannot %s: the limit of %llu open files is too low", what,
+				 privilege_file_limit());
+	case EPERM:
+	case EACCES:
 		return error_sys(errnum, "a container, lockdown or a security policy may forbid it",
 				 "cannot %s", what);
-	return error_sys(errnum, errnum == EINVAL ? KERNEL_HINT : NULL, "cannot %s", what);
+	default:
+		return error_sys(errnum, errnum == EINVAL ? hint_if_old(NULL) : NULL, "cannot %s",
+				 what);
+	}
+}
+
+struct error *loader_check_kernel(void)
+{
+	if (libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, BPF_FUNC_loop, NULL))
+		return NULL;
+	return error_new(ENOTSUP, KERNEL_HINT, "this kernel is too old: it has no bpf_loop()");
 }
 
 /* The verifier's last words before its statistics, or NULL. */
@@ -61,10 +89,43 @@ struct error *loader_refusal(int errnum, const char *log)
 {
 	scoped_mem char *complaint = last_complaint(log);
 
-	if (!complaint || lacks_privilege(errnum))
+	if (lacks_privilege(errnum) || errnum == EMFILE)
 		return loader_error(errnum, "load a BPF program");
-	return error_new(errnum, KERNEL_HINT, "the kernel refuses hstat's BPF program: %s",
-			 complaint);
+	TRY(loader_check_kernel());
+	if (privilege_is_locked_down())
+		return error_new(errnum, "boot without lockdown=confidentiality",
+				 "kernel lockdown forbids BPF programs to read the kernel's data");
+	if (!complaint)
+		return loader_error(errnum, "load a BPF program");
+	return error_new(
+		errnum,
+		hint_if_old("its build or its lockdown mode may forbid what the program does"),
+		"the kernel refuses hstat's BPF program: %s", complaint);
+}
+
+static size_t descriptors_needed(const struct bpf_object *object)
+{
+	struct bpf_program *program;
+	struct bpf_map *map;
+	size_t n = SPARE_DESCRIPTORS;
+
+	bpf_object__for_each_map(map, object)
+		n++;
+	bpf_object__for_each_program(program, object)
+		n += bpf_program__autoload(program);
+	return n;
+}
+
+static bool can_open(size_t nr_descriptors)
+{
+	scoped_mem int *fds = mem_new(nr_descriptors, int);
+	size_t n = 0;
+
+	while (n < nr_descriptors && (fds[n] = open("/", O_PATH | O_CLOEXEC)) >= 0)
+		n++;
+	for (size_t i = 0; i < n; i++)
+		close(fds[i]);
+	return n == nr_descriptors;
 }
 
 /* If its probe for mapped arrays fails, libbpf goes on with variables that no program sees. */
@@ -72,7 +133,9 @@ static struct error *check_variables(const struct bpf_object *object)
 {
 	if (bpf_map__map_flags(loader_map(object, ".bss")) & BPF_F_MMAPABLE)
 		return NULL;
-	return error_new(ENOTSUP, "memory or descriptors may be short",
+	if (!can_open(SPARE_DESCRIPTORS))
+		return loader_error(EMFILE, "load a BPF program");
+	return error_new(ENOTSUP, "memory may be short",
 			 "cannot map a BPF program's variables into memory");
 }
 
@@ -88,6 +151,10 @@ struct error *loader_load(struct bpf_object_skeleton *skeleton)
 
 	if (errnum == ESRCH && access(KERNEL_BTF, F_OK))
 		return no_kernel_btf();
+	/* libbpf takes a probe that got no descriptor for a missing feature, and fails elsewhere.
+	 */
+	if (errnum && !lacks_privilege(errnum) && !can_open(descriptors_needed(*skeleton->obj)))
+		errnum = EMFILE;
 	return errnum ? loader_refusal(errnum, log) : check_variables(*skeleton->obj);
 }
 

@@ -80,6 +80,7 @@ struct error *bpf_counters_check(void)
 	scoped_fd int array = -1, program = -1;
 
 	libbpf_set_print(NULL);
+	TRY(loader_check_kernel());
 	TRY(bank_array_new(1, &array));
 	return peek_load(array, &program);
 }

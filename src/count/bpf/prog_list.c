@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "count/bpf/loader.h"
+#include "count/privilege.h"
 
 #define LIST_HINT "`bpftool prog` lists the loaded programs"
 
@@ -58,9 +59,10 @@ static struct error *add(struct prog_list *list, int *fd)
 
 static struct error *lookup_refused(int errnum)
 {
-	if (errnum == EPERM)
-		return error_new(errnum, "run as root",
-				 "finding a BPF program needs CAP_SYS_ADMIN");
+	scoped_mem char *advice = privilege_advice("CAP_SYS_ADMIN");
+
+	if (errnum == EPERM && !privilege_has(CAP_SYS_ADMIN))
+		return error_new(errnum, advice, "finding a BPF program needs CAP_SYS_ADMIN");
 	return loader_error(errnum, "find a BPF program");
 }
 
