@@ -35,6 +35,7 @@ include src/report/Makemodule.am
 include src/output/Makemodule.am
 include src/run/Makemodule.am
 include src/compare/Makemodule.am
+include src/selftest/Makemodule.am
 include src/cli/Makemodule.am
 include src/exporter/Makemodule.am
 include contrib/Makemodule.am

@@ -10,6 +10,8 @@ enum mode {
 	MODE_EXPLAIN,
 	MODE_LIST,
 	MODE_TOPOLOGY,
+	MODE_SELF_TEST,
+	MODE_WORKLOAD, /* the command that --self-test counts */
 	MODE_ANSWERED, /* --help or --version, which parsing has printed */
 };
 
@@ -21,6 +23,7 @@ struct invocation {
 	struct output_options output;
 	struct compare_options compare;
 	const char *pin;
+	const char *workload; /* what MODE_WORKLOAD is to run */
 	bool strict;
 	VEC(const char *) globs; /* of --list; none means all */
 	struct strings kinds;	 /* that `perf list` is limited to; none means all */

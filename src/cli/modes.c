@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/modes.h"
 
+#include <errno.h>
+
 #include "cli/relay.h"
 #include "cli/setup.h"
+#include "count/refusal.h"
 #include "count/source.h"
+#include "output/self_test.h"
+#include "selftest/checks.h"
+#include "selftest/workload.h"
+#include "util/exit.h"
 #include "util/lookup.h"
 
 static struct error *explain(const struct invocation *invocation, struct plan *plan)
@@ -39,28 +46,37 @@ static struct error *cpus_of_type(const struct machine *machine, const char *nam
 	return NULL;
 }
 
-static struct error *use_plan(const struct invocation *invocation, int *status)
+static struct error *use_plan(const struct invocation *invocation, struct plan *plan, int *status)
 {
-	scoped(setup) struct setup setup = { 0 };
 	scoped(cpuset) struct cpuset *pin = NULL;
 	struct run_options options = invocation->run;
 
-	TRY(invocation->mode == MODE_EXPLAIN ? setup_init_dry(&setup, &invocation->what) :
-					       setup_init(&setup, &invocation->what));
 	if (invocation->pin)
-		TRY(error_prefix(cpus_of_type(setup.machine, invocation->pin, &pin), "--pin"));
+		TRY(error_prefix(cpus_of_type(plan->machine, invocation->pin, &pin), "--pin"));
 	options.pin = pin;
 	if (invocation->mode == MODE_EXPLAIN)
-		return explain(invocation, setup.plan);
+		return explain(invocation, plan);
 	if (compare_wanted(&invocation->compare))
-		return compare_main(&invocation->compare, setup.plan, &options, &invocation->output,
+		return compare_main(&invocation->compare, plan, &options, &invocation->output,
 				    invocation->strict, status);
 
 	const struct relay_options relay = { .run = &options,
 					     .output = &invocation->output,
 					     .strict = invocation->strict };
 
-	return relay_run(setup.plan, &relay, status);
+	return relay_run(plan, &relay, status);
+}
+
+static struct error *plan_and_use(const struct invocation *invocation, int *status)
+{
+	scoped(setup) struct setup setup = { 0 };
+	struct error *err = invocation->mode == MODE_EXPLAIN ?
+				    setup_init_dry(&setup, &invocation->what) :
+				    setup_init(&setup, &invocation->what);
+
+	err = err ?: use_plan(invocation, setup.plan, status);
+	/* Whatever opened the file that was one too many, it is the counters that took the rest. */
+	return refusal_explain_files(err, setup.plan);
 }
 
 /* Several globs may match one entry. */
@@ -117,15 +133,56 @@ static struct error *describe_machine(const struct invocation *invocation)
 	return err;
 }
 
+/* A test that could check nothing ends as an error, so that no script takes it for a pass. */
+static struct error *self_test_outcome(struct scorecard *scorecard, int *status)
+{
+	switch (scorecard_result(scorecard)) {
+	case SELF_TEST_PASSED:
+		break;
+	case SELF_TEST_FAILED:
+		*status = EXIT_CHECK_FAILED;
+		return error_new(0, "please put this output in a bug report",
+				 "--self-test: some counts are wrong on this machine");
+	case SELF_TEST_INCONCLUSIVE:
+		if (scorecard->failure)
+			return error_prefix(take_ptr(&scorecard->failure), "--self-test");
+		return error_new(ENOTSUP, NULL, "--self-test could check nothing: %s",
+				 scorecard->at[0].why_skipped);
+	}
+	return NULL;
+}
+
+static struct error *self_test(const struct invocation *invocation, int *status)
+{
+	scoped(machine) struct machine *machine = NULL;
+	scoped(scorecard) struct scorecard scorecard = { 0 };
+
+	TRY(machine_from_environment(&machine));
+
+	int stop_signal = checks_run(machine, &scorecard);
+
+	if (stop_signal) {
+		*status = EXIT_SIGNAL_BASE + stop_signal;
+		return error_new(EINTR, NULL, "--self-test was interrupted");
+	}
+	if (!invocation->output.quiet)
+		TRY(output_self_test(&invocation->output, &scorecard, machine));
+	return self_test_outcome(&scorecard, status);
+}
+
 struct error *mode_run(const struct invocation *invocation, int *status)
 {
 	switch (invocation->mode) {
 	case MODE_COUNT:
 	case MODE_EXPLAIN:
-		return use_plan(invocation, status);
+		return plan_and_use(invocation, status);
 	case MODE_LIST:
 	case MODE_TOPOLOGY:
 		return describe_machine(invocation);
+	case MODE_SELF_TEST:
+		return self_test(invocation, status);
+	case MODE_WORKLOAD:
+		return workload_run(invocation->workload);
 	case MODE_ANSWERED:
 		break;
 	}

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "selftest/workload.h"
 #include "util/file.h"
 
 #define TIMEOUT_MIN_MS 10
@@ -63,6 +64,8 @@ static const struct argp_option stat_table[] = {
 	FLAG("explain", KEY_MODE + MODE_EXPLAIN, "Show what would be opened, where, and why"),
 	OPTIONAL("list", KEY_MODE + MODE_LIST, "GLOB", "List events and metrics"),
 	FLAG("topology", KEY_MODE + MODE_TOPOLOGY, "Show the core types and their PMUs"),
+	FLAG("self-test", KEY_MODE + MODE_SELF_TEST, "Check hstat's counts of a known loop"),
+	UNLISTED(WORKLOAD_OPTION, KEY_MODE + MODE_WORKLOAD, "SPEC"),
 	{ 0 },
 };
 
@@ -137,12 +140,14 @@ static struct error *set_log_fd(struct output_options *output, const char *arg)
 	return NULL;
 }
 
-static void set_mode(struct said *said, enum mode mode, const char *glob)
+static void set_mode(struct said *said, enum mode mode, const char *arg)
 {
 	said->modes |= 1U << mode;
 	said->invocation->mode = mode;
-	if (glob)
-		vec_push(&said->invocation->globs, glob);
+	if (mode == MODE_WORKLOAD)
+		said->invocation->workload = arg;
+	else if (arg)
+		vec_push(&said->invocation->globs, arg);
 }
 
 static struct error *apply(void *input, int key, const char *arg)
@@ -188,14 +193,26 @@ static struct error *apply(void *input, int key, const char *arg)
 static struct error *check_conflicts(const struct said *said)
 {
 	const struct invocation *invocation = said->invocation;
+	const struct request *request = &invocation->what.request;
 	const struct run_options *run = &invocation->run;
 	const struct output_options *output = &invocation->output;
 	const struct option_rule rules[] = {
 		{ __builtin_popcount(said->modes) + compare_wanted(&invocation->compare) > 1,
-		  "--explain, --list, --topology and comparing exclude each other",
+		  "--explain, --list, --topology, --self-test and comparing exclude each other",
 		  "run hstat once for each" },
 		{ invocation->mode == MODE_TOPOLOGY && run->command, "--topology runs no command",
 		  "leave out one or the other" },
+		{ invocation->mode == MODE_SELF_TEST && run->command,
+		  "--self-test runs a loop of its own", "leave out the command" },
+		{ invocation->mode == MODE_SELF_TEST &&
+			  (request->events.n || request->metrics.n || invocation->pin ||
+			   request->cputype || request->cpus || request->pids.n || request->tids.n),
+		  "--self-test chooses its own events and CPUs",
+		  "give it no options but those for the output; taskset limits its CPUs" },
+		{ invocation->mode == MODE_SELF_TEST &&
+			  (output->separator ||
+			   (output->format != FORMAT_TEXT && output->format != FORMAT_JSON)),
+		  "--self-test prints only text or JSON", "use --format=json" },
 		{ said->has_format + said->perf_json + !!output->separator > 1,
 		  "-x, -j and --format exclude each other", "choose one format" },
 		{ said->big_num && output->separator, "-B and -x exclude each other",
@@ -214,7 +231,7 @@ static struct error *check_conflicts(const struct said *said)
 			  !compare_prints_table(&invocation->compare),
 		  "--metric-only and -r exclude each other",
 		  "leave out --metric-only: the rows have the metrics too" },
-		{ said->metric_only && invocation->what.request.per_thread,
+		{ said->metric_only && request->per_thread,
 		  "--metric-only and --per-thread exclude each other",
 		  "leave out --metric-only: the rows have the metrics too" },
 		{ invocation->compare.fail_unsure && !invocation->compare.gates.n,
