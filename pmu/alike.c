@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Whether an event counts the same thing on several core types. */
 #include "pmu/event.h"
+#include "pmu/intel.h"
 
-/* The bits of Intel's config that select an event: its code, unit mask and second unit mask. */
-#define INTEL_SELECTOR 0xff000000ffffULL
 /* The bits of Arm's MIDR that name a design: its implementer and part number. */
 #define MIDR_DESIGN 0xff00fff0ULL
 

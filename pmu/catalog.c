@@ -170,7 +170,7 @@ static void keep_coded(struct event *event, const struct pmu *only)
 		if (!enc->missing && (!only || enc->pmu == only))
 			event->encodings.at[kept++] = *enc;
 		else
-			free(enc->unit);
+			encoding_deinit(enc);
 	}
 	event->encodings.n = kept;
 }
@@ -250,6 +250,15 @@ static bool keep_core(struct event *event, const struct pmu *core)
 	return event->encodings.n;
 }
 
+/* Another core type has the event, and @core's code for it was refused. */
+static struct error *refusal_on(const struct event *event, const struct pmu *core)
+{
+	vec_for_each(enc, &event->encodings)
+		if (enc->pmu == core && enc->why_refused)
+			return error_new(EOPNOTSUPP, NULL, "%s", enc->why_refused);
+	return NULL;
+}
+
 struct error *catalog_resolve(struct catalog *catalog, const char *name, const struct pmu *core,
 			      struct event *ret)
 {
@@ -265,6 +274,8 @@ struct error *catalog_resolve(struct catalog *catalog, const char *name, const s
 	TRY(err);
 	if (items.n > 1 || job.found.n > 1)
 		return error_new(EINVAL, NULL, "'%.64s' is more than one event", name);
+	if (job.found.n)
+		TRY(about_item(refusal_on(job.found.at, core), job.item));
 	if (!job.found.n || !keep_core(job.found.at, core))
 		return error_new(ENOENT, NULL, "%s has no event '%s'",
 				 core ? core->name : "this machine", job.item->text);

@@ -25,7 +25,8 @@ enum event_syntax {
 
 /*
  * Append the events of a list; their item and group numbers go on from those in @events.
- * A name that no PMU has is ENOENT, with the nearest name in the hint.
+ * A name that no PMU has is ENOENT, with the nearest name in the hint. An event whose count
+ * would be wrong on every PMU that has it is EOPNOTSUPP.
  */
 must_check struct error *catalog_parse(struct catalog *catalog, const char *list,
 				       enum event_syntax syntax, struct events *events);
@@ -33,7 +34,8 @@ must_check struct error *catalog_parse(struct catalog *catalog, const char *list
 /*
  * One event on one core PMU, for a metric: quick to fail with ENOENT, since no hint is sought.
  * An event of other PMUs (uncore, software) keeps all its encodings. With @core NULL, so does any.
- * Here the PMU "cpu" means @core. A damaged event list is EBADMSG.
+ * Here the PMU "cpu" means @core. A damaged event list is EBADMSG, and an event whose count would
+ * be wrong is EOPNOTSUPP.
  */
 must_check struct error *catalog_resolve(struct catalog *catalog, const char *name,
 					 const struct pmu *core, struct event *ret);

@@ -299,3 +299,15 @@ struct error *encoder_apply_alias(struct encoder *encoder, const char *alias,
 
 	return error_prefix(apply_alias(encoder, alias, given, enc), "%s", path);
 }
+
+bool encoder_alias_code(struct encoder *encoder, const char *alias, struct event_code *code)
+{
+	struct encoding enc = { .code = *code };
+	struct error *err = apply_alias(encoder, alias, &(struct terms){}, &enc);
+	bool ok = !err;
+
+	*code = enc.code;
+	error_free(err);
+	encoding_deinit(&enc);
+	return ok;
+}

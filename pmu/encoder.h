@@ -24,6 +24,8 @@ char *encoder_alias_file(struct encoder *encoder, const char *alias, const char 
 /* Set the code, scale and unit. @given has the values that the alias leaves to the user. */
 must_check struct error *encoder_apply_alias(struct encoder *encoder, const char *alias,
 					     const struct terms *given, struct encoding *enc);
+/* Set the fields of @code alone. False if the PMU has no such alias, or it does not encode. */
+bool encoder_alias_code(struct encoder *encoder, const char *alias, struct event_code *code);
 
 /* Whether @name is a file in format/, or config to config3. */
 bool encoder_has_field(struct encoder *encoder, const char *name);

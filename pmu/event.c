@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "pmu/event.h"
 
+void encoding_deinit(struct encoding *enc)
+{
+	free(enc->unit);
+	free(enc->why_refused);
+}
+
 void spelling_deinit(struct spelling *spelling)
 {
 	free(spelling->pmu);
@@ -13,7 +19,7 @@ void spelling_deinit(struct spelling *spelling)
 void event_clear_encodings(struct event *event)
 {
 	vec_for_each(enc, &event->encodings)
-		free(enc->unit);
+		encoding_deinit(enc);
 	vec_deinit(&event->encodings);
 }
 

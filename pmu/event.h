@@ -63,6 +63,7 @@ struct encoding {
 	const struct pmu *pmu; /* NULL: a hardware event on a machine that has no core PMU */
 	bool missing;	       /* the name is real, but this PMU has no code for it */
 	bool raw;	       /* numbers that the user typed select the event, not a name alone */
+	char *why_refused;     /* set if it is missing because its count would be wrong */
 	/* A generic event has its PMU's type in the upper bits of config, on hybrid machines. */
 	struct event_code code;
 	/* The PMU's own code for a generic event, for kernels that refuse those bits. */
@@ -107,6 +108,7 @@ struct events {
 	VEC_FIELDS(struct event);
 };
 
+void encoding_deinit(struct encoding *enc);
 void spelling_deinit(struct spelling *spelling);
 /* Set the name from the spelling. */
 void event_make_name(struct event *event);

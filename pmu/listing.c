@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/syscall.h>
 
+#include "pmu/pebs.h"
 #include "pmu/sources.h"
 
 struct lister {
@@ -148,6 +149,15 @@ static const char *describe_alias(const char *alias)
 	return NULL;
 }
 
+static bool alias_needs_pebs(struct catalog *catalog, const struct pmu *pmu, const char *alias)
+{
+	struct event_code code = { .type = pmu->type };
+
+	return pmu->kind == PMU_CORE &&
+	       encoder_alias_code(catalog_encoder(catalog, pmu), alias, &code) &&
+	       pebs_is_needed(catalog, pmu, &code);
+}
+
 static void list_alias(struct lister *lister, const struct pmu *pmu, const char *alias)
 {
 	struct encoder *encoder = catalog_encoder(lister->catalog, pmu);
@@ -156,7 +166,8 @@ static void list_alias(struct lister *lister, const struct pmu *pmu, const char 
 	struct listed *listed;
 
 	if ((shadowed && pmu->kind == PMU_CORE) ||
-	    (!is_wanted(lister, alias) && !is_wanted(lister, full)))
+	    (!is_wanted(lister, alias) && !is_wanted(lister, full)) ||
+	    alias_needs_pebs(lister->catalog, pmu, alias))
 		return;
 	/* Failing words, the code is the next best thing, where the PMUs agree on it. */
 	description = str_dup(describe_alias(alias)) ?: encoder_alias_file(encoder, alias, "");
@@ -172,13 +183,14 @@ static void list_alias(struct lister *lister, const struct pmu *pmu, const char 
 static bool fits(struct catalog *catalog, const struct vendor_event *event, const struct pmu *core)
 {
 	scoped(terms) struct terms terms = {};
-	struct error *err = syntax_split_terms(event->terms, &terms) ?:
-				    encoder_set_fields(catalog_encoder(catalog, core), &terms,
-						       &(struct event_code){});
+	struct event_code code = { .type = core->type };
+	struct error *err =
+		syntax_split_terms(event->terms, &terms) ?:
+			encoder_set_fields(catalog_encoder(catalog, core), &terms, &code);
 	bool ok = !err;
 
 	error_free(err);
-	return ok;
+	return ok && !pebs_is_needed(catalog, core, &code);
 }
 
 static struct error *list_vendor(struct lister *lister, const struct pmu *pmu)
@@ -207,18 +219,19 @@ static struct error *list_vendor(struct lister *lister, const struct pmu *pmu)
 }
 
 /* Listed in perf's spelling, with the library's own as an alias. */
-static void list_libpfm(void *context, const char *event, const char *umask,
-			const char *description)
+static void list_libpfm(void *context, const struct pfm_entry *entry)
 {
 	struct lister *lister = context;
-	scoped_mem char *own = str_fmt("%s%s%s", event, umask ? ":" : "", umask ?: "");
+	scoped_mem char *own =
+		str_fmt("%s%s%s", entry->event, entry->umask ? ":" : "", entry->umask ?: "");
 	scoped_mem char *name = event_list_spelling(own);
 	struct listed *listed;
 
-	if (generic_named(name) || (!is_wanted(lister, name) && !is_wanted(lister, own)))
+	if (generic_named(name) || (!is_wanted(lister, name) && !is_wanted(lister, own)) ||
+	    pebs_is_needed(lister->catalog, lister->pmu, &entry->code))
 		return;
-	listed = entry_for(lister, name, "libpfm4", description);
-	if (listed && umask)
+	listed = entry_for(lister, name, "libpfm4", entry->description);
+	if (listed && entry->umask)
 		strings_add_once(&listed->aliases, "%s", own);
 	add_pmu(listed, lister->pmu);
 }

@@ -7,7 +7,7 @@
 #define __PERFMON_PERF_EVENT_H__
 #include <perfmon/pfmlib_perf_event.h>
 
-#include "pmu/generic.h"
+#include "pmu/pfm_intel.h"
 
 /* A newer library has tables past the header's PFM_PMU_MAX. An event's index has room for these. */
 #define TABLE_LIMIT 1024
@@ -45,6 +45,34 @@ static const struct {
 	{ "Neoverse V1", "arm_v1" },
 	{ "Neoverse V2", "arm_v2" },
 	{ "Neoverse V3", "arm_v3" },
+};
+
+/* Intel's older chips have one core type, so the model is enough. All are of family 6. */
+static const struct {
+	const char *table;
+	uint8_t models[6];
+} older_tables[] = {
+	{ "atom", { 0x1c, 0x26, 0x27, 0x35, 0x36 } },
+	{ "slm", { 0x37, 0x4c, 0x4d } },
+	{ "glm", { 0x5c, 0x5f } },
+	{ "tmt", { 0x86, 0x96 } },
+	{ "knl", { 0x57 } },
+	{ "knm", { 0x85 } },
+	{ "nhm", { 0x1a, 0x1e, 0x1f } },
+	{ "nhm_ex", { 0x2e } },
+	{ "wsm", { 0x25 } },
+	{ "wsm_dp", { 0x2c, 0x2f } },
+	{ "snb", { 0x2a } },
+	{ "snb_ep", { 0x2d } },
+	{ "ivb", { 0x3a } },
+	{ "ivb_ep", { 0x3e } },
+	{ "hsw", { 0x3c, 0x45, 0x46 } },
+	{ "hsw_ep", { 0x3f } },
+	{ "bdw", { 0x3d, 0x47 } },
+	{ "bdw_ep", { 0x4f, 0x56 } },
+	{ "skl", { 0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6 } },
+	{ "icl", { 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 } },
+	{ "icx", { 0x6a, 0x6c } },
 };
 
 struct pfm {
@@ -148,10 +176,25 @@ static bool is_detected(const struct pfm *pfm, const pfm_pmu_info_t *table)
 	return table->is_present && str_equal(pfm->machine->sysfs, "/sys");
 }
 
+static const char *older_table(const struct machine *machine, const struct core_model *model)
+{
+	if (model->vendor != VENDOR_INTEL || model->family != 6 || !model->model ||
+	    model->model > UINT8_MAX)
+		return NULL;
+	/* Skylake-SP and Cascade Lake share a model. */
+	if (model->model == 0x55)
+		return machine_stepping(machine) < 5 ? "skx" : "clx";
+	for (size_t i = 0; i < ARRAY_SIZE(older_tables); i++)
+		if (memchr(older_tables[i].models, model->model, sizeof(older_tables[i].models)))
+			return older_tables[i].table;
+	return NULL;
+}
+
 static const pfm_pmu_info_t *own_table(struct pfm *pfm, const struct pmu *core)
 {
 	struct core_model model = machine_core_model(pfm->machine, core);
 	const pfm_pmu_info_t *detected = NULL;
+	const char *older;
 
 	load(pfm);
 	for (size_t i = 0; i < ARRAY_SIZE(known_tables); i++) {
@@ -165,6 +208,9 @@ static const pfm_pmu_info_t *own_table(struct pfm *pfm, const struct pmu *core)
 	/* The library's choice holds only where there is one core type, and it sees only one. */
 	if (machine_is_hybrid(pfm->machine))
 		return NULL;
+	older = older_table(pfm->machine, &model);
+	if (older)
+		return table_named(pfm, older);
 	vec_for_each(table, &pfm->tables) {
 		if (table->type != PFM_PMU_TYPE_CORE || !is_detected(pfm, table) ||
 		    str_equal(table->name, INTEL_COMMON_TABLE))
@@ -222,46 +268,65 @@ static char *join_umasks(const char *name)
 	return joined;
 }
 
-/*
- * Some tables join a fixed counter's made-up unit mask to a real event code, which then selects
- * another event. These events have the same code on all of Intel's cores.
- */
-static uint64_t intel_config(const char *canonical, uint64_t config)
-{
-	static const struct {
-		const char *name;
-		uint16_t code;
-	} fixed[] = {
-		{ "::INST_RETIRED:ANY:", 0x00c0 },
-		{ "::INST_RETIRED:PREC_DIST:", 0x00c0 },
-		{ "::CPU_CLK_UNHALTED:THREAD:", 0x003c },
-		{ "::CPU_CLK_UNHALTED:REF_TSC:", 0x0300 },
-	};
+/* One of the library's tables, in use for a core PMU. */
+struct core_table {
+	const struct pfm *pfm;
+	const char *name;
+	const struct pmu *core;
+	struct core_model model;
+};
 
-	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
-		if (strstr(canonical, fixed[i].name))
-			return (config & ~0xffffULL) | fixed[i].code;
-	return generic_intel_config(config);
+static bool library_code(const void *context, const char *name, struct event_code *ret)
+{
+	const struct core_table *table = context;
+	struct pfm_code code = {};
+
+	encode_in(table->pfm, table->name, name, &code, NULL);
+	*ret = code.code;
+	return code.found;
 }
 
-static struct error *encode_for_core(struct pfm *pfm, const struct pmu *core, const char *table,
-				     const char *name, struct pfm_code *ret)
+static struct error *check_intel(const struct core_table *table, const char *name,
+				 const char *canonical, struct event_code *code)
+{
+	struct pfm_answer answer = { .table = table->name,
+				     .model = &table->model,
+				     .asked = name,
+				     .canonical = canonical,
+				     .encode = library_code,
+				     .context = table };
+
+	return table->model.vendor == VENDOR_INTEL ? pfm_intel_mend(&answer, code) : NULL;
+}
+
+static struct error *encode_for_core(const struct core_table *table, const char *name,
+				     struct pfm_code *ret)
 {
 	scoped_mem char *joined = join_umasks(name), *canonical = NULL;
-	int status = encode_in(pfm, table, joined, ret, &canonical);
+	const char *asked = joined;
+	struct pfm_code found = {};
+	int status = encode_in(table->pfm, table->name, asked, &found, &canonical);
 
-	if (status == PFM_ERR_ATTR && !str_equal(joined, name))
-		status = encode_in(pfm, table, name, ret, &canonical);
+	if (status == PFM_ERR_ATTR && !str_equal(joined, name)) {
+		asked = name;
+		status = encode_in(table->pfm, table->name, asked, &found, &canonical);
+	}
 	if (status == PFM_ERR_NOTFOUND || status == PFM_ERR_ATTR || status == PFM_ERR_INVAL)
 		return NULL;
 	if (status != PFM_SUCCESS)
 		return error_new(ENOENT, "hstat --list shows each event with its unit masks",
-				 "libpfm4 refuses it: %s", pfm->describe(status));
+				 "libpfm4 refuses it: %s", table->pfm->describe(status));
+	TRY(check_intel(table, asked, canonical, &found.code));
 	/* The library gives every core event the raw type, which is only the biggest core's. */
-	ret->code.type = core->type;
-	if (machine_core_model(pfm->machine, core).vendor == VENDOR_INTEL)
-		ret->code.config = intel_config(canonical, ret->code.config);
+	found.code.type = table->core->type;
+	found.raw = strstr(canonical, ":0x");
+	*ret = found;
 	return NULL;
+}
+
+static struct core_table core_table(const struct pfm *pfm, const struct pmu *core, const char *name)
+{
+	return (struct core_table){ pfm, name, core, machine_core_model(pfm->machine, core) };
 }
 
 /* The library finds an uncore table's PMU in sysfs itself. */
@@ -284,15 +349,20 @@ struct error *pfm_encode(struct pfm *pfm, const struct pmu *pmu, const char *nam
 			 struct pfm_code *ret)
 {
 	const pfm_pmu_info_t *common = table_named(pfm, INTEL_COMMON_TABLE);
-	const char *table = pmu->kind == PMU_CORE ? pfm_table(pfm, pmu) : NULL;
+	struct core_table table;
 
 	*ret = (struct pfm_code){};
-	if (table)
-		TRY(encode_for_core(pfm, pmu, table, name, ret));
-	if (!ret->found && pmu->kind == PMU_CORE && common && is_detected(pfm, common))
-		TRY(encode_for_core(pfm, pmu, common->name, name, ret));
 	if (pmu->kind == PMU_UNCORE)
 		encode_for_uncore(pfm, pmu, name, ret);
+	if (pmu->kind != PMU_CORE)
+		return NULL;
+	table = core_table(pfm, pmu, pfm_table(pfm, pmu));
+	if (table.name)
+		TRY(encode_for_core(&table, name, ret));
+	if (!ret->found && common && is_detected(pfm, common)) {
+		table.name = common->name;
+		TRY(encode_for_core(&table, name, ret));
+	}
 	return NULL;
 }
 
@@ -323,42 +393,51 @@ bool pfm_has_umask(struct pfm *pfm, const char *name, const char *suffix)
 	return false;
 }
 
-/* A table has names that it will not encode without more attributes. */
-static bool can_stand_alone(const struct pfm *pfm, const char *table, const char *event,
-			    const char *umask)
+/* A table has names that are refused, and others that it will not encode without attributes. */
+static void visit_if_encoded(const struct core_table *table, struct pfm_entry *entry,
+			     pfm_visitor *visit, void *context)
 {
-	scoped_mem char *name = str_fmt("%s:%s", event, umask);
+	scoped_mem char *name =
+		str_fmt("%s%s%s", entry->event, entry->umask ? ":" : "", entry->umask ?: "");
+	struct pfm_code found = {};
 
-	return encode_in(pfm, table, name, &(struct pfm_code){}, NULL) == PFM_SUCCESS;
+	error_free(encode_for_core(table, name, &found));
+	entry->code = found.code;
+	if (found.found)
+		visit(context, entry);
 }
 
-static void walk_event(const struct pfm *pfm, const char *table, const pfm_event_info_t *event,
+static void walk_event(const struct core_table *table, const pfm_event_info_t *event,
 		       pfm_visitor *visit, void *context)
 {
-	bool has_umask = false;
+	struct pfm_entry entry = { .event = event->name, .description = event->desc };
 
 	for (int i = 0; i < event->nattrs; i++) {
 		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
 
-		if (pfm->attr_info(event->idx, i, PFM_OS_PERF_EVENT, &attr) != PFM_SUCCESS ||
+		if (table->pfm->attr_info(event->idx, i, PFM_OS_PERF_EVENT, &attr) != PFM_SUCCESS ||
 		    attr.type != PFM_ATTR_UMASK)
 			continue;
-		has_umask = true;
-		if (can_stand_alone(pfm, table, event->name, attr.name))
-			visit(context, event->name, attr.name, attr.desc);
+		entry.umask = attr.name;
+		entry.description = attr.desc;
+		visit_if_encoded(table, &entry, visit, context);
 	}
-	if (!has_umask)
-		visit(context, event->name, NULL, event->desc);
+	if (!entry.umask)
+		visit_if_encoded(table, &entry, visit, context);
 }
 
 void pfm_walk(struct pfm *pfm, const struct pmu *core, pfm_visitor *visit, void *context)
 {
-	const pfm_pmu_info_t *table = own_table(pfm, core);
+	const pfm_pmu_info_t *info = own_table(pfm, core);
+	struct core_table table;
 
-	for (int idx = table ? table->first_event : -1; idx >= 0; idx = pfm->next_event(idx)) {
+	if (!info)
+		return;
+	table = core_table(pfm, core, info->name);
+	for (int idx = info->first_event; idx >= 0; idx = pfm->next_event(idx)) {
 		pfm_event_info_t event = { .size = sizeof(event) };
 
 		if (pfm->event_info(idx, PFM_OS_PERF_EVENT, &event) == PFM_SUCCESS)
-			walk_event(pfm, table->name, &event, visit, context);
+			walk_event(&table, &event, visit, context);
 	}
 }

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "pmu/pebs.h"
+
 #define INTEL_SLOTS 0x0400
 #define INTEL_TOPDOWN 0x8000 /* and the 15 unit masks after it */
 
@@ -18,8 +20,8 @@ struct attempt {
 };
 
 /*
- * Clears enc.missing if it has the name. ENOENT and ERANGE say why this one PMU cannot count a
- * name that it knows; any other error ends the search.
+ * Clears enc.missing if it has the name. ENOENT, ERANGE and EOPNOTSUPP say why this one PMU cannot
+ * count a name that it knows; any other error ends the search.
  */
 typedef struct error *source_fn(struct attempt *attempt);
 
@@ -179,6 +181,7 @@ static struct error *from_libpfm(struct attempt *attempt)
 		TRY(pfm_encode(pfm, attempt->enc.pmu, attempt->query->name, &found));
 	if (found.found) {
 		attempt->enc.code = found.code;
+		attempt->enc.raw = found.raw;
 		attempt->enc.missing = false;
 	} else {
 		found = pfm_encode_generic(pfm, attempt->query->name);
@@ -270,7 +273,7 @@ static struct error *run_attempt(struct attempt *attempt, source_fn *source)
 	vec_for_each(term, fields)
 		attempt->enc.raw |= !only_qualifies(term);
 	classify(attempt);
-	return NULL;
+	return pebs_check(attempt->catalog, attempt->enc.pmu, &attempt->enc.code);
 }
 
 static void keep_attempt(struct attempt *attempt, struct event *event)
@@ -283,7 +286,21 @@ static void keep_attempt(struct attempt *attempt, struct event *event)
 	vec_push(&event->encodings, attempt->enc);
 }
 
+static bool concerns_one_pmu(const struct error *err)
+{
+	return err->errnum == ENOENT || err->errnum == ERANGE || err->errnum == EOPNOTSUPP;
+}
+
 /* A core PMU that lacks the event still gets an encoding, to show that it does. */
+static void keep_missing(const struct pmu *pmu, const struct error *why, struct event *event)
+{
+	struct encoding enc = missing_on(pmu);
+
+	if (why && why->errnum == EOPNOTSUPP)
+		enc.why_refused = str_dup(why->cause);
+	vec_push(&event->encodings, enc);
+}
+
 static struct error *ask_source(struct catalog *catalog, const struct query *query,
 				const struct pmu_refs *pmus, source_fn *source, struct event *event)
 {
@@ -300,16 +317,13 @@ static struct error *ask_source(struct catalog *catalog, const struct query *que
 			continue;
 		}
 		free(attempt.enc.unit);
-		if (err && err->errnum != ENOENT && err->errnum != ERANGE) {
+		if (err && !concerns_one_pmu(err)) {
 			error_free(refusal);
 			return err;
 		}
-		if (refusal)
-			error_free(err);
-		else
-			refusal = err;
 		if (is_core(*pmu))
-			vec_push(&event->encodings, missing_on(*pmu));
+			keep_missing(*pmu, err, event);
+		refusal = error_first(refusal, err);
 	}
 	if (found) {
 		error_free(refusal);
@@ -385,6 +399,7 @@ struct error *sources_find_code(struct catalog *catalog, struct event_code code,
 	if (!pmu)
 		return error_new(ENOENT, "hstat --topology shows each PMU's type",
 				 "no PMU has the type %" PRIu32, code.type);
+	TRY(pebs_check(catalog, pmu, &code));
 	attempt = attempt_on(catalog, NULL, pmu);
 	attempt.enc.code = code;
 	attempt.enc.missing = false;

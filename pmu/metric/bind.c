@@ -82,6 +82,11 @@ static struct error *add_missing_event(struct binder *b, const struct definition
 {
 	bool users = def->author == AUTHOR_USER;
 
+	if (err->errnum == EOPNOTSUPP) {
+		*ret = binder_add_absence(b, OP_MISSING, str_dup(err->cause));
+		error_free(err);
+		return NULL;
+	}
 	if (err->errnum != ENOENT && (users || (err->errnum != EINVAL && err->errnum != ERANGE)))
 		return users ? error_prefix(err, "%s", def->place) : err;
 	*ret = binder_add_absence(b, OP_MISSING,

@@ -68,6 +68,15 @@ check_model() {
 	assert_contains "$output" "cannot read the tracepoints"
 }
 
+@test "a raw code's total is incomplete, unless the code is architectural" {
+	run -0 --separate-stderr guest hstat --format=json -a -e r02c2,r00c0 sleep 0.1
+	assert_json 'total("r02c2") | .complete == false and .quality == "incomplete"'
+	assert_json 'total("r00c0") | .complete and .quality == "exact"'
+	run -123 guest hstat --strict -a -e r02c2 sleep 0.1
+	assert_contains "$output" "the total of r02c2 adds up unlike events"
+	run -0 guest hstat --strict -a -e r00c0,cpu_core/r02c2/ sleep 0.1
+}
+
 @test "Meteor Lake: each core type counts its own code" {
 	guest_boot --model 170 --copy "$LISTS=/perfmon"
 	check_model 170 cpu_core:Core cpu_atom:Atom
@@ -90,7 +99,15 @@ check_model() {
 	refute_contains "$output" LIBPFM
 }
 
-@test "Skylake: a model that hstat has no table for gets the one that libpfm4 detects" {
+@test "Sapphire Rapids: names that libpfm4 takes for cycles and slots count their own codes" {
+	guest_boot --model 143 --pmus cpu:0-3:4000:2000:8
+	run -0 --separate-stderr guest hstat --format=json -a -C0 \
+		-e cycles,slots,topdown.backend_bound_slots,topdown.bad_spec_slots sleep 0.3
+	assert_json "counter(\"topdown.backend_bound_slots\"; \"cpu\") | $RATE | near($((0x2a4)); 3)"
+	assert_json "counter(\"topdown.bad_spec_slots\"; \"cpu\") | $RATE | near($((0x4a4)); 3)"
+}
+
+@test "Skylake: an older model gets its own table" {
 	guest_boot --model 94 --pmus cpu:0-3:4000:2000:4
 	run -0 guest hstat --topology --format=json
 	assert_json '.pmus[].libpfm4_table == "skl"'

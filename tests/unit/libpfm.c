@@ -40,6 +40,37 @@ static void fixed_counters_get_codes_that_the_kernel_knows(void **state)
 		       "cpu=4:c0, cpu=4:3c, cpu=4:300");
 }
 
+static void a_wrong_code_is_corrected_in_every_spelling(void **state)
+{
+	WITH_CATALOG("server");
+
+	assert_encodes(catalog, "topdown.backend_bound_slots,TOPDOWN:BAD_SPEC_SLOTS:u",
+		       "cpu=4:2a4, cpu=4:4a4");
+	assert_encodes(catalog, "topdown.backend_bound_slots/cmask=2/,topdown.slots",
+		       "cpu=4:20002a4, cpu=4:400");
+	assert_pfm_encodes(catalog, "spr::TOPDOWN:BACKEND_BOUND_SLOTS:c=2", "cpu=4:20002a4");
+}
+
+static void a_wrong_code_that_cannot_be_corrected_is_refused(void **state)
+{
+	WITH_CATALOG("server");
+	scoped(fixture) struct machine *old = fixture_new("server", INTEL_MODEL("1C"));
+	scoped(catalog) struct catalog *atom = catalog_new(old, NULL);
+	scoped(listing) struct listing listing = {};
+
+	assert_refused(catalog, "ARITH:IDIV_ACTIVE:c=2", EOPNOTSUPP, "in this combination");
+	assert_refused(atom, "bogus_br", EOPNOTSUPP, "disagree on the code of BOGUS_BR");
+	assert_no_error(catalog_list(atom, "bogus_br", &listing));
+	assert_int_equal(listing.n, 0);
+}
+
+static void load_latency_is_refused(void **state)
+{
+	WITH_CATALOG("server");
+
+	assert_refused(catalog, "MEM_TRANS_RETIRED:LOAD_LATENCY:ldlat=4", EOPNOTSUPP, "PEBS");
+}
+
 static void a_last_letter_goes_to_the_syntax_that_it_belongs_to(void **state)
 {
 	WITH_CATALOG("server");
@@ -96,6 +127,9 @@ int main(void)
 		cmocka_unit_test(both_spellings_give_the_cores_code),
 		cmocka_unit_test(the_type_is_the_pmus_own),
 		cmocka_unit_test(fixed_counters_get_codes_that_the_kernel_knows),
+		cmocka_unit_test(a_wrong_code_is_corrected_in_every_spelling),
+		cmocka_unit_test(a_wrong_code_that_cannot_be_corrected_is_refused),
+		cmocka_unit_test(load_latency_is_refused),
 		cmocka_unit_test(a_last_letter_goes_to_the_syntax_that_it_belongs_to),
 		cmocka_unit_test(the_librarys_generic_names_go_to_every_core_type),
 		cmocka_unit_test(another_cores_table_is_never_used),

@@ -89,12 +89,34 @@ static void every_field_is_placed(void **state)
 
 	assert_encodes(catalog, "big.only", "cpu_atom=- cpu_core=4:10840212");
 	assert_encodes(catalog, "big.only/cmask=1,inv=0/", "cpu_atom=- cpu_core=4:1040212");
-	assert_encodes(catalog, "cpu_core/off.core/,cpu_core/load.latency/,cpu_core/front.end/",
-		       "cpu_core=4:12a:3f803c0001, cpu_core=4:1cd:80, cpu_core=4:1c6:11");
+	assert_encodes(catalog, "cpu_core/off.core/,cpu_core/front.end/",
+		       "cpu_core=4:12a:3f803c0001, cpu_core=4:1c6:11");
 	assert_encodes(catalog, "cpu_core/fixed.zero/,cpu_core/fixed.one/",
 		       "cpu_core=4:c0, cpu_core=4:3c");
 	assert_encodes(catalog, "cpu_core/fixed.two/,cpu_core/fixed.five/",
 		       "cpu_core=4:300, cpu_core=4:19c");
+}
+
+static void an_event_that_needs_pebs_is_refused_and_not_listed(void **state)
+{
+	WITH_LISTS(HYBRID_MAP, "alderlake");
+	scoped(listing) struct listing listing = {};
+
+	assert_refused(catalog, "load.latency", EOPNOTSUPP, "only while PEBS samples it");
+	assert_refused(catalog, "cpu_core/event=0xcd,umask=1,ldlat=4/", EOPNOTSUPP, "PEBS");
+	assert_refused(catalog, "cpu_atom/event=0xd0,umask=5,ldlat=4/", EOPNOTSUPP, "PEBS");
+	assert_no_error(catalog_list(catalog, "load.latency", &listing));
+	assert_int_equal(listing.n, 0);
+}
+
+/* The big cores' code for load latency is a divider event on the small ones. */
+static void only_the_core_type_that_needs_pebs_loses_a_code(void **state)
+{
+	WITH_CATALOG("alderlake", SYS_PMU "cpu_core/events/mem-loads:event=0xcd,umask=0x1,ldlat=3",
+		     SYS_PMU "cpu_atom/events/mem-loads:event=0xd0,umask=0x5,ldlat=3");
+
+	assert_encodes(catalog, "r1cd", "cpu_atom=10:1cd cpu_core=-");
+	assert_refused(catalog, "mem-loads", EOPNOTSUPP, "PEBS");
 }
 
 static void a_field_that_cannot_be_placed_is_never_dropped(void **state)
@@ -229,6 +251,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_core_type_has_its_own_code),
 		cmocka_unit_test(every_field_is_placed),
+		cmocka_unit_test(an_event_that_needs_pebs_is_refused_and_not_listed),
+		cmocka_unit_test(only_the_core_type_that_needs_pebs_loses_a_code),
 		cmocka_unit_test(a_field_that_cannot_be_placed_is_never_dropped),
 		cmocka_unit_test(a_server_is_chosen_by_its_stepping_and_has_uncore_events),
 		cmocka_unit_test(one_pmu_over_a_hybrid_chip_gets_no_list),

@@ -16,6 +16,8 @@
  * the bit positions in Intel's manual, and not from any PMU's format files.
  */
 
+#define LOAD_LATENCY_MSR 0x3f6
+
 static const char *perfmon_dir(void)
 {
 	const char *dir = getenv("HSTAT_TEST_PERFMON") ?: TOP_SRCDIR "/../shared/data/perfmon";
@@ -90,8 +92,14 @@ static void check_list(struct catalog *catalog, const struct pmu *core, const ch
 	for (size_t i = 0; i < json_object_array_length(entries); i++) {
 		struct json_object *entry = json_object_array_get_idx(entries, i);
 		struct event event;
+		struct error *err =
+			catalog_resolve(catalog, text(entry, "EventName"), core, &event);
 
-		assert_no_error(catalog_resolve(catalog, text(entry, "EventName"), core, &event));
+		if (number(entry, "MSRIndex") == LOAD_LATENCY_MSR) {
+			assert_error_has(err, EOPNOTSUPP, "PEBS");
+			continue;
+		}
+		assert_no_error(err);
 		(core ? check_core_event : check_uncore_event)(entry, &event);
 		event_deinit(&event);
 	}
