@@ -80,9 +80,11 @@ static inline bool machine_is_hybrid(const struct machine *machine)
 
 /* By exact name, or NULL. */
 const struct pmu *machine_pmu(const struct machine *machine, const char *name);
-/* A core PMU as --cputype and --pin name it: cpu_atom, atom, big, little. */
+/* A core PMU as --cputype and --pin name it: cpu_atom, atom, a55, big, little. */
 must_check struct error *machine_core_type(const struct machine *machine, const char *name,
 					   const struct pmu **ret);
+/* For a file that many machines share: @name must be one core type here, or another machine's. */
+must_check struct error *machine_check_core_type(const struct machine *machine, const char *name);
 /* The core PMU of an online CPU, or NULL. */
 const struct pmu *machine_core_of(const struct machine *machine, struct cpu cpu);
 

@@ -148,13 +148,20 @@ static bool midr_is(uint64_t midr, const struct arm_core *design)
 	return false;
 }
 
+/* "Cortex-A55" as the kernel joins it in a PMU's name. The caller frees it. */
+static char *as_words(const char *name)
+{
+	char *words = str_dup(name);
+
+	for (char *gap = words; (gap = strpbrk(gap, " -"));)
+		*gap = '_';
+	return words;
+}
+
 static bool pmu_is(const struct pmu *core, const struct arm_core *design)
 {
-	scoped_mem char *words = str_dup(design->name);
-	char *gap = strpbrk(words, " -");
+	scoped_mem char *words = as_words(design->name);
 
-	if (gap)
-		*gap = '_';
 	return core && has_words(core->name, words);
 }
 
@@ -264,6 +271,26 @@ static const struct pmu *extreme_core(const struct machine *machine, int directi
 	return NULL;
 }
 
+/* Whether @name is some words of an Arm design's name, or that of a PMU that is named after it. */
+static bool names_design(const char *name, const char *design)
+{
+	scoped_mem char *words = as_words(name), *own = as_words(design);
+	scoped_mem char *v8 = str_fmt("armv8_%s", own), *v9 = str_fmt("armv9_%s", own);
+
+	return has_words(own, words) || !strcasecmp(name, v8) || !strcasecmp(name, v9);
+}
+
+/* With ACPI an Arm PMU's name says nothing of its core, so the design is asked too. */
+static bool answers_to(const struct machine *machine, const struct pmu *core, const char *name)
+{
+	struct core_model model;
+
+	if (has_words(core->name, name))
+		return true;
+	model = machine_core_model(machine, core);
+	return model.vendor == VENDOR_ARM && model.name && names_design(name, model.name);
+}
+
 static const struct pmu *named_core(const struct machine *machine, const char *name)
 {
 	const struct pmu *found = NULL;
@@ -276,7 +303,7 @@ static const struct pmu *named_core(const struct machine *machine, const char *n
 	vec_for_each(core, &machine->cores) {
 		if (!strcasecmp((*core)->name, name))
 			return *core;
-		if (has_words((*core)->name, name)) {
+		if (answers_to(machine, *core, name)) {
 			found = *core;
 			matches++;
 		}
@@ -284,11 +311,20 @@ static const struct pmu *named_core(const struct machine *machine, const char *n
 	return matches == 1 ? found : NULL;
 }
 
+/* The caller frees it. */
+static char *core_names(const struct machine *machine)
+{
+	scoped(strings) struct strings names = {};
+
+	vec_for_each(core, &machine->cores)
+		strings_addf(&names, "%s", (*core)->name);
+	return strings_join(&names, ", ");
+}
+
 struct error *machine_core_type(const struct machine *machine, const char *name,
 				const struct pmu **ret)
 {
 	const struct pmu *core = named_core(machine, name);
-	scoped(strings) struct strings names = {};
 	scoped_mem char *shown = NULL, *choices = NULL;
 
 	if (core) {
@@ -300,9 +336,64 @@ struct error *machine_core_type(const struct machine *machine, const char *name,
 		return error_new(ENOENT,
 				 "the kernel shows no core PMU, as in most virtual machines",
 				 "this machine has no core type '%s'", shown);
-	vec_for_each(each, &machine->cores)
-		strings_addf(&names, "%s", (*each)->name);
-	choices = strings_join(&names, ", ");
+	choices = core_names(machine);
 	return error_hint(error_new(ENOENT, NULL, "this machine has no core type '%s'", shown),
-			  names.n > 1 ? "choose one of %s" : "its only one is %s", choices);
+			  machine_is_hybrid(machine) ? "choose one of %s" : "its only one is %s",
+			  choices);
+}
+
+/* The kernel's names for core PMUs, but for those that intel_pmus and arm_cores imply. */
+static const char *const other_pmus[] = {
+	"apple_avalanche_pmu",	  "apple_blizzard_pmu",	 "apple_firestorm_pmu",
+	"apple_icestorm_pmu",	  "armv8_brcm_vulcan",	 "armv8_c1_nano",
+	"armv8_c1_premium",	  "armv8_c1_pro",	 "armv8_c1_ultra",
+	"armv8_cavium_thunder",	  "armv8_cortex_a34",	 "armv8_cortex_a65",
+	"armv8_neoverse_e1",	  "armv8_neoverse_v3ae", "armv8_nvidia_carmel",
+	"armv8_nvidia_denver",	  "armv8_pmuv3",	 "armv8_rainier",
+	"armv8_samsung_mongoose", "armv9_cortex_a320",	 "armv9_cortex_a520ae",
+	"armv9_cortex_a720ae",
+};
+
+static bool some_machine_has(const char *name)
+{
+	const char *instance = str_after(name, "armv8_pmuv3_") ?: str_after(name, "pmuv3_");
+	int number;
+
+	if (instance)
+		return str_to_int(instance, 0, INT_MAX, &number);
+	for (size_t i = 0; i < ARRAY_SIZE(intel_pmus); i++)
+		if (has_words(intel_pmus[i], name))
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(other_pmus); i++)
+		if (has_words(other_pmus[i], name))
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(arm_cores); i++)
+		if (names_design(name, arm_cores[i].name))
+			return true;
+	return false;
+}
+
+struct error *machine_check_core_type(const struct machine *machine, const char *name)
+{
+	bool by_size = !strcasecmp(name, "big") || !strcasecmp(name, "little");
+	scoped_mem char *shown = str_excerpt(name), *choices = core_names(machine);
+	size_t matches = 0;
+
+	/* The only core PMU of an x86 machine is "cpu", which is a word of both hybrid ones too. */
+	if (named_core(machine, name) || !strcasecmp(name, "cpu") ||
+	    (by_size && !machine_is_hybrid(machine)))
+		return NULL;
+	vec_for_each(core, &machine->cores)
+		matches += answers_to(machine, *core, name);
+	if (by_size || matches)
+		return error_hint(
+			error_new(EINVAL, NULL,
+				  "'%s' does not single out one of this machine's core types",
+				  shown),
+			"choose one of %s", choices);
+	if (some_machine_has(name))
+		return NULL;
+	return error_hint(error_new(ENOENT, NULL, "no known machine has a core type '%s'", shown),
+			  "write big, little, or a core PMU's name such as %s",
+			  machine->cores.n ? choices : "cpu_core");
 }

@@ -79,7 +79,8 @@ bool expr_is_name(const char *text)
 {
 	size_t len = name_length(text, DIALECT_HSTAT);
 
-	return len && !text[len] && !is_keyword(text, len);
+	/* A stray full stop would put a metric in a group of its own, unnoticed. */
+	return len && !text[len] && text[len - 1] != '.' && !is_keyword(text, len);
 }
 
 static void advance(struct parser *p, size_t len)

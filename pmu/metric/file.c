@@ -75,8 +75,10 @@ static struct error *check_name(const char *name)
 	scoped_mem char *shown = str_excerpt(name);
 
 	if (!expr_is_name(name))
-		return error_new(EBADMSG, "a name is a letter, then letters, digits, _ and .",
-				 "\"%s\" cannot be a name", shown);
+		return error_new(
+			EBADMSG,
+			"a name is an ASCII letter, then letters, digits, _ and inner dots",
+			"\"%s\" cannot be a name", shown);
 	if (name_is_variable(name))
 		return error_new(EBADMSG, NULL, "\"%s\" already stands for a time", shown);
 	return NULL;

@@ -60,12 +60,23 @@ void metrics_free(struct metrics *metrics)
 	free(metrics);
 }
 
+/* A formula whose core type is misspelt would give way to the one for the rest, unnoticed. */
+static struct error *check_pmu(const struct machine *machine, const struct definition *def)
+{
+	if (def->author != AUTHOR_USER || !def->pmu)
+		return NULL;
+	return error_prefix(machine_check_core_type(machine, def->pmu), "%s: \"pmu\"", def->place);
+}
+
 struct error *metrics_load(struct metrics *metrics, const char *path)
 {
 	struct shelf *shelf = &metrics->library.user;
+	size_t before = shelf->n;
 
 	/* For hybrid machines, Intel writes metrics for the big cores only. */
 	TRY(metric_file_read(path, "big", shelf));
+	for (size_t i = before; i < shelf->n; i++)
+		TRY(check_pmu(metrics->library.machine, &shelf->at[i]));
 	return shelf_check(shelf);
 }
 

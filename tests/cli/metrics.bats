@@ -69,6 +69,17 @@ metric_file() {
 	[ ! -e ran ]
 }
 
+@test "a misspelt core type stops hstat, and another machine's does not" {
+	use_machine alderlake
+	echo '{"metrics": [{"name": "m", "expr": "cycles"}, {"name": "m", "expr": "branches", "pmu": "bgi"}]}' >m.json
+	run -125 hstat --metric-file m.json -M m --explain -a
+	assert_contains "$output" "m.json: metric 2 (m): \"pmu\": no known machine has a core type 'bgi'"
+	sed -i s/bgi/a76/ m.json
+	run -0 hstat --metric-file m.json -M m --explain -a
+	assert_contains "$output" cycles
+	refute_contains "$output" branches
+}
+
 @test "an unknown metric suggests the nearest" {
 	run -125 hstat -M memory_bandwith true
 	assert_contains "$output" 'did you mean memory_bandwidth?'

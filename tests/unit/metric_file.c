@@ -145,6 +145,76 @@ static void a_name_can_have_a_formula_for_each_core_type(void **state)
 	assert_false(trial->formulas.at[0]->holds_for_totals);
 }
 
+/* "m" is 2 x cycles on the core type @pmu, and cycles on the rest. */
+static struct error *load_for(struct trial *trial, const char *pmu)
+{
+	scoped_mem char *file =
+		str_fmt("{\"metrics\": [{\"name\": \"m\", \"expr\": \"cycles\"}, "
+			"{\"name\": \"m\", \"expr\": \"2 * cycles\", \"pmu\": \"%s\"}]}",
+			pmu);
+
+	trial_restart(trial);
+	return trial_load(trial, file);
+}
+
+static void a_core_type_that_no_machine_has_is_refused(void **state)
+{
+	static const char *const machines[] = { "alderlake", "rk3588", "server", "vm" };
+	static const char *const names[] = {
+		"P-core",	 "bgi",	     "",      "big ",
+		"cpu_cor",	 "cpu_*",    "power", "armv8_cortex_a67",
+		"armv8_pmuv3_x", "core,atom"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
+		scoped(trial) struct trial *trial = trial_new(fixture_new(machines[i]), NULL);
+
+		for (size_t j = 0; j < ARRAY_SIZE(names); j++)
+			assert_fails_with(
+				load_for(trial, names[j]),
+				"metric 2 (m): \"pmu\": no known machine has a core type");
+	}
+}
+
+static void another_machines_core_type_is_passed_over(void **state)
+{
+	static const char *const names[] = { "cpu",	  "cpu_lowpower",      "a55",
+					     "Cortex-X4", "armv9_cortex_a720", "armv8_pmuv3_1",
+					     "firestorm", "apple_icestorm_pmu" };
+	scoped(trial) struct trial *trial = trial_new(fixture_new("alderlake"), NULL);
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		assert_succeeds(load_for(trial, names[i]));
+		trial_select(trial, "m");
+		assert_about(value_of(trial_find(trial, "m", "cpu_core"), counts), 200);
+		assert_about(value_of(trial_find(trial, "m", "cpu_atom"), counts), 200);
+	}
+}
+
+static void a_core_type_that_could_be_either_is_refused(void **state)
+{
+	scoped(trial) struct trial *arm = trial_new(fixture_new("rk3588"), NULL);
+	scoped(trial) struct trial *twins = trial_new(
+		fixture_new("neoverse-v1", SYS_PMU "armv8_pmuv3_0/cpus:0-1",
+			    SYS_PMU "armv8_pmuv3_1/cpus:2-3", SYS_PMU "armv8_pmuv3_1/type:30"),
+		NULL);
+
+	assert_fails_with(load_for(arm, "cortex"), "'cortex' does not single out");
+	assert_fails_with(load_for(twins, "big"), "one of armv8_pmuv3_0, armv8_pmuv3_1");
+}
+
+static void an_arm_design_is_found_under_a_pmu_that_has_only_a_number(void **state)
+{
+	static const char *const names[] = { "v1", "Neoverse V1", "armv8_neoverse_v1", "big" };
+	scoped(trial) struct trial *trial = trial_new(fixture_new("neoverse-v1"), NULL);
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		assert_succeeds(load_for(trial, names[i]));
+		trial_select(trial, "m");
+		assert_about(value_of(trial_find(trial, "m", "armv8_pmuv3_0"), counts), 400);
+	}
+}
+
 static void a_users_metric_hides_a_built_in_one_but_does_not_change_others(void **state)
 {
 	scoped(trial) struct trial *trial = trial_new(fixture_new("rig"), NULL);
@@ -199,6 +269,7 @@ static void a_bad_file_is_refused_with_its_place(void **state)
 		{ FILE_OF({"name": "a", "expr": "1", "units": "%"}), "unknown key \"units\"" },
 		{ FILE_OF({"name": "a", "expr": "1", "groups": [1]}), "must be a string" },
 		{ FILE_OF({"name": "a,b", "expr": "1"}), "\"a,b\" cannot be a name" },
+		{ FILE_OF({"name": "a", "expr": "1", "groups": ["Mine."]}), "cannot be a name" },
 		{ FILE_OF({"name": "duration", "expr": "1"}), "already stands for a time" },
 		{ "{\"metrics\": [{\"name\": \"a\", \"expr\": \"1\\u0000+\"}]}", "NUL" },
 		{ FILE_OF({"name": "a", "expr": "1"}, {"name": "A", "expr": "2"}),
@@ -222,6 +293,14 @@ static void a_circle_through_two_files_is_refused(void **state)
 
 	assert_succeeds(load_expr(trial, "a", "b"));
 	assert_fails_with(load_expr(trial, "b", "a"), "refers to itself");
+}
+
+static void a_metric_of_an_event_that_needs_pebs_says_so(void **state)
+{
+	scoped(trial) struct trial *trial = trial_new(fixture_new("alderlake"), NULL);
+
+	formula_of(trial, "'cpu/event=0xcd,umask=1,ldlat=4/' / cycles");
+	assert_non_null(strstr(trial_find(trial, "m", "cpu_core")->why_not, "PEBS"));
 }
 
 static void a_misspelt_event_is_an_error(void **state)
@@ -342,10 +421,15 @@ int main(void)
 		cmocka_unit_test(a_branch_that_is_never_taken_costs_no_counter),
 		cmocka_unit_test(operands_decide_whose_a_metric_is),
 		cmocka_unit_test(a_name_can_have_a_formula_for_each_core_type),
+		cmocka_unit_test(a_core_type_that_no_machine_has_is_refused),
+		cmocka_unit_test(another_machines_core_type_is_passed_over),
+		cmocka_unit_test(a_core_type_that_could_be_either_is_refused),
+		cmocka_unit_test(an_arm_design_is_found_under_a_pmu_that_has_only_a_number),
 		cmocka_unit_test(a_users_metric_hides_a_built_in_one_but_does_not_change_others),
 		cmocka_unit_test(a_bad_expression_is_refused_with_its_place),
 		cmocka_unit_test(a_bad_file_is_refused_with_its_place),
 		cmocka_unit_test(a_circle_through_two_files_is_refused),
+		cmocka_unit_test(a_metric_of_an_event_that_needs_pebs_says_so),
 		cmocka_unit_test(a_misspelt_event_is_an_error),
 		cmocka_unit_test(every_kind_of_nesting_has_the_same_limit),
 		cmocka_unit_test(the_longest_expression_works_and_a_longer_is_refused),
