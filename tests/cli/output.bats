@@ -131,8 +131,8 @@ on_terminal() {
 	assert_equal "$(grep -c ^counter, old)" 1
 
 	printf 'My runs\r\n\r\n"Event", note,quality,record\r\nfaults,x,exact,counter' >edited
-	hstat --format=csv --append -e 'software/config=2,name="a"/' true >>edited
-	assert_equal "$(sed -n 4,5p edited)" $'faults,x,exact,counter\r\na,,exact,counter\r'
+	hstat --format=csv --append -e "software/config=2,name='a,b'/" true >>edited
+	assert_equal "$(sed -n 4,5p edited)" $'faults,x,exact,counter\r\n"a,b",,exact,counter\r'
 
 	echo '# no header yet' >bare
 	hstat --format=csv -o bare --append -e faults true
