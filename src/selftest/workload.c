@@ -42,6 +42,13 @@ static void loop(uint64_t rounds)
 }
 #endif
 
+/*
+ * When the kernel switches from a task to its child, it may swap their events instead. One child
+ * could so count with its parent's own events, and never use inherited ones. The second of two
+ * must.
+ */
+#define HELPERS 2
+
 /* The option's value is WORKER,ROUNDS,CPU[,CPU]..., all numbers. */
 void workload_command(enum worker worker, int rounds, const struct route *route,
 		      struct strings *argv)
@@ -89,20 +96,29 @@ static struct error *work(const struct job *job)
 	return NULL;
 }
 
-/* Returns in both processes, so that main() prints the child's error. */
-static struct error *work_in_child(const struct job *job)
+static struct error *wait_for(pid_t child)
 {
-	pid_t child = fork();
 	int status;
 
-	if (child < 0)
-		return error_sys(errno, NULL, "cannot fork");
-	if (child == 0)
-		return work(job);
 	if (waitpid(child, &status, 0) < 0)
 		/* If SIGCHLD is ignored, the wait still lasts until the child has ended. */
 		return errno == ECHILD ? NULL : error_sys(errno, NULL, "cannot wait for a child");
 	return status ? error_new(ECANCELED, NULL, "the child that runs the loop failed") : NULL;
+}
+
+/* Returns in every process, so that main() prints a child's error. */
+static struct error *work_in_children(const struct job *job)
+{
+	for (int i = 0; i < HELPERS; i++) {
+		pid_t child = fork();
+
+		if (child < 0)
+			return error_sys(errno, NULL, "cannot fork");
+		if (child == 0)
+			return work(job);
+		TRY(wait_for(child));
+	}
+	return NULL;
 }
 
 static void *start_thread(void *job)
@@ -110,13 +126,19 @@ static void *start_thread(void *job)
 	return work(job);
 }
 
-static struct error *work_in_thread(struct job *job)
+static struct error *work_in_threads(struct job *job)
 {
-	pthread_t thread;
 	void *err = NULL;
-	int errnum = pthread_create(&thread, NULL, start_thread, job) ?: pthread_join(thread, &err);
 
-	return errnum ? error_sys(errnum, NULL, "cannot run a thread") : err;
+	for (int i = 0; i < HELPERS && !err; i++) {
+		pthread_t thread;
+		int errnum = pthread_create(&thread, NULL, start_thread, job) ?:
+				     pthread_join(thread, &err);
+
+		if (errnum)
+			return error_sys(errnum, NULL, "cannot run a thread");
+	}
+	return err;
 }
 
 struct error *workload_run(const char *spec)
@@ -127,7 +149,8 @@ struct error *workload_run(const char *spec)
 	if (!parse(spec, &job))
 		return error_new(EINVAL, "run hstat --self-test",
 				 "--" WORKLOAD_OPTION " is only for hstat's own use");
-	if (job.worker == WORKER_CHILD)
-		return work_in_child(&job);
-	return job.worker == WORKER_THREAD ? work_in_thread(&job) : work(&job);
+	if (job.worker == WORKER_COMMAND)
+		return work(&job);
+	job.rounds = 1 + (job.rounds - 1) / HELPERS;
+	return job.worker == WORKER_CHILD ? work_in_children(&job) : work_in_threads(&job);
 }

@@ -16,7 +16,7 @@ enum {
 	ROUND_BRANCHES = 1,
 };
 
-/* The task that runs the loop. */
+/* Who runs the loop. Children and threads take turns, and share all rounds but the first. */
 enum worker {
 	WORKER_COMMAND,
 	WORKER_CHILD,
