@@ -58,7 +58,7 @@ static struct error *apply(void *input, int key, const char *arg)
 	case KEY_SAVE:        return set_path(&options->save, arg);
 	case KEY_BASELINE:    return set_path(&options->baseline, arg);
 	case KEY_FAIL_IF:     return add_gate(&options->gates, arg);
-	case KEY_FAIL_UNSURE: options->fail_unsure = true; return NULL;
+	case KEY_FAIL_UNSURE: options->gates.fail_unsure = true; return NULL;
 	default:              options->compare = true; return NULL;
 	}
 	/* clang-format on */
@@ -122,6 +122,7 @@ static struct error *resolve_gates(struct session *session)
 {
 	const struct record *record = &session->contest.record;
 
+	session->gates.fail_unsure = session->options->gates.fail_unsure;
 	sample_names(&session->names, session->contest.plan, record->sides.at[0].pin);
 	vec_for_each(typed, &session->options->gates) {
 		struct gate gate = *typed;
@@ -162,6 +163,48 @@ static void warn(const char *text)
 	fprintf(stderr, "hstat: warning: %s\n", safe);
 }
 
+static bool is_about(const struct kept_notice *notice, const struct series_id *id)
+{
+	vec_for_each(counter, &notice->counters)
+		if (id->kind != SERIES_EVENT || str_equal(counter->event, id->name))
+			return true;
+	return !notice->counters.n;
+}
+
+static struct error *add_advice(struct error *err, const struct verdict *verdict)
+{
+	if (verdict->outcome == OUTCOME_UNSURE)
+		return error_hint(err, "%s may decide it; without --fail-unsure it passes",
+				  verdict->trust.has_gap ? "fewer events or a longer run" :
+							   "more runs");
+	if (verdict->outcome != OUTCOME_NOT_COUNTED || !verdict->measure)
+		return err;
+	if (verdict->measure->series->status == SERIES_INCOMPLETE)
+		return error_hint(err, "a core type gave no count: name one that did, as in PMU/%s",
+				  verdict->id->name);
+	if (verdict->measure->series->trust.quality != QUALITY_INCOMPLETE)
+		return err;
+	vec_for_each(notice, &verdict->side->side->notices)
+		if (notice->effect == QUALITY_INCOMPLETE && is_about(notice, verdict->id))
+			return error_hint(err, "%s", notice->message);
+	return err;
+}
+
+/* Even under --quiet: a CI job would otherwise take it for a pass. */
+static void warn_of_unsure_gates(const struct comparison *comparison)
+{
+	vec_for_each(verdict, &comparison->verdicts) {
+		if (verdict->outcome != OUTCOME_UNSURE)
+			continue;
+
+		scoped_mem char *why = verdict_text(comparison, verdict);
+		scoped_mem char *text =
+			str_fmt("--fail-if '%s' is unsure: %s", verdict->gate->text, why);
+
+		warn(text);
+	}
+}
+
 static struct error *failed_gates(const struct comparison *comparison)
 {
 	const struct verdict *first = NULL;
@@ -170,15 +213,14 @@ static struct error *failed_gates(const struct comparison *comparison)
 	size_t n = 0;
 
 	vec_for_each(verdict, &comparison->verdicts)
-		if (outcome_fails(verdict->outcome) && !n++)
+		if (verdict->fails && !n++)
 			first = verdict;
 	if (!first)
 		return NULL;
 	why = verdict_text(comparison, first);
-	err = error_new(0, NULL, "--fail-if '%s': %s", first->gate->text, why);
-	if (first->measure && first->measure->series->status == SERIES_INCOMPLETE)
-		err = error_hint(err, "a core type gave no count: name one that did, as in PMU/%s",
-				 first->id->name);
+	err = error_new(0, NULL, "--fail-if '%s'%s: %s", first->gate->text,
+			first->outcome == OUTCOME_UNSURE ? " is unsure" : "", why);
+	err = add_advice(err, first);
 	return n > 1 ? error_hint(err, "and %zu more failed", n - 1) : err;
 }
 
@@ -192,6 +234,7 @@ static struct error *conclude(struct session *session, const struct comparison *
 	/* No command starts after this, and a write that fails must be reported and undone. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	warn_of_unsure_gates(comparison);
 	/* A regression must not become the baseline that has just caught it. */
 	if (options->save && (unfit || (failed && file_is_same(options->save, options->baseline))))
 		warn("nothing is saved, since a check failed");
@@ -214,6 +257,7 @@ static struct error *compare_into(struct session *session, struct sink *sink, in
 	output_verbose(output, contest->plan);
 	TRY(contest_warm_up(contest, session->options->warmup, status));
 	TRY(contest_run(contest, rounds, status));
+	record_join_totals(&contest->record);
 	comparison = comparison_new(&contest->record, session->baseline, &session->gates);
 	if (output->format == FORMAT_JSON && !output->quiet)
 		put_comparison_json(&sink->text, comparison);
@@ -268,6 +312,7 @@ static struct error *count_and_judge(struct session *session, int *status)
 		*status = *status ?: EXIT_SIGNAL_BASE + SIGINT;
 		return error_new(EINTR, NULL, "interrupted, so nothing is judged or saved");
 	}
+	record_join_totals(&contest->record);
 	comparison = comparison_new(&contest->record, NULL, &session->gates);
 	return conclude(session, comparison, status);
 }

@@ -13,7 +13,6 @@ struct compare_options {
 	int warmup;
 	const char *save, *baseline;
 	struct gates gates;
-	bool fail_unsure; /* a gate whose outcome is unsure fails */
 };
 
 struct option_set compare_option_set(struct compare_options *options);

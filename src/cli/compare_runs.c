@@ -57,9 +57,16 @@ static struct error *enter_on_each_core_type(struct contest *contest, const char
 
 struct error *contest_enter(struct contest *contest, bool compare, const struct record *baseline)
 {
-	char *const *lines = contest->run->command;
+	const struct run_options *run = contest->run;
+	const struct window window = {
+		.delay_ns = run->delay_ns,
+		.limit_ns = run->timeout_ns ?: run->interval_ns * run->interval_count,
+		.start_paused = run->start_paused,
+		.controlled = run->control,
+	};
+	char *const *lines = run->command;
 
-	sample_describe(&contest->record, contest->plan);
+	sample_describe(&contest->record, contest->plan, &window);
 	contest->progress = progress_start(!contest->output->quiet);
 	if (!compare)
 		return enter(contest, NULL, pinned_core(contest));
@@ -75,8 +82,6 @@ void contest_note_run(struct contest *contest, size_t side, const struct report 
 {
 	if (contest->strict && !contest->failed_check)
 		contest->failed_check = report_check(report);
-	vec_for_each(notice, &report->notices)
-		strings_add_once(&contest->record.warnings, "%s", notice->text);
 	sample_run(&contest->record.sides.at[side], report);
 }
 

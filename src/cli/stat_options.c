@@ -234,7 +234,7 @@ static struct error *check_conflicts(const struct said *said)
 		{ said->metric_only && request->per_thread,
 		  "--metric-only and --per-thread exclude each other",
 		  "leave out --metric-only: the rows have the metrics too" },
-		{ invocation->compare.fail_unsure && !invocation->compare.gates.n,
+		{ invocation->compare.gates.fail_unsure && !invocation->compare.gates.n,
 		  "--fail-unsure needs a gate", "add --fail-if EXPR" },
 		{ invocation->pin && !run->command, "--pin needs a command to pin",
 		  "to count on one core type only, use --cputype" },

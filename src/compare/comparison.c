@@ -63,6 +63,7 @@ static void add_sides(struct comparison *c, const struct record *record)
 			struct measure *measure = vec_add(&added->measures);
 
 			measure->series = series;
+			measure->quality = series_quality(series);
 			measure->summary = stats_summary(&series->values);
 			stats_outliers(&series->values, &measure->outliers);
 		}
@@ -86,7 +87,18 @@ static void add_pairs(struct comparison *c)
 		pair_fill(pair, &c->warnings);
 }
 
-/* A fact that only one of them has is from another release of hstat, and says nothing. */
+/* The first release did not note these, so one that is set now cannot be known to match. */
+static bool must_be_noted(const struct fact *fact)
+{
+	static const char *const names[] = { "delay", "time_limit", "control" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (str_equal(fact->name, names[i]))
+			return !str_equal(fact->value, FACT_NONE);
+	return false;
+}
+
+/* Any other fact that only one of them has is from another release of hstat, and says nothing. */
 static void warn_of_facts(struct comparison *c, const char *what, const struct facts *then,
 			  const struct facts *now)
 {
@@ -99,17 +111,53 @@ static void warn_of_facts(struct comparison *c, const char *what, const struct f
 		if (old && !str_equal(old, fact->value))
 			strings_addf(&changes, "%s was \"%s\" and is \"%s\"", fact->name, old,
 				     fact->value);
+		else if (!old && must_be_noted(fact))
+			strings_addf(&changes, "%s was not noted and is \"%s\"", fact->name,
+				     fact->value);
 	}
 	list = strings_join(&changes, "; ");
 	if (changes.n)
 		strings_addf(&c->warnings, "the baseline %s: %s", what, list);
 }
 
-/* A ratio has no value in a run that missed its core type. An event has no such excuse. */
+/* Of a baseline's notices, only those still matter that spoil its values. */
+static void warn_of_notices(struct comparison *c, const struct record *record)
+{
+	vec_for_each(side, &record->sides) {
+		vec_for_each(notice, &side->notices) {
+			if (record != c->baseline)
+				strings_add_once(&c->warnings, "%s", notice->message);
+			else if (notice->effect == QUALITY_INCOMPLETE)
+				strings_add_once(&c->warnings, "in the baseline, %s",
+						 notice->message);
+		}
+	}
+}
+
 static bool can_be_judged(const struct measure *measure)
 {
-	return measure_is_counted(measure) && (measure->series->id.kind == SERIES_METRIC ||
-					       measure->summary.n == measure->series->values.n);
+	return measure_is_counted(measure) && measure->quality != QUALITY_INCOMPLETE &&
+	       (measure->series->id.kind == SERIES_METRIC ||
+		measure->summary.n == measure->series->values.n);
+}
+
+static struct trust trust_in(const struct measure *measure)
+{
+	struct trust trust = measure ? measure->series->trust : (struct trust){ 0 };
+
+	trust.quality = measure ? measure->quality : QUALITY_INCOMPLETE;
+	return trust;
+}
+
+/* What a CPU did while it never had a counter is a guess, which can be wrong either way. */
+static void add_verdict(struct comparison *c, struct verdict verdict)
+{
+	verdict.trust = trust_in(verdict.measure);
+	if (verdict.change)
+		trust_lower(&verdict.trust, trust_in(verdict.reference));
+	if (verdict.trust.has_gap && verdict.outcome <= OUTCOME_FAILED)
+		verdict.outcome = OUTCOME_UNSURE;
+	vec_push(&c->verdicts, verdict);
 }
 
 static void judge_values(struct comparison *c, const struct gate *gate,
@@ -123,15 +171,15 @@ static void judge_values(struct comparison *c, const struct gate *gate,
 		verdict.outcome = can_be_judged(measure) ?
 					  gate_judge_value(gate, &measure->summary) :
 					  OUTCOME_NOT_COUNTED;
-		vec_push(&c->verdicts, verdict);
+		add_verdict(c, verdict);
 	}
 }
 
 static void judge_changes(struct comparison *c, const struct gate *gate, const struct pair *pair)
 {
 	vec_for_each(row, &pair->rows) {
-		struct verdict verdict = { gate, pair->after, &row->series->id, row->after,
-					   &row->change };
+		struct verdict verdict = { gate,       pair->after,  &row->series->id,
+					   row->after, &row->change, row->before };
 
 		if (!gate_names(gate, verdict.id))
 			continue;
@@ -141,7 +189,12 @@ static void judge_changes(struct comparison *c, const struct gate *gate, const s
 			verdict.outcome = OUTCOME_NO_REFERENCE;
 		else
 			verdict.outcome = gate_judge_change(gate, &row->change);
-		vec_push(&c->verdicts, verdict);
+		if (verdict.outcome == OUTCOME_UNSURE &&
+		    gate_fails_in_every_run(gate, &row->before->summary, &row->after->summary)) {
+			verdict.outcome = OUTCOME_FAILED;
+			verdict.in_every_run = true;
+		}
+		add_verdict(c, verdict);
 	}
 }
 
@@ -182,6 +235,7 @@ static void judge(struct comparison *c, const struct gate *gate)
 			judge_changes(c, gate, pair);
 		if (c->verdicts.n == earlier)
 			vec_push(&c->verdicts, (struct verdict){ gate, side, &gate->id,
+								 .trust = { QUALITY_INCOMPLETE },
 								 .outcome = OUTCOME_NOT_COUNTED });
 	}
 }
@@ -193,9 +247,9 @@ struct comparison *comparison_new(const struct record *record, const struct reco
 
 	c->record = record;
 	c->baseline = baseline;
-	vec_for_each(warning, &record->warnings)
-		vec_push(&c->warnings, str_dup(*warning));
+	warn_of_notices(c, record);
 	if (baseline) {
+		warn_of_notices(c, baseline);
 		warn_of_facts(c, "is from another machine", &baseline->machine, &record->machine);
 		warn_of_facts(c, "was counted in another way", &baseline->setup, &record->setup);
 		add_sides(c, baseline);
@@ -204,6 +258,8 @@ struct comparison *comparison_new(const struct record *record, const struct reco
 	add_pairs(c);
 	vec_for_each(gate, gates)
 		judge(c, gate);
+	vec_for_each(verdict, &c->verdicts)
+		verdict->fails = outcome_fails(gates, verdict->outcome);
 	return c;
 }
 

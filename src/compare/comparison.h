@@ -10,6 +10,7 @@
 /* What the runs of one series come to. */
 struct measure {
 	const struct series *series;
+	enum quality quality;
 	struct summary summary;
 	struct indexes outliers; /* runs, from 0; they stay in the summary */
 };
@@ -35,6 +36,14 @@ struct row {
 	bool redundant;	 /* one PMU's, and says nothing that its total does not */
 };
 
+/* The quality of its change. */
+static inline enum quality row_quality(const struct row *row)
+{
+	if (row->change.finding == FINDING_NO_VALUE)
+		return QUALITY_INCOMPLETE;
+	return quality_worst(row->before->quality, row->after->quality);
+}
+
 struct pair {
 	const struct compared_side *before, *after;
 	bool same_core_types;	/* so an event has the same PMUs unless it was limited */
@@ -47,9 +56,13 @@ struct verdict {
 	const struct gate *gate;
 	const struct compared_side *side;
 	const struct series_id *id;
-	const struct measure *measure; /* NULL if the side lacks the series */
-	const struct change *change;   /* NULL for a gate on a value, or without a row */
+	const struct measure *measure;	 /* NULL if the side lacks the series */
+	const struct change *change;	 /* NULL for a gate on a value, or without a row */
+	const struct measure *reference; /* what it is compared with, or NULL */
+	struct trust trust;		 /* the worse of the two */
 	enum outcome outcome;
+	bool in_every_run; /* It failed as gate_fails_in_every_run() says. */
+	bool fails;
 };
 
 /* It points into its records and gates. */

@@ -191,7 +191,7 @@ enum outcome gate_judge_change(const struct gate *gate, const struct change *cha
 	 * Noise is no excuse if every run changed, since one wild run would hide any regression.
 	 * Nor is it where no change at all would fail too, as in 'cycles > -10%'.
 	 */
-	bool excused = change->finding == FINDING_WITHIN_NOISE && !change->apart && !holds(gate, 0);
+	bool excused = change_is_unproven(change) && !change->apart && !holds(gate, 0);
 	bool unbounded = isnan(e->low) && change->difference.low < change->difference.high;
 
 	if (holds(gate, e->value))
@@ -199,4 +199,25 @@ enum outcome gate_judge_change(const struct gate *gate, const struct change *cha
 	if (unbounded || holds(gate, e->low) || holds(gate, e->high))
 		return OUTCOME_UNSURE;
 	return OUTCOME_PASSED;
+}
+
+static bool holds_from(const struct gate *gate, long double before, long double after)
+{
+	long double step = after - before;
+
+	return holds(
+		gate,
+		(double)(gate->kind == GATE_PERCENT && step ? 100 * step / fabsl(before) : step));
+}
+
+bool gate_fails_in_every_run(const struct gate *gate, const struct summary *before,
+			     const struct summary *after)
+{
+	long double nearest = gate->above ? after->min : after->max;
+
+	/* A percentage of an old value is monotonic on each side of 0, and has a pole there. */
+	if (before->min < 0 && before->max > 0 && !holds_from(gate, 0, nearest))
+		return false;
+	return before->n >= ENOUGH_RUNS && after->n >= ENOUGH_RUNS &&
+	       holds_from(gate, before->min, nearest) && holds_from(gate, before->max, nearest);
 }

@@ -25,6 +25,7 @@ struct gate {
 
 struct gates {
 	VEC_FIELDS(struct gate);
+	bool fail_unsure; /* OUTCOME_UNSURE fails too */
 };
 
 /* Append a gate. */
@@ -44,16 +45,19 @@ bool gate_names(const struct gate *gate, const struct series_id *id);
 
 enum outcome {
 	OUTCOME_PASSED,
-	OUTCOME_UNSURE, /* passed, but noise may hide a failure */
+	OUTCOME_UNSURE, /* noise, or a CPU that had no counter, may hide the answer */
 	OUTCOME_FAILED,
-	OUTCOME_NOT_COUNTED,
+	OUTCOME_NOT_COUNTED,  /* or incomplete */
 	OUTCOME_NO_REFERENCE, /* not counted on the side that it is compared with */
 };
 
-static inline bool outcome_fails(enum outcome outcome)
+static inline bool outcome_fails(const struct gates *gates, enum outcome outcome)
 {
-	return outcome >= OUTCOME_FAILED;
+	return outcome >= (gates->fail_unsure ? OUTCOME_UNSURE : OUTCOME_FAILED);
 }
 
 enum outcome gate_judge_value(const struct gate *gate, const struct summary *summary);
 enum outcome gate_judge_change(const struct gate *gate, const struct change *change);
+/* Whether both have enough runs, and each of @after is past the limit from each of @before. */
+bool gate_fails_in_every_run(const struct gate *gate, const struct summary *before,
+			     const struct summary *after);

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+/* Messages hold numbers, so a loss in each of many runs would bring a new one each time. */
+#define NOTICES_OF_ONE_CODE 32
+
 const char *const series_kind_names[NR_SERIES_KINDS] = {
 	[SERIES_TIME] = "time",
 	[SERIES_EVENT] = "event",
@@ -95,6 +98,60 @@ void side_end_run(struct side *side)
 		fill_missing_runs(series, side->runs);
 }
 
+void trust_lower(struct trust *trust, struct trust other)
+{
+	trust->quality = quality_worst(trust->quality, other.quality);
+	trust->has_gap |= other.has_gap;
+	if (other.coverage && (!trust->coverage || other.coverage < trust->coverage))
+		trust->coverage = other.coverage;
+}
+
+/* A ratio has no value in a run that missed its core type. An event has no such excuse. */
+enum quality series_quality(const struct series *series)
+{
+	size_t missing = 0;
+
+	vec_for_each(value, &series->values)
+		missing += !!isnan(*value);
+	if (missing == series->values.n || (missing && series->id.kind == SERIES_EVENT))
+		return QUALITY_INCOMPLETE;
+	return series->trust.quality;
+}
+
+struct kept_notice *side_add_notice(struct side *side, const char *code, enum quality effect,
+				    const char *message)
+{
+	scoped_mem char *safe_code = str_printable(code), *safe_message = str_printable(message);
+	size_t alike = 0;
+
+	vec_for_each(notice, &side->notices) {
+		if (!str_equal(notice->code, safe_code))
+			continue;
+		if (str_equal(notice->message, safe_message) || ++alike == NOTICES_OF_ONE_CODE)
+			return NULL;
+	}
+	vec_push(&side->notices,
+		 (struct kept_notice){ take_ptr(&safe_code), take_ptr(&safe_message), effect });
+	return &side->notices.at[side->notices.n - 1];
+}
+
+void kept_notice_touch(struct kept_notice *notice, const char *event, const char *pmu)
+{
+	vec_push(&notice->counters, (struct touched){ printable(event), printable(pmu) });
+}
+
+static void kept_notice_deinit(struct kept_notice *notice)
+{
+	vec_for_each(counter, &notice->counters) {
+		free(counter->event);
+		free(counter->pmu);
+	}
+	vec_deinit(&notice->counters);
+	strings_deinit(&notice->subjects);
+	free(notice->code);
+	free(notice->message);
+}
+
 void side_deinit(struct side *side)
 {
 	vec_for_each(series, &side->series) {
@@ -102,6 +159,9 @@ void side_deinit(struct side *side)
 		free(series->unit);
 		vec_deinit(&series->values);
 	}
+	vec_for_each(notice, &side->notices)
+		kept_notice_deinit(notice);
+	vec_deinit(&side->notices);
 	vec_deinit(&side->series);
 	lookup_deinit(&side->index);
 	free(side->command);
@@ -157,6 +217,6 @@ void record_deinit(struct record *record)
 	vec_deinit(&record->sides);
 	facts_deinit(&record->machine);
 	facts_deinit(&record->setup);
-	strings_deinit(&record->warnings);
+
 	str_replace(&record->time, NULL);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "compare/stats.h"
+#include "plan/notice.h"
 #include "util/lookup.h"
 #include "util/str.h"
 
@@ -43,14 +44,42 @@ struct series_id {
 	int occurrence;	     /* how many came before it that are the same in all the above */
 };
 
+/* How far a number can be relied on. */
+struct trust {
+	enum quality quality;
+	double coverage; /* the lowest that an estimate had; 0 if none is known */
+	bool has_gap;	 /* An estimate fills in a CPU that never had a counter. */
+};
+
+/* Make @trust no better than @other. */
+void trust_lower(struct trust *trust, struct trust other);
+
 /* One number, run after run. It owns its strings, which are safe to print. */
 struct series {
 	struct series_id id;
 	char *unit;
 	enum series_status status; /* the best of its runs' */
-	bool estimated; /* in some run it was scaled, or its operands were not one group */
+	struct trust trust;	   /* the worst of the runs that have a value */
 	struct values values;
 };
+
+/* As its trust says, or incomplete if it lacks values that it should have. */
+enum quality series_quality(const struct series *series);
+
+/* A counter that a notice touches. */
+struct touched {
+	char *event, *pmu;
+};
+
+/* A notice of some run. Its code is text, since a later release may have saved it. */
+struct kept_notice {
+	char *code, *message;
+	enum quality effect;
+	VEC(struct touched) counters;
+	struct strings subjects;
+};
+
+void kept_notice_touch(struct kept_notice *notice, const char *event, const char *pmu);
 
 /* The runs of one command in one setting. */
 struct side {
@@ -59,6 +88,7 @@ struct side {
 	size_t runs;
 	VEC(struct series) series;
 	struct lookup index;
+	VEC(struct kept_notice) notices;
 };
 
 /* NULL if it has none. */
@@ -71,6 +101,10 @@ struct series *side_series(struct side *side, const struct series_id *id, const 
 struct series *side_put(struct side *side, struct series_id id, const char *unit,
 			enum series_status status, long double value);
 void side_end_run(struct side *side);
+
+/* A new notice, for the caller to give counters and subjects. NULL if it would add nothing. */
+struct kept_notice *side_add_notice(struct side *side, const char *code, enum quality effect,
+				    const char *message);
 
 void side_deinit(struct side *side);
 
@@ -95,6 +129,8 @@ struct facts {
 };
 
 #define FACT_CORE_TYPES "core_types"
+/* Of an option that was not given, and that the first release did not note. */
+#define FACT_NONE "none"
 
 void facts_add(struct facts *facts, const char *name, const char *value);
 const char *facts_get(const struct facts *facts, const char *name);
@@ -104,9 +140,10 @@ struct record {
 	struct facts machine; /* where */
 	struct facts setup;   /* how */
 	VEC(struct side) sides;
-	struct strings warnings; /* of its runs; not saved */
 };
 
+/* Give an event that was named once for each PMU, as in big/x/,little/x/, one total over them. */
+void record_join_totals(struct record *record);
 /* Whether its sides are one command on each core type. */
 bool record_is_by_core_type(const struct record *record);
 void record_deinit(struct record *record);

@@ -71,9 +71,30 @@ static void describe_setup(struct facts *facts, const struct plan *plan)
 		  request->all_kernel ? "kernel" :
 					"all");
 	facts_add_list(facts, "filters", &filters);
+	facts_add(facts, "attached",
+		  !request->tids.n ? (request->pids.n ? "processes" : "no") :
+		  request->pids.n  ? "processes and threads" :
+				     "threads");
 }
 
-void sample_describe(struct record *record, const struct plan *plan)
+static void facts_add_time(struct facts *facts, const char *name, uint64_t ns)
+{
+	scoped_mem char *text = str_fmt("%.15g ms", (double)ns / NS_PER_MS);
+
+	facts_add(facts, name, ns ? text : FACT_NONE);
+}
+
+static void describe_window(struct facts *facts, const struct window *window)
+{
+	if (window->start_paused)
+		facts_add(facts, "delay", "until enabled");
+	else
+		facts_add_time(facts, "delay", window->delay_ns);
+	facts_add_time(facts, "time_limit", window->limit_ns);
+	facts_add(facts, "control", window->controlled ? "yes" : FACT_NONE);
+}
+
+void sample_describe(struct record *record, const struct plan *plan, const struct window *window)
 {
 	char text[sizeof("2026-01-05T09:30:00Z")] = "";
 	time_t now = time(NULL);
@@ -83,6 +104,7 @@ void sample_describe(struct record *record, const struct plan *plan)
 	record->time = str_dup(text);
 	describe_machine(&record->machine, plan->machine);
 	describe_setup(&record->setup, plan);
+	describe_window(&record->setup, window);
 }
 
 /* One number of one run. */
@@ -93,8 +115,15 @@ struct sample {
 	const struct scope *scope;
 	enum series_status status;
 	long double value;
-	bool estimated;
+	struct trust trust;
 };
+
+static struct trust trust_of(enum quality quality, double coverage, bool has_gap)
+{
+	if (quality == QUALITY_EXACT)
+		return (struct trust){ 0 };
+	return (struct trust){ quality, coverage < 1 ? coverage : 0, has_gap };
+}
 
 /* A program's id changes each time that it is loaded; threads have no other name of their own. */
 static char *subject_name(const struct subject *subject)
@@ -113,13 +142,15 @@ static void put(struct side *side, const struct sample *sample)
 	struct series_id id = { sample->kind, sample->name, sample->pmu ? sample->pmu->name : NULL,
 				subject };
 	char place[PLACE_NAME_SIZE];
+	struct series *series;
 
 	if (scope && scope->level != LEVEL_MACHINE) {
 		place_name(scope->level, &scope->place, place);
 		id.place = place;
 	}
-	side_put(side, id, sample->unit, sample->status, sample->value)->estimated |=
-		sample->estimated;
+	series = side_put(side, id, sample->unit, sample->status, sample->value);
+	if (!isnan(sample->value))
+		trust_lower(&series->trust, sample->trust);
 }
 
 static struct sample count_sample(const struct count *count)
@@ -140,7 +171,8 @@ static struct sample count_sample(const struct count *count)
 		.scope = count->scope,
 		.status = statuses[count->status],
 		.value = count->has_value ? value : NAN,
-		.estimated = count->has_value && count->running_ns < count->enabled_ns,
+		.trust = trust_of(count->counter ? count->quality : count->quality_of_rest,
+				  count->coverage, count->has_gap),
 	};
 }
 
@@ -186,7 +218,7 @@ static void sample_events(struct side *side, const struct report *report)
 		struct sample sample = count_sample(total);
 
 		/* Part of a sum would rise and fall with the core types that the target used. */
-		if (total->has_value && total->quality == QUALITY_INCOMPLETE && gaps[total->id]) {
+		if (total->has_value && total->lacks_part && gaps[total->id]) {
 			sample.status = SERIES_INCOMPLETE;
 			sample.value = NAN;
 		}
@@ -232,7 +264,7 @@ static void sample_metrics(struct side *side, const struct report *report)
 			.scope = metric->scope,
 			.status = isnan(metric->value) ? SERIES_NOT_COUNTED : SERIES_COUNTED,
 			.value = metric->value,
-			.estimated = !isnan(metric->value) && metric->quality != QUALITY_EXACT,
+			.trust = trust_of(metric->quality, metric->coverage, metric->has_gap),
 		};
 
 		if (!is_compared(metric->formula))
@@ -246,16 +278,51 @@ static void sample_metrics(struct side *side, const struct report *report)
 	}
 }
 
+static void sample_elapsed(struct side *side, const struct report *report)
+{
+	struct sample sample = { SERIES_TIME, ELAPSED, "seconds", .status = SERIES_COUNTED,
+				 .value = (double)report->elapsed_ns / NS_PER_S };
+
+	/* It needs no counter, but it is not the time on the core type that the side names. */
+	if (notices_find(&report->notices, NOTICE_WRONG_CORE_TYPE))
+		sample.trust.quality = QUALITY_INCOMPLETE;
+	put(side, &sample);
+}
+
+static void sample_notice(struct side *side, const struct report *report,
+			  const struct notice *notice)
+{
+	struct kept_notice *kept = side_add_notice(side, notice_name(notice->code),
+						   notice_effect(notice->code), notice->text);
+	struct counter_list touched;
+
+	if (!kept)
+		return;
+	touched = report_touched(report, notice);
+	vec_for_each(counter, &touched)
+		kept_notice_touch(kept, (*counter)->event->name,
+				  (*counter)->pmu ? (*counter)->pmu->name : NULL);
+	vec_deinit(&touched);
+	vec_for_each(key, &notice->subjects)
+		vec_push(&kept->subjects, str_printable(**key ? *key : "/"));
+}
+
 void sample_run(struct side *side, const struct report *report)
 {
-	put(side, &(struct sample){ SERIES_TIME, ELAPSED, "seconds", .status = SERIES_COUNTED,
-				    .value = (double)report->elapsed_ns / NS_PER_S });
+	sample_elapsed(side, report);
 	sample_events(side, report);
 	sample_metrics(side, report);
 	vec_for_each(residency, &report->residency)
-		put(side,
-		    &(struct sample){ SERIES_RESIDENCY, RESIDENCY, "%", residency->pmu,
-				      residency->scope, SERIES_COUNTED, 100 * residency->share });
+		put(side, &(struct sample){ SERIES_RESIDENCY,
+					    RESIDENCY,
+					    "%",
+					    residency->pmu,
+					    residency->scope,
+					    SERIES_COUNTED,
+					    100 * residency->share,
+					    { residency->quality } });
+	vec_for_each(notice, &report->notices)
+		sample_notice(side, report, notice);
 	side_end_run(side);
 }
 

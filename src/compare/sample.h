@@ -5,8 +5,14 @@
 #include "compare/record.h"
 #include "report/report.h"
 
-/* Note the time, the machine, and how @plan counts. */
-void sample_describe(struct record *record, const struct plan *plan);
+/* The part of each run that is counted. All zero is the whole. */
+struct window {
+	uint64_t delay_ns, limit_ns;
+	bool start_paused, controlled;
+};
+
+/* Note the time, the machine, and how and when @plan counts. */
+void sample_describe(struct record *record, const struct plan *plan, const struct window *window);
 
 /* Add one run to a side. */
 void sample_run(struct side *side, const struct report *report);

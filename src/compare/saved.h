@@ -11,6 +11,7 @@
 #define SAVED_VERSION 1
 #define SAVED_BYTE_LIMIT (64 << 20)
 #define SAVED_CONTAINER_LIMIT 1000000 /* objects and arrays */
+#define SAVED_NOTICE_LIMIT 4096	      /* of one side */
 
 /* The caller frees it. */
 char *saved_format(const struct record *record);

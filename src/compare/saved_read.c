@@ -99,10 +99,45 @@ static struct error *read_values(struct json_object *object, size_t runs, struct
 	return NULL;
 }
 
+static struct error *get_quality(struct json_object *object, const char *key, enum quality *ret)
+{
+	const char *name;
+
+	TRY(get_text(object, key, &name));
+	for (enum quality quality = QUALITY_EXACT; quality <= QUALITY_INCOMPLETE; quality++) {
+		if (str_equal(name, quality_name(quality))) {
+			*ret = quality;
+			return NULL;
+		}
+	}
+	return damaged("its \"%s\" is unknown", key);
+}
+
+/* The first release wrote only "estimated". */
+static struct error *read_trust(struct json_object *object, struct trust *trust)
+{
+	struct json_object *value;
+
+	TRY(get(object, "estimated", json_type_boolean, &value));
+	if (json_object_object_get(object, "quality"))
+		TRY(get_quality(object, "quality", &trust->quality));
+	if (json_object_get_boolean(value))
+		trust->quality = quality_worst(trust->quality, QUALITY_ESTIMATED);
+	if (json_object_object_get(object, "gap")) {
+		TRY(get(object, "gap", json_type_boolean, &value));
+		trust->has_gap = json_object_get_boolean(value);
+	}
+	value = json_object_object_get(object, "coverage");
+	trust->coverage = value ? (double)to_number(value) : 0;
+	if (!(trust->coverage >= 0 && trust->coverage <= 1))
+		return damaged("its \"coverage\" is not a number from 0 to 1");
+	return NULL;
+}
+
 static struct error *read_series(struct json_object *object, struct side *side)
 {
 	const char *kind_name, *status_name, *unit;
-	struct json_object *estimated;
+
 	struct series_id id = { 0 };
 	struct series *series;
 	int kind, status;
@@ -116,7 +151,7 @@ static struct error *read_series(struct json_object *object, struct side *side)
 	TRY(read_id(object, &id));
 	TRY(get_text(object, "unit", &unit));
 	TRY(get_text(object, "status", &status_name));
-	TRY(get(object, "estimated", json_type_boolean, &estimated));
+
 	status = index_of(status_name, series_status_names, NR_SERIES_STATUSES);
 	if (status < 0)
 		return damaged("its \"status\" is unknown");
@@ -124,8 +159,59 @@ static struct error *read_series(struct json_object *object, struct side *side)
 		return damaged("it repeats an earlier one");
 	series = side_series(side, &id, unit);
 	series->status = status;
-	series->estimated = json_object_get_boolean(estimated);
+	TRY(read_trust(object, &series->trust));
 	return read_values(object, side->runs, &series->values);
+}
+
+static struct error *read_touched(struct json_object *object, struct kept_notice *notice)
+{
+	struct json_object *list;
+
+	TRY(get(object, "counters", json_type_array, &list));
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		const char *event, *pmu;
+
+		TRY(get_text(json_object_array_get_idx(list, i), "event", &event));
+		TRY(get_optional_text(json_object_array_get_idx(list, i), "pmu", &pmu));
+		kept_notice_touch(notice, event, pmu);
+	}
+	TRY(get(object, "subjects", json_type_array, &list));
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		struct json_object *subject = json_object_array_get_idx(list, i);
+
+		if (!json_object_is_type(subject, json_type_string))
+			return damaged("subject %zu is no string", i + 1);
+		vec_push(&notice->subjects, str_printable(json_object_get_string(subject)));
+	}
+	return NULL;
+}
+
+static struct error *read_notice(struct json_object *object, struct side *side)
+{
+	enum quality effect = QUALITY_EXACT;
+	struct kept_notice *notice;
+	const char *code, *message;
+
+	TRY(get_text(object, "code", &code));
+	TRY(get_quality(object, "effect", &effect));
+	TRY(get_text(object, "message", &message));
+	notice = side_add_notice(side, code, effect, message);
+	return notice ? read_touched(object, notice) : NULL;
+}
+
+static struct error *read_notices(struct json_object *object, struct side *side)
+{
+	struct json_object *list;
+
+	if (!json_object_object_get(object, "notices"))
+		return NULL;
+	TRY(get(object, "notices", json_type_array, &list));
+	if (json_object_array_length(list) > SAVED_NOTICE_LIMIT)
+		return damaged("it has more than %d notices", SAVED_NOTICE_LIMIT);
+	for (size_t i = 0; i < json_object_array_length(list); i++)
+		TRY(error_prefix(read_notice(json_object_array_get_idx(list, i), side),
+				 "notice %zu", i + 1));
+	return NULL;
 }
 
 static struct error *read_side(struct json_object *object, struct side *side)
@@ -144,7 +230,7 @@ static struct error *read_side(struct json_object *object, struct side *side)
 	for (size_t i = 0; i < json_object_array_length(list); i++)
 		TRY(error_prefix(read_series(json_object_array_get_idx(list, i), side),
 				 "series %zu", i + 1));
-	return side->series.n ? NULL : damaged("it has no series");
+	return side->series.n ? read_notices(object, side) : damaged("it has no series");
 }
 
 static struct error *read_facts(struct json_object *root, const char *key, struct facts *facts)
@@ -176,6 +262,7 @@ static struct error *read_record(struct json_object *root, struct record *record
 		TRY(error_prefix(
 			read_side(json_object_array_get_idx(sides, i), vec_add(&record->sides)),
 			"side %zu", i + 1));
+	record_join_totals(record);
 	return NULL;
 }
 

@@ -58,10 +58,36 @@ static struct json_object *series_json(const struct series *series)
 		add(object, "occurrence", json_object_new_int(series->id.occurrence));
 	add_text(object, "unit", series->unit);
 	add_text(object, "status", series_status_names[series->status]);
-	add(object, "estimated", json_object_new_boolean(series->estimated));
+	add(object, "estimated", json_object_new_boolean(series->trust.quality != QUALITY_EXACT));
+	add_text(object, "quality", quality_name(series_quality(series)));
+	if (series->trust.coverage)
+		add(object, "coverage", json_object_new_double(series->trust.coverage));
+	if (series->trust.has_gap)
+		add(object, "gap", json_object_new_boolean(true));
 	values = add(object, "values", json_object_new_array());
 	vec_for_each(value, &series->values)
 		json_object_array_add(values, number_json(*value));
+	return on_one_line(object);
+}
+
+static struct json_object *notice_json(const struct kept_notice *notice)
+{
+	struct json_object *object = mem_check(json_object_new_object()), *list;
+
+	add_text(object, "code", notice->code);
+	add_text(object, "effect", quality_name(notice->effect));
+	list = add(object, "counters", json_object_new_array());
+	vec_for_each(counter, &notice->counters) {
+		struct json_object *entry = mem_check(json_object_new_object());
+
+		add_text(entry, "event", counter->event);
+		add_text(entry, "pmu", counter->pmu);
+		json_object_array_add(list, entry);
+	}
+	list = add(object, "subjects", json_object_new_array());
+	vec_for_each(subject, &notice->subjects)
+		json_object_array_add(list, json_object_new_string(*subject));
+	add_text(object, "message", notice->message);
 	return on_one_line(object);
 }
 
@@ -75,6 +101,9 @@ static struct json_object *side_json(const struct side *side)
 	list = add(object, "series", json_object_new_array());
 	vec_for_each(series, &side->series)
 		json_object_array_add(list, series_json(series));
+	list = add(object, "notices", json_object_new_array());
+	vec_for_each(notice, &side->notices)
+		json_object_array_add(list, notice_json(notice));
 	return object;
 }
 

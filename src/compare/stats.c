@@ -169,6 +169,7 @@ struct change stats_change(const struct summary *before, const struct summary *a
 {
 	struct change c = { FINDING_NO_VALUE, { NAN, NAN, NAN }, { NAN, NAN, NAN } };
 	long double difference = after->mean - before->mean, reach;
+	bool disjoint = after->min > before->max || after->max < before->min;
 	double t;
 
 	if (!before->n || !after->n)
@@ -179,8 +180,7 @@ struct change stats_change(const struct summary *before, const struct summary *a
 	if (before->n < 2 || after->n < 2)
 		return c;
 
-	c.apart = before->n >= APART_MIN_RUNS && after->n >= APART_MIN_RUNS &&
-		  (after->min > before->max || after->max < before->min);
+	c.apart = before->n >= APART_MIN_RUNS && after->n >= APART_MIN_RUNS && disjoint;
 	t = welch_t95(before, after);
 	reach = t * sqrtl(variance_of_mean(before) + variance_of_mean(after));
 	c.difference.low = (double)(difference - reach);
@@ -188,7 +188,11 @@ struct change stats_change(const struct summary *before, const struct summary *a
 	bound_percent(before, after, t, &c.percent);
 	if (fabsl(difference) > reach)
 		c.finding = FINDING_CHANGED;
+	else if (!reach)
+		c.finding = FINDING_SAME;
+	else if (before->n < ENOUGH_RUNS || after->n < ENOUGH_RUNS || (disjoint && !c.apart))
+		c.finding = FINDING_TOO_FEW_RUNS;
 	else
-		c.finding = reach ? FINDING_WITHIN_NOISE : FINDING_SAME;
+		c.finding = FINDING_WITHIN_NOISE;
 	return c;
 }

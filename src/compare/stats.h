@@ -9,6 +9,9 @@ struct values {
 	VEC_FIELDS(long double);
 };
 
+/* With fewer runs than this, a side's range says next to nothing of its noise. */
+#define ENOUGH_RUNS 3
+
 /* Of the runs that have a value. */
 struct summary {
 	size_t n;
@@ -28,9 +31,10 @@ struct estimate {
 };
 
 enum finding {
-	FINDING_NO_VALUE,    /* a side has none */
-	FINDING_NO_INTERVAL, /* a side has one run, so its noise is unknown */
-	FINDING_SAME,	     /* every run gave the same number */
+	FINDING_NO_VALUE,     /* a side has none */
+	FINDING_NO_INTERVAL,  /* a side has one run, so its noise is unknown */
+	FINDING_SAME,	      /* every run gave the same number */
+	FINDING_TOO_FEW_RUNS, /* the interval holds 0, but only for want of runs */
 	FINDING_WITHIN_NOISE,
 	FINDING_CHANGED,
 };
@@ -43,6 +47,12 @@ struct change {
 	/* No run of one side reaches the other's range, in too many runs for that to be chance. */
 	bool apart;
 };
+
+/* Whether its interval holds 0, although the runs differ. */
+static inline bool change_is_unproven(const struct change *change)
+{
+	return change->finding == FINDING_TOO_FEW_RUNS || change->finding == FINDING_WITHIN_NOISE;
+}
 
 struct change stats_change(const struct summary *before, const struct summary *after);
 

@@ -16,5 +16,5 @@ void put_comparison_text(struct buffer *out, const struct comparison *comparison
 			 const struct comparison_style *style);
 void put_comparison_json(struct buffer *out, const struct comparison *comparison);
 
-/* Why a gate passed or failed: "work changed by +10.0% [+9.1%, +10.9%]". The caller frees it. */
+/* Why a gate has its outcome: "work changed by +10.0% [+9.1%, +10.9%]". The caller frees it. */
 char *verdict_text(const struct comparison *comparison, const struct verdict *verdict);

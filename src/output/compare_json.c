@@ -5,7 +5,7 @@
 static const char *const finding_names[] = {
 	[FINDING_NO_VALUE] = "no-value", [FINDING_NO_INTERVAL] = "no-interval",
 	[FINDING_SAME] = "same",	 [FINDING_WITHIN_NOISE] = "within-noise",
-	[FINDING_CHANGED] = "changed",
+	[FINDING_CHANGED] = "changed",	 [FINDING_TOO_FEW_RUNS] = "too-few-runs",
 };
 
 static const char *const outcome_names[] = {
@@ -29,6 +29,15 @@ static void put_id(struct buffer *out, const struct series_id *id)
 		json_put_u64(out, "occurrence", id->occurrence);
 }
 
+static void put_trust(struct buffer *out, enum quality quality, const struct trust *trust)
+{
+	json_put_string(out, "quality", quality_name(quality));
+	if (trust->coverage)
+		json_put_real(out, "coverage", trust->coverage);
+	if (trust->has_gap)
+		json_put_bool(out, "gap", true);
+}
+
 static void put_measure(struct buffer *out, const struct measure *measure)
 {
 	const struct series *series = measure->series;
@@ -37,7 +46,8 @@ static void put_measure(struct buffer *out, const struct measure *measure)
 	put_id(out, &series->id);
 	json_put_string(out, "unit", series->unit);
 	json_put_string(out, "status", series_status_names[series->status]);
-	json_put_bool(out, "estimated", series->estimated);
+	json_put_bool(out, "estimated", series->trust.quality != QUALITY_EXACT);
+	put_trust(out, measure->quality, &series->trust);
 	json_put_real(out, "mean", measure->summary.mean);
 	json_put_real(out, "stddev", measure->summary.deviation);
 	json_put_real(out, "min", measure->summary.min);
@@ -53,6 +63,24 @@ static void put_measure(struct buffer *out, const struct measure *measure)
 	json_end_object(out);
 }
 
+static void put_notice(struct buffer *out, const struct kept_notice *notice)
+{
+	json_begin_object(out, NULL);
+	json_put_string(out, "code", notice->code);
+	json_put_string(out, "effect", quality_name(notice->effect));
+	json_begin_array(out, "counters");
+	vec_for_each(counter, &notice->counters) {
+		json_begin_object(out, NULL);
+		json_put_string(out, "event", counter->event);
+		json_put_string(out, "pmu", counter->pmu);
+		json_end_object(out);
+	}
+	json_end_array(out);
+	json_put_strings(out, "subjects", &notice->subjects);
+	json_put_string(out, "message", notice->message);
+	json_end_object(out);
+}
+
 static void put_side(struct buffer *out, const struct compared_side *side)
 {
 	json_begin_object(out, NULL);
@@ -64,6 +92,10 @@ static void put_side(struct buffer *out, const struct compared_side *side)
 	json_begin_array(out, "series");
 	vec_for_each(measure, &side->measures)
 		put_measure(out, measure);
+	json_end_array(out);
+	json_begin_array(out, "notices");
+	vec_for_each(notice, &side->side->notices)
+		put_notice(out, notice);
 	json_end_array(out);
 	json_end_object(out);
 }
@@ -88,6 +120,7 @@ static void put_pair(struct buffer *out, const struct pair *pair)
 		json_begin_object(out, NULL);
 		put_id(out, &row->series->id);
 		json_put_string(out, "finding", finding_names[row->change.finding]);
+		json_put_string(out, "quality", quality_name(row_quality(row)));
 		put_estimate(out, "percent", &row->change.percent);
 		put_estimate(out, "difference", &row->change.difference);
 		json_end_object(out);
@@ -105,8 +138,9 @@ static void put_verdict(struct buffer *out, const struct comparison *comparison,
 	json_put_string(out, "gate", verdict->gate->text);
 	json_put_string(out, "side", verdict->side->name);
 	put_id(out, verdict->id);
-	json_put_bool(out, "failed", outcome_fails(verdict->outcome));
+	json_put_bool(out, "failed", verdict->fails);
 	json_put_string(out, "outcome", outcome_names[verdict->outcome]);
+	put_trust(out, verdict->trust.quality, &verdict->trust);
 	json_put_string(out, "text", text);
 	json_end_object(out);
 }

@@ -9,12 +9,22 @@
 #define MAX_DECIMALS 9
 #define LISTED_OUTLIERS 3
 
+static const struct {
+	const char *sign, *legend;
+} marks[] = {
+	[QUALITY_EXACT] = { "" },
+	[QUALITY_ESTIMATED] = { "~", "marks an estimate: its counters were multiplexed." },
+	[QUALITY_INCOMPLETE] = { "!",
+				 "marks what is incomplete: a run lacks it, or a warning says what is wrong." },
+};
+
 struct page {
 	struct buffer *out;
 	const struct comparison *comparison;
 	const struct comparison_style *style;
 	struct grouping grouping;
-	bool has_outliers, has_estimates;
+	bool has_outliers;
+	bool shown[ARRAY_SIZE(marks)]; /* by quality */
 };
 
 /* The decimals that show @digits significant digits. */
@@ -61,15 +71,14 @@ static struct change_text describe_change(const struct change *change, bool perc
 	const struct estimate *e = in_percent ? &change->percent : &change->difference;
 	const char *unit = in_percent ? "%" : "";
 	/* One decimal, or as many as keep a real change from reading as 0.0. */
-	int decimals = change->finding == FINDING_WITHIN_NOISE && in_percent ?
-			       1 :
-			       MAX(1, decimals_for(e->value, 1));
+	int decimals =
+		change_is_unproven(change) && in_percent ? 1 : MAX(1, decimals_for(e->value, 1));
 	scoped_mem char *low = signed_text(e->low, decimals, unit);
 	scoped_mem char *high = signed_text(e->high, decimals, unit);
 	struct change_text text = { isnan(e->value) ? str_dup("") :
 						      signed_text(e->value, decimals, unit) };
 
-	if (change->finding != FINDING_CHANGED && change->finding != FINDING_WITHIN_NOISE)
+	if (change->finding != FINDING_CHANGED && !change_is_unproven(change))
 		text.interval = str_dup("");
 	else
 		text.interval =
@@ -91,15 +100,38 @@ static const char *why_no_value(const struct measure *measure)
 
 static const char *noise_note(const struct change *change)
 {
+	if (change->finding == FINDING_TOO_FEW_RUNS)
+		return "too few runs for a firm interval";
 	if (change->finding != FINDING_WITHIN_NOISE)
 		return NULL;
 	return change->apart ? "within noise, yet every run differs" : "within noise";
 }
 
+static bool is_spoilt(const struct measure *measure)
+{
+	return measure_is_counted(measure) && measure->series->trust.quality == QUALITY_INCOMPLETE;
+}
+
+static char *estimate_note(const struct verdict *v)
+{
+	const char *gap = v->trust.has_gap ? ", and some CPU never had a counter" : "";
+
+	if (v->trust.quality != QUALITY_ESTIMATED || v->outcome > OUTCOME_FAILED)
+		return str_dup("");
+	if (!v->trust.coverage)
+		return str_fmt(" (estimated%s)", gap);
+	/* Rounded down, since 100.0% would read as no estimate. */
+	return str_fmt(" (estimated from a coverage of %.1f%%%s)",
+		       floor(1000 * v->trust.coverage) / 10, gap);
+}
+
 static char *verdict_detail(const struct verdict *v)
 {
 	if (v->outcome == OUTCOME_NO_REFERENCE)
-		return str_dup("has no count to be compared with");
+		return str_fmt("has %s count to be compared with",
+			       is_spoilt(v->reference) ? "only an incomplete" : "no");
+	if (v->outcome == OUTCOME_NOT_COUNTED && is_spoilt(v->measure))
+		return str_dup("is incomplete");
 	if (v->outcome == OUTCOME_NOT_COUNTED && measure_is_counted(v->measure))
 		return str_fmt("was counted in only %zu of %zu runs", v->measure->summary.n,
 			       v->side->side->runs);
@@ -110,7 +142,8 @@ static char *verdict_detail(const struct verdict *v)
 			       v->measure->summary.mean);
 
 	bool from_zero = isinf(v->change->percent.value);
-	const char *noise = noise_note(v->change);
+	const char *noise =
+		v->in_every_run ? "and every run is past the limit" : noise_note(v->change);
 	scoped(change_text) struct change_text text =
 		describe_change(v->change, v->gate->kind == GATE_PERCENT);
 
@@ -121,10 +154,11 @@ static char *verdict_detail(const struct verdict *v)
 char *verdict_text(const struct comparison *comparison, const struct verdict *verdict)
 {
 	scoped_mem char *label = series_label(verdict->id), *detail = verdict_detail(verdict);
+	scoped_mem char *note = estimate_note(verdict);
 
 	if (comparison->record->sides.n == 1)
-		return str_fmt("%s %s", label, detail);
-	return str_fmt("in %s, %s %s", verdict->side->name, label, detail);
+		return str_fmt("%s %s%s", label, detail, note);
+	return str_fmt("in %s, %s %s%s", verdict->side->name, label, detail, note);
 }
 
 static void put_sides(struct page *page)
@@ -160,9 +194,9 @@ static void add_measure(struct page *page, struct table *table, const struct mea
 	}
 	s = &measure->summary;
 	put_grouped(&mean, &page->grouping, s->mean, mean_decimals(s, measure->series->id.kind));
-	table_cell(table, ALIGN_RIGHT, "%s%.*s", measure->series->estimated ? "~" : "", (int)mean.n,
+	table_cell(table, ALIGN_RIGHT, "%s%.*s", marks[measure->quality].sign, (int)mean.n,
 		   mean.at);
-	page->has_estimates |= measure->series->estimated;
+	page->shown[measure->quality] = true;
 	if (isfinite(s->spread))
 		table_cell(table, ALIGN_RIGHT, "%.1f%%", s->spread);
 	else
@@ -304,13 +338,15 @@ static void put_legend(const struct page *page)
 
 	vec_for_each(side, &page->comparison->sides)
 		one_run |= side->side->runs == 1;
-	if (one_run || page->has_estimates || page->has_outliers)
+	if (one_run || page->shown[QUALITY_ESTIMATED] || page->shown[QUALITY_INCOMPLETE] ||
+	    page->has_outliers)
 		put_char(page->out, '\n');
 	if (one_run)
 		put(page->out,
 		    " One run says nothing of noise: -r gives each change an interval.\n");
-	if (page->has_estimates)
-		put(page->out, " ~ marks an estimate: its counters were multiplexed.\n");
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (page->shown[i] && marks[i].legend)
+			put_fmt(page->out, " %s %s\n", marks[i].sign, marks[i].legend);
 	if (page->has_outliers)
 		put(page->out,
 		    " Outliers stay in the means. --warmup or a quieter machine may avoid them.\n");
@@ -322,7 +358,7 @@ static void put_verdicts(const struct page *page)
 
 	vec_for_each(verdict, &page->comparison->verdicts) {
 		scoped_mem char *why = verdict_text(page->comparison, verdict);
-		bool failed = outcome_fails(verdict->outcome);
+		bool failed = verdict->fails;
 		bool unsure = verdict->outcome == OUTCOME_UNSURE;
 
 		table_cell(&table, ALIGN_LEFT, "%s",

@@ -168,6 +168,45 @@ static void one_wild_run_hides_no_regression(void **state)
 	assert_int_equal(judge("x > +5%", "100 101 102 103", "100 101 102 9000"), OUTCOME_UNSURE);
 }
 
+static void three_runs_that_are_all_past_the_limit_fail(void **state)
+{
+	assert_int_equal(judge("x > +2%", "100 100 100", "1000 2000 3000"), OUTCOME_FAILED);
+	assert_int_equal(judge("x > +899", "99 100 100", "1000 2000 3000"), OUTCOME_FAILED);
+	assert_int_equal(judge("x > +900", "99 100 100", "1000 2000 3000"), OUTCOME_UNSURE);
+	assert_int_equal(judge("x < -80%", "1000 2000 3000", "100 100 100"), OUTCOME_FAILED);
+	assert_int_equal(judge("x < -92%", "1000 2000 3000", "100 100 100"), OUTCOME_UNSURE);
+	assert_int_equal(judge("x > +2%", "100 100 100", "101 2000 3000"), OUTCOME_UNSURE);
+	assert_int_equal(judge("x > +2%", "100 100", "1000 2000 3000"), OUTCOME_UNSURE);
+	assert_int_equal(judge("x > +2%", "100 100 100", "1000 3000"), OUTCOME_UNSURE);
+}
+
+static enum outcome judge_trusted(const char *text, struct trust before, struct trust after)
+{
+	scoped(record) struct record baseline = { 0 }, record = { 0 };
+
+	add_side(&baseline, "100 100");
+	add_side(&record, "110 110");
+	baseline.sides.at->series.at->trust = before;
+	record.sides.at->series.at->trust = after;
+	return judge_records(text, &baseline, &record);
+}
+
+static void quality_decides_whether_a_gate_is_judged(void **state)
+{
+	const struct trust exact = { 0 }, scaled = { QUALITY_ESTIMATED, 0.5 };
+	const struct trust gap = { QUALITY_ESTIMATED, 0.5, true }, lost = { QUALITY_INCOMPLETE };
+
+	assert_int_equal(judge_trusted("x > +5%", scaled, scaled), OUTCOME_FAILED);
+	assert_int_equal(judge_trusted("x > +15%", scaled, scaled), OUTCOME_PASSED);
+	assert_int_equal(judge_trusted("x > +5%", exact, gap), OUTCOME_UNSURE);
+	assert_int_equal(judge_trusted("x > +15%", gap, exact), OUTCOME_UNSURE);
+	assert_int_equal(judge_trusted("x > 500", exact, gap), OUTCOME_UNSURE);
+	assert_int_equal(judge_trusted("x > +15%", gap, lost), OUTCOME_NOT_COUNTED);
+	assert_int_equal(judge_trusted("x > +15%", lost, gap), OUTCOME_NO_REFERENCE);
+	assert_int_equal(judge_trusted("x > 500", exact, lost), OUTCOME_NOT_COUNTED);
+	assert_int_equal(judge_trusted("x > 500", lost, exact), OUTCOME_PASSED);
+}
+
 static void what_was_not_counted_fails(void **state)
 {
 	assert_int_equal(judge("x > +5%", "1 1", "nan nan"), OUTCOME_NOT_COUNTED);
@@ -245,6 +284,8 @@ int main(void)
 		cmocka_unit_test(exact_counts_are_judged_exactly),
 		cmocka_unit_test(noise_fails_no_gate_that_no_change_would_pass),
 		cmocka_unit_test(one_wild_run_hides_no_regression),
+		cmocka_unit_test(three_runs_that_are_all_past_the_limit_fail),
+		cmocka_unit_test(quality_decides_whether_a_gate_is_judged),
 		cmocka_unit_test(what_was_not_counted_fails),
 		cmocka_unit_test(part_of_a_total_does_not_face_the_whole),
 		cmocka_unit_test(a_shift_of_five_points_is_called_out),

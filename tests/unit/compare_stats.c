@@ -36,6 +36,16 @@ static void welch_agrees_with_r_on_the_sleep_data(void **state)
 	assert_true(c.percent.low < 0 && c.percent.high > 0);
 }
 
+static void too_few_runs_are_not_called_noise(void **state)
+{
+	assert_int_equal(change_of(VALUES(100, 100, 100), VALUES(1000, 2000, 3000)).finding,
+			 FINDING_TOO_FEW_RUNS);
+	assert_int_equal(change_of(VALUES(90, 110), VALUES(95, 100, 105)).finding,
+			 FINDING_TOO_FEW_RUNS);
+	assert_int_equal(change_of(VALUES(90, 100, 110), VALUES(95, 100, 105)).finding,
+			 FINDING_WITHIN_NOISE);
+}
+
 /* Groups of unequal size and spread: R's t.test(mpg ~ am, data = mtcars). */
 static void welch_agrees_with_r_on_the_car_data(void **state)
 {
@@ -202,6 +212,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(welch_agrees_with_r_on_the_sleep_data),
+		cmocka_unit_test(too_few_runs_are_not_called_noise),
 		cmocka_unit_test(welch_agrees_with_r_on_the_car_data),
 		cmocka_unit_test(welch_agrees_with_the_rosetta_example),
 		cmocka_unit_test(t_is_right_at_both_ends),

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * `-e big/x/,little/x/` asks for two events, and each has a total of one PMU. To a gate on x they
+ * are one event. Files of the first release have such totals too, so they are joined in the record.
+ */
+#include <math.h>
+#include <sys/param.h>
+
+#include "compare/record.h"
+
+/* The series of one event's name in one scope. */
+struct family {
+	size_t nr_totals;
+	size_t nr_needed; /* the most series that one PMU has */
+	const struct series *first_part;
+	bool mixed; /* Its PMUs count different things, as a core and a cache both have "cycles". */
+};
+
+/* @core_types is as in "cpu_atom 2-3; cpu_core 0-1". */
+static bool is_core(const char *pmu, const char *core_types)
+{
+	scoped_mem char *list = str_fmt("; %s", core_types ?: ""), *item = str_fmt("; %s ", pmu);
+
+	return strstr(list, item);
+}
+
+/* The length of a PMU's name without the number of its box. */
+static size_t unit_length(const char *pmu)
+{
+	size_t len = strlen(pmu);
+
+	while (len && strchr("0123456789", pmu[len - 1]))
+		len--;
+	return len;
+}
+
+static bool add_up(const struct series *a, const struct series *b, const char *core_types)
+{
+	const char *x = a->id.pmu, *y = b->id.pmu;
+
+	return str_equal(a->unit, b->unit) &&
+	       ((is_core(x, core_types) && is_core(y, core_types)) ||
+		(unit_length(x) == unit_length(y) && !strncmp(x, y, unit_length(x))));
+}
+
+/* Fills @families, and gives the index of each series' own. */
+static size_t *find_families(const struct side *side, const char *core_types,
+			     struct family *families)
+{
+	size_t *family_of = mem_new(side->series.n, size_t);
+	scoped(lookup) struct lookup known = { 0 };
+
+	for (size_t i = 0; i < side->series.n; i++) {
+		const struct series *series = &side->series.at[i];
+		const struct series_id *id = &series->id;
+		scoped_mem char *key = series_key(
+			&(struct series_id){ id->kind, id->name, NULL, id->subject, id->place });
+		struct family *family;
+
+		family_of[i] = lookup_add(&known, key, strlen(key), i);
+		family = &families[family_of[i]];
+		family->nr_totals += !id->pmu;
+		if (!id->pmu || id->kind != SERIES_EVENT)
+			continue;
+		family->nr_needed = MAX(family->nr_needed, (size_t)id->occurrence + 1);
+		family->first_part = family->first_part ?: series;
+		family->mixed |= !add_up(family->first_part, series, core_types);
+	}
+	return family_of;
+}
+
+static bool is_split(const struct family *family)
+{
+	return family->first_part && !family->mixed && family->nr_totals > family->nr_needed;
+}
+
+static void add_part(struct side *side, const struct series *part)
+{
+	struct series_id id = part->id;
+	struct series *total;
+
+	id.pmu = NULL;
+	total = side_series(side, &id, part->unit);
+	vec_resize(&total->values, part->values.n);
+	for (size_t run = 0; run < part->values.n; run++)
+		total->values.at[run] += part->values.at[run];
+	trust_lower(&total->trust, part->trust);
+	total->status = MAX(total->status, part->status);
+}
+
+static void add_copy(struct side *side, const struct series *series)
+{
+	struct series *copy = side_series(side, &series->id, series->unit);
+
+	copy->status = series->status;
+	copy->trust = series->trust;
+	vec_for_each(value, &series->values)
+		vec_push(&copy->values, *value);
+}
+
+static void join_totals(struct side *side, const char *core_types)
+{
+	scoped_mem struct family *families = mem_new(side->series.n, struct family);
+	scoped_mem size_t *family_of = find_families(side, core_types, families);
+	scoped(side) struct side old = { .series = side->series, .index = side->index };
+
+	side->series = (typeof(side->series)){ 0 };
+	side->index = (struct lookup){ 0 };
+	for (size_t i = 0; i < old.series.n; i++) {
+		const struct series *series = &old.series.at[i];
+		const struct family *family = &families[family_of[i]];
+
+		if (series->id.pmu || !is_split(family))
+			add_copy(side, series);
+		else if ((size_t)series->id.occurrence < family->nr_needed)
+			side_series(side, &series->id, series->unit); /* It keeps its place. */
+		if (series->id.pmu && is_split(family))
+			add_part(side, series);
+	}
+	vec_for_each(series, &side->series) {
+		/* Only a damaged file has a total without parts. */
+		while (series->values.n < side->runs)
+			vec_push(&series->values, NAN);
+		if (series->status == SERIES_COUNTED && !stats_summary(&series->values).n)
+			series->status = SERIES_INCOMPLETE;
+	}
+}
+
+void record_join_totals(struct record *record)
+{
+	vec_for_each(side, &record->sides)
+		join_totals(side, facts_get(&record->machine, FACT_CORE_TYPES));
+}
