@@ -79,13 +79,14 @@ every_way() {
 	count -C 2-3 -e branches,branch-misses sleep 1
 	assert_json 'metric("branch_miss_rate"; "cpu_atom") | (.exact | not) and (.value | near(5; 5))'
 
-	# The user's own group is never split: it starves, and the watchdog is named.
+	# The user's own group is never split: it starves. The watchdog is off, and is not blamed.
 	for backend in "${BACKENDS[@]}"; do
 		count -C 1-2 -e '{branches,branch-misses}' "$backend" sleep 0.3
 		assert_json 'counter("branches"; "cpu_atom") |
 			[.status, .reason, .value] == ["not-counted", "no-free-counter", null]'
 		assert_json 'counter("branches"; "cpu_core").coverage == 1'
-		assert_json '.warnings | any(test("NMI watchdog"))'
+		assert_json '[.notices[] | select(.code == "no-free-counter").message | test("watchdog")] |
+			unique == [false]'
 	done
 
 	# A pinned event that finds no counter is not taken for one that had nothing to count.

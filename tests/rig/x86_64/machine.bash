@@ -11,6 +11,7 @@ describe_pmus() {
 	intel) identity=vendor=GenuineIntel,family=6,model=${model:-151} ;;
 	amd)
 		identity=vendor=AuthenticAMD,family=25,model=${model:-33}
+		((threads == 1)) || die "QEMU does not emulate AMD's threads"
 		module_args+=' amd=1'
 		: "${pmus:=cpu:0-$((cpus - 1)):4000:2000:6}"
 		;;
