@@ -95,7 +95,7 @@ static void note_children(struct tool *self, bool has_any, struct notices *notic
 		"user_time and system_time take in a child process only when it has ended; task-clock has it at once";
 	bool command = self->base.plan->target == TARGET_COMMAND;
 
-	if (self->had_children)
+	if (self->had_children && !has_any)
 		notice_touch_all(
 			notices_add(notices,
 				    command ? NOTICE_CHILD_TIME_ARRIVED : NOTICE_CHILD_TIME, text),
