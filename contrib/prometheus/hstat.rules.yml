@@ -49,3 +49,9 @@ groups:
         expr: >
           count by (job, instance, event, pmu, status, reason)
           (hstat_event_status{status!="counted", reason!="did-not-run"})
+
+      # These have a value that is known to be short or wrong. hstat_notices has the cause.
+      - record: instance_pmu:hstat_incomplete:count
+        expr: >
+          count by (job, instance, event, pmu)
+          (hstat_event_quality{quality="incomplete"} and ignoring (quality) hstat_events_total)

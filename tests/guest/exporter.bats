@@ -87,6 +87,23 @@ BACKENDS=(--no-bpf-counters --bpf-counters)
 	done
 }
 
+@test "the mark of a loss stays for as long as its series" {
+	guest_sh <<-'END'
+		start hstat-exporter -C 0 -e work --for-each-cgroup '^$,^slow' --forget 1 --refresh 3600
+		mkdir /sys/fs/cgroup/slow
+		wait_until has 'cgroup="slow"'
+		scrape >/dev/null
+		scrape >page
+		grep -qx 'hstat_event_quality{event="work",pmu="cpu_core",cgroup="slow",quality="incomplete"} 1' page
+		grep -qx 'hstat_event_quality{event="work",pmu="cpu_core",cgroup="/",quality="exact"} 1' page
+		grep -qx 'hstat_notices{code="cgroup-late",effect="incomplete"} 1' page
+		grep -qx 'hstat_warnings 1' page
+		rmdir /sys/fs/cgroup/slow
+		wait_until lacks slow
+		lacks cgroup-late
+	END
+}
+
 @test "a new cgroup is found without a scrape" {
 	guest_sh <<-'END'
 		start hstat-exporter -e work --for-each-cgroup 'late.*' --refresh 1
@@ -201,6 +218,7 @@ start_prometheus() {
 		['Top cgroups by instructions, on each core type']='map(select(.value > 0) | .cgroup, .pmu) == ["system.slice/busy", "cpu_atom"]'
 		['Counter coverage']='(.[].value | . > 0 and . < 1.01), any(.pmu == "cpu_atom" and .value < 0.95)'
 		['Counters that are not counted']='map(.event, .pmu, .status) == ["L1-dcache-load-misses", "cpu_atom", "not-supported"]'
+		['Counts that are incomplete']='length == 0'
 	)
 	local -A rules=(
 		[instance_pmu:hstat_instructions_per_cycle:ratio_rate5m]='Instructions per cycle'
@@ -210,6 +228,7 @@ start_prometheus() {
 		[instance_pmu:hstat_coverage:ratio_rate5m]='Counter coverage'
 		[instance_cgroup:hstat_cpus_used:rate5m]='Top cgroups by CPUs used'
 		[instance_pmu:hstat_not_counted:count]='Counters that are not counted'
+		[instance_pmu:hstat_incomplete:count]='Counts that are incomplete'
 	)
 	start_prometheus
 	mapfile -t arguments < <(unit_command)
@@ -236,4 +255,16 @@ start_prometheus() {
 		query "$rule"
 		assert_json "${answers[${rules[$rule]}]}"
 	done
+
+	# A CPU that returns is counted a moment late.
+	guest_sh <<-'END'
+		echo 0 >/sys/devices/system/cpu/cpu1/online
+		scrape >/dev/null
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+	END
+	wait_until relay_and_query instance_pmu:hstat_incomplete:count
+	assert_json 'any(.event == "cycles" and .pmu == "cpu_core"), all(.pmu != "cpu_atom")'
+	expr=$(jq -r '.panels[] | select(.title == "Counts that are incomplete").targets[].expr' "$dashboard")
+	query "${expr//\$instance/.*}"
+	assert_json 'any(.event == "cycles" and .pmu == "cpu_core"), all(.pmu != "cpu_atom")'
 }

@@ -131,7 +131,8 @@ assert_level2() {
 		assert_level1 cpu_core 40 10 20 30
 		assert_level1 cpu_atom 15 5 25 55
 		assert_metrics cpu_core ghz=4
-		assert_metrics cpu_atom ghz=2
+		# The small cores multiplex cycles with top-down, and no scaling cancels in a frequency.
+		assert_json 'metric("ghz"; "cpu_atom") | .quality == "estimated", (.value | near(2; 2))'
 		# The packages' counters are read a moment apart from the clock.
 		assert_json '(metric("memory_bandwidth_read"; null).value | near(2000; 15)),
 			(metric("memory_bandwidth_write"; null).value | near(500; 15)),
