@@ -60,6 +60,7 @@ struct series {
 	char *unit;
 	enum series_status status; /* the best of its runs' */
 	struct trust trust;	   /* the worst of the runs that have a value */
+	bool unlike; /* It cannot be added to another PMU's series of the same name. */
 	struct values values;
 };
 

@@ -116,6 +116,7 @@ struct sample {
 	enum series_status status;
 	long double value;
 	struct trust trust;
+	bool unlike;
 };
 
 static struct trust trust_of(enum quality quality, double coverage, bool has_gap)
@@ -149,6 +150,7 @@ static void put(struct side *side, const struct sample *sample)
 		id.place = place;
 	}
 	series = side_put(side, id, sample->unit, sample->status, sample->value);
+	series->unlike |= sample->unlike;
 	if (!isnan(sample->value))
 		trust_lower(&series->trust, sample->trust);
 }
@@ -210,6 +212,43 @@ static bool *find_gaps(const struct report *report)
 	return gaps;
 }
 
+static bool are_unlike(const struct report *report, const struct count *a, const struct count *b)
+{
+	struct encoding encodings[] = { *a->counter->encoding, *b->counter->encoding };
+	struct event both = { .encodings = { .at = encodings, .n = ARRAY_SIZE(encodings) } };
+
+	return a->enabled_ns && b->enabled_ns && a->id != b->id &&
+	       a->counter->pmu != b->counter->pmu && b->event->names_pmu &&
+	       str_equal(a->event->name, b->event->name) &&
+	       !event_is_alike(&both, report->plan->machine);
+}
+
+/* As in big/r2c2/,little/r2c2/. Whoever gives two codes one name says that they add up. */
+static bool has_unlike_namesake(const struct report *report, const struct count *count)
+{
+	const struct count *other = count, *end = report->counters.at + report->counters.n;
+
+	if (!count->event->names_pmu || count->event->renamed)
+		return false;
+	while (other > report->counters.at && other[-1].scope == count->scope)
+		other--;
+	for (; other < end && other->scope == count->scope; other++)
+		if (are_unlike(report, count, other))
+			return true;
+	return false;
+}
+
+static void note_unlike(struct side *side, const struct count *count)
+{
+	scoped_mem char *text =
+		str_fmt("the total of %s adds up unlike events", count->event->name);
+	struct kept_notice *notice = side_add_notice(side, notice_name(NOTICE_UNLIKE_EVENTS),
+						     notice_effect(NOTICE_UNLIKE_EVENTS), text);
+
+	if (notice)
+		kept_notice_touch(notice, count->event->name, NULL);
+}
+
 static void sample_events(struct side *side, const struct report *report)
 {
 	scoped_mem bool *gaps = find_gaps(report);
@@ -227,6 +266,9 @@ static void sample_events(struct side *side, const struct report *report)
 	vec_for_each(count, &report->counters) {
 		struct sample sample = count_sample(count);
 
+		sample.unlike = has_unlike_namesake(report, count);
+		if (sample.unlike)
+			note_unlike(side, count);
 		if (sample.pmu)
 			put(side, &sample);
 	}

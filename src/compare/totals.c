@@ -85,6 +85,8 @@ static void add_part(struct side *side, const struct series *part)
 	for (size_t run = 0; run < part->values.n; run++)
 		total->values.at[run] += part->values.at[run];
 	trust_lower(&total->trust, part->trust);
+	if (part->unlike)
+		total->trust.quality = QUALITY_INCOMPLETE;
 	total->status = MAX(total->status, part->status);
 }
 

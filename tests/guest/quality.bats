@@ -121,6 +121,16 @@ CROWD=r1,r2,r3,r4,r5,r6,r7,r8,r9
 	refute_contains "$output" 'work#2'
 }
 
+@test "no gate passes on a total of unlike events, however they were named" {
+	local events
+	for events in r02c2 cpu_core/r02c2/,cpu_atom/r02c2/; do
+		run -123 guest hstat --quiet -e $events --fail-if 'r02c2 < 1' act on 0 burn 5 on 2 burn 5
+		assert_contains "$output" 'adds up unlike events'
+		run -0 guest hstat --quiet -e $events --fail-if 'core/r02c2 < 1' act on 0 burn 5 on 2 burn 5
+	done
+	run -0 guest hstat -e cpu_core/r00c0/,cpu_atom/r00c0/ --fail-if 'r00c0 < 1' act on 0 burn 5 on 2 burn 5
+}
+
 @test "a metric does not divide one core type's cycles by the time on all" {
 	local options=(--metric-file /m.json -M khz)
 	count "${options[@]}" --cputype atom act on 0 burn 60 on 2 burn 20
