@@ -4,16 +4,20 @@
 
 #include "report/sums.h"
 
-bool has_rows(const struct plan *plan, const struct counter *counter, const struct owner *owner,
-	      const struct site *site)
+bool is_charged_to(const struct plan *plan, const struct counter *counter,
+		   const struct owner *owner)
 {
-	if (counter_level(plan, counter) != site->level)
-		return false;
 	if (counter->charge == CHARGE_CPUS ||
 	    (counter->charge == CHARGE_TASKS && !plan->request->per_thread))
 		return !owner->subject.name;
 	return owner->subject.name &&
 	       (!counter->cgroup || str_equal(counter->cgroup, owner->subject.name));
+}
+
+bool has_rows(const struct plan *plan, const struct counter *counter, const struct owner *owner,
+	      const struct site *site)
+{
+	return counter_level(plan, counter) == site->level && is_charged_to(plan, counter, owner);
 }
 
 double standard_error(const long double *after_run, size_t n)

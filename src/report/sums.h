@@ -73,6 +73,8 @@ struct sheet {
 /* figures.c */
 void sheet_fill(struct sheet *sheet, const struct tally *tally, const struct owner *owner,
 		size_t site);
+bool is_charged_to(const struct plan *plan, const struct counter *counter,
+		   const struct owner *owner);
 /* Whether a counter has rows for an owner at the level of a site. */
 bool has_rows(const struct plan *plan, const struct counter *counter, const struct owner *owner,
 	      const struct site *site);

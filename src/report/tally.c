@@ -45,12 +45,16 @@ void tally_free(struct tally *tally)
 }
 
 /* Each run of a command has a new tid, and is the same thread to the user. */
+static size_t key_length(const struct tally *tally, const char *key)
+{
+	return tally->plan->target == TARGET_COMMAND ? 0 : strlen(key);
+}
+
 static size_t index_owner(struct tally *tally, const struct subject *subject, size_t index)
 {
 	scoped_mem char *key = subject_key(subject);
 
-	return lookup_add(&tally->owner_index, key,
-			  tally->plan->target == TARGET_COMMAND ? 0 : strlen(key), index);
+	return lookup_add(&tally->owner_index, key, key_length(tally, key), index);
 }
 
 static size_t meet_owner(struct tally *tally, const struct subject *subject)
@@ -178,27 +182,42 @@ static bool settle_child_time(struct tally *tally)
 	return pending;
 }
 
+static bool spoils(const struct tally *tally, const struct notice *notice,
+		   const struct owner *owner)
+{
+	vec_for_each(index, &notice->counters)
+		if (is_charged_to(tally->plan, &tally->plan->counters.at[*index], owner))
+			return notice_effect(notice->code) != QUALITY_EXACT;
+	return false;
+}
+
+/* A task that has no rows of its own is a part of the sums of all tasks. */
+static struct notices *notices_of(struct tally *tally, const struct notice *notice, const char *key)
+{
+	size_t index = lookup_get(&tally->owner_index, key, key_length(tally, key));
+
+	if (index != NO_INDEX)
+		return &tally->owners.at[index].notices;
+	vec_for_each(counter, &notice->counters)
+		if (tally->plan->counters.at[*counter].charge == CHARGE_TASKS &&
+		    spoils(tally, notice, tally->owners.at))
+			return &tally->owners.at->notices;
+	return &tally->notices;
+}
+
 /* Each subject keeps its own copy, so that one which comes later starts clean. */
 void tally_notice(struct tally *tally, const struct notice *notice)
 {
-	bool spoils = notice->counters.n && notice_effect(notice->code) != QUALITY_EXACT;
-
 	if (notice->code == NOTICE_CHILD_TIME_ARRIVED && settle_child_time(tally))
 		return;
-	vec_for_each(key, &notice->subjects) {
-		size_t index = lookup_get(&tally->owner_index, *key, strlen(*key));
-
-		notice_add_subject(notices_add_like(index == NO_INDEX ?
-							    &tally->notices :
-							    &tally->owners.at[index].notices,
-						    notice),
-				   *key);
-	}
+	vec_for_each(key, &notice->subjects)
+		notice_add_subject(notices_add_like(notices_of(tally, notice, *key), notice), *key);
 	if (notice->subjects.n)
 		return;
 	notices_add_like(&tally->notices, notice);
-	for (size_t i = 0; spoils && i < tally->owners.n; i++)
-		notices_add_like(&tally->owners.at[i].notices, notice);
+	vec_for_each(owner, &tally->owners)
+		if (spoils(tally, notice, owner))
+			notices_add_like(&owner->notices, notice);
 }
 
 void tally_add(struct tally *tally, const struct readings *readings)

@@ -87,20 +87,26 @@ BACKENDS=(--no-bpf-counters --bpf-counters)
 	done
 }
 
-@test "the mark of a loss stays for as long as its series" {
+@test "the mark of a loss stays for as long as its series, and a later series is clean" {
 	guest_sh <<-'END'
-		start hstat-exporter -C 0 -e work --for-each-cgroup '^$,^slow' --forget 1 --refresh 3600
-		mkdir /sys/fs/cgroup/slow
-		wait_until has 'cgroup="slow"'
+		mkdir /sys/fs/cgroup/mark1
+		start hstat-exporter --bpf-counters -C 1 -e work --for-each-cgroup '^mark' --forget 1
+		work_in mark1 1 5
+		echo 0 >/sys/devices/system/cpu/cpu1/online
 		scrape >/dev/null
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+		wait_until has cpu-online
+		mkdir /sys/fs/cgroup/mark2
+		work_in mark2 1 7
+		wait_until has mark2
 		scrape >page
-		grep -qx 'hstat_event_quality{event="work",pmu="cpu_core",cgroup="slow",quality="incomplete"} 1' page
-		grep -qx 'hstat_event_quality{event="work",pmu="cpu_core",cgroup="/",quality="exact"} 1' page
-		grep -qx 'hstat_notices{code="cgroup-late",effect="incomplete"} 1' page
+		grep -qx 'hstat_event_quality{event="work",pmu="cpu_core",cgroup="mark1",quality="incomplete"} 1' page
+		grep -qx 'hstat_event_quality{event="work",pmu="cpu_core",cgroup="mark2",quality="exact"} 1' page
+		grep -qx 'hstat_notices{code="cpu-online",effect="incomplete"} 1' page
 		grep -qx 'hstat_warnings 1' page
-		rmdir /sys/fs/cgroup/slow
-		wait_until lacks slow
-		lacks cgroup-late
+		rmdir /sys/fs/cgroup/mark1
+		wait_until lacks mark1
+		lacks cpu-online
 	END
 }
 

@@ -204,6 +204,20 @@ static void a_mark_lasts_as_long_as_the_sum_that_it_spoils(void **state)
 	assert_int_equal(script.report->notices.n, 0);
 }
 
+static void the_loss_of_one_task_marks_the_sum_of_all(void **state)
+{
+	scoped(script) struct script script = {};
+	struct notice *notice;
+
+	start(&script, "rig", "cs");
+	notice = notices_add(&script.readings.notices, NOTICE_TASK_GONE, "gone");
+	notice_touch(notice, planned_find(&script.planned, "cs"));
+	notice_add_subject(notice, "42");
+	put(&script, "cs", -1, 1, 1, 1);
+	end_span(&script);
+	assert_int_equal(count_of(&script, "cs")->quality, QUALITY_INCOMPLETE);
+}
+
 static void the_three_statuses_stay_apart(void **state)
 {
 	scoped(script) struct script script = { CPUS };
@@ -479,6 +493,7 @@ int main(void)
 		cmocka_unit_test(a_starved_cpu_is_estimated_and_sums_never_fall),
 		cmocka_unit_test(only_a_cpu_that_never_had_a_turn_is_a_gap),
 		cmocka_unit_test(a_mark_lasts_as_long_as_the_sum_that_it_spoils),
+		cmocka_unit_test(the_loss_of_one_task_marks_the_sum_of_all),
 		cmocka_unit_test(the_three_statuses_stay_apart),
 		cmocka_unit_test(ratios_keep_to_their_core_type_and_its_time),
 		cmocka_unit_test(no_ratio_spans_different_pmus_or_windows),
