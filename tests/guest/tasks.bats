@@ -81,13 +81,18 @@ visits_both_core_types() {
 @test "-p counts every thread once, also those that are born while it attaches" {
 	run -0 --separate-stderr guest_sh <<-'END'
 		rm -f go ready born
-		act say ready repeat 40 [ thread [ await go work 1 ] nap ] say born wait &
+		mkfifo go
+		# Threads that polled would leave hstat too little of the guest's time to attach in.
+		act say ready repeat 40 [ thread [ gate go work 1 ] sleep 10 ] say born wait &
 		act await ready
-		hstat --format=json -e '{work,cycles}' -p $! \
-			sh -c "act await born say go; while grep -qs 'State:.[^Z]' /proc/$!/status; do sleep 0.05; done"
+		hstat --format=json -e '{work,cycles}' -p $! sh -c "act await born; exec 3<>go
+			while grep -qs 'State:.[^Z]' /proc/$!/status; do sleep 0.05; done"
+		rm go
 	END
-	assert_json 'total("work").value == 40 or (.warnings | any(test("kept starting")))'
-	assert_json 'total("work").value <= 40'
+	assert_json '(total("work") | .value == 40 and .quality == "exact") or
+		(any(.notices[]; .code == "threads-missed") and total("work").quality == "incomplete")'
+	# A thread that has inherited only the clock looks multiplexed, so a marked value may be high.
+	assert_json '[.counters[] | select(.event == "work").raw] | add <= 40'
 }
 
 cgroups_count_their_own() {

@@ -121,6 +121,14 @@ static void do_await(const struct call *call)
 		usleep(10000);
 }
 
+static void do_gate(const struct call *call)
+{
+	scoped_fd int fd = open(call->text, O_RDONLY);
+
+	if (fd < 0)
+		err(1, "%s", call->text);
+}
+
 static void do_spin(const struct call *call)
 {
 	while (access(call->text, F_OK))
@@ -267,6 +275,7 @@ static const struct step {
 	{ "say", do_say, ARGUMENT },	 /* make a file that holds our tid */
 	{ "await", do_await, ARGUMENT }, /* sleep until a file exists */
 	{ "spin", do_spin, ARGUMENT },	 /* the same, without ever sleeping */
+	{ "gate", do_gate, ARGUMENT },	 /* sleep, without polling, until a FIFO has a writer */
 	{ "burn", do_burn, ARGUMENT },	 /* these two take milliseconds of wall time */
 	{ "sleep", do_sleep, ARGUMENT },
 	{ "nap", do_nap }, /* leave the CPU for a moment */
