@@ -21,13 +21,23 @@ enum {
 	REPETITION_LIMIT = 1024
 };
 
+struct pattern {
+	regex_t regex;
+	char *shown;
+};
+
 struct cgroup_filter {
-	VEC_FIELDS(regex_t);
+	VEC_FIELDS(struct pattern);
 };
 
 const char *cgroup_row_name(const char *path)
 {
 	return *path ? path : ROOT_NAME;
+}
+
+char *cgroup_path_below(const char *path, const char *name)
+{
+	return str_fmt("%s%s%s", path, *path ? "/" : "", name);
 }
 
 static void clear_list(struct cgroup_list *list)
@@ -43,8 +53,10 @@ void cgroups_free(struct cgroups *cgroups)
 {
 	if (!cgroups)
 		return;
-	vec_for_each(pattern, cgroups->filter)
-		regfree(pattern);
+	vec_for_each(pattern, cgroups->filter) {
+		regfree(&pattern->regex);
+		free(pattern->shown);
+	}
 	vec_deinit(cgroups->filter);
 	free(cgroups->filter);
 	clear_list(&cgroups->found);
@@ -98,19 +110,49 @@ static struct error *find_mount(struct cgroups *cgroups)
 	return NULL;
 }
 
+static bool pattern_matches(const struct pattern *pattern, const char *path)
+{
+	return !regexec(&pattern->regex, path, 0, NULL, 0);
+}
+
 bool cgroups_match(const struct cgroups *cgroups, const char *path)
 {
 	vec_for_each(pattern, cgroups->filter)
-		if (!regexec(pattern, path, 0, NULL, 0))
+		if (pattern_matches(pattern, path))
 			return true;
 	return false;
 }
 
-static void consider(struct cgroups *cgroups, const char *path, uint64_t id)
+bool cgroups_want(const struct cgroups *cgroups, const char *path)
 {
+	if (cgroups->has_patterns)
+		return cgroups_match(cgroups, path);
+	vec_for_each(cgroup, &cgroups->found)
+		if (str_equal(cgroup->path, path))
+			return true;
+	return false;
+}
+
+bool cgroups_may_want_below(const struct cgroups *cgroups, const char *path)
+{
+	scoped_mem char *prefix = cgroup_path_below(path, "");
+
+	if (cgroups->has_patterns)
+		return true;
+	vec_for_each(cgroup, &cgroups->found)
+		if (*cgroup->path && str_after(cgroup->path, prefix))
+			return true;
+	return false;
+}
+
+static bool consider(void *context, const char *path, uint64_t id)
+{
+	struct cgroups *cgroups = context;
+
 	if (cgroups_match(cgroups, path))
 		vec_push(&cgroups->found,
 			 (struct cgroup){ str_dup(cgroup_row_name(path)), str_dup(path), id });
+	return true;
 }
 
 static int is_child(const struct dirent *entry)
@@ -120,15 +162,16 @@ static int is_child(const struct dirent *entry)
 }
 
 /* Cgroups may vanish under the walk, which is no error. Depth is bounded by PATH_MAX. */
-static void walk(struct cgroups *cgroups, int root, const char *path)
+static void walk(struct cgroups *cgroups, int root, const char *path, cgroup_visitor *visit,
+		 void *context)
 {
 	scoped_mem struct dirent **children = NULL;
 	const char *directory = *path ? path : ".";
 	struct stat status;
 	int n = fstatat(root, directory, &status, 0);
 
-	if (!n)
-		consider(cgroups, path, status.st_ino);
+	if (!n && !visit(context, path, status.st_ino))
+		return;
 	/* Most are leaves, and listing their files would be most of the work. */
 	if (!n && status.st_nlink != 2)
 		n = scandirat(root, directory, &children, is_child, versionsort);
@@ -137,10 +180,17 @@ static void walk(struct cgroups *cgroups, int root, const char *path)
 			    "some cgroups are left out: %s", strerror(errno));
 	for (int i = 0; children && i < n; i++) {
 		scoped_mem struct dirent *child = children[i];
-		scoped_mem char *below = str_fmt("%s%s%s", path, *path ? "/" : "", child->d_name);
+		scoped_mem char *below = cgroup_path_below(path, child->d_name);
 
-		walk(cgroups, root, below);
+		walk(cgroups, root, below, visit, context);
 	}
+}
+
+void cgroups_walk(struct cgroups *cgroups, const char *path, cgroup_visitor *visit, void *context)
+{
+	scoped_fd int root = open(cgroups->mount, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	walk(cgroups, root, path, visit, context);
 }
 
 void cgroups_pass_on(struct cgroups *cgroups, struct notices *notices)
@@ -157,7 +207,7 @@ struct error *cgroups_rescan(struct cgroups *cgroups)
 		return error_sys(errno, NULL, "cannot open %s", cgroups->mount);
 	if (cgroups->has_patterns) {
 		clear_list(&cgroups->found);
-		walk(cgroups, root, "");
+		walk(cgroups, root, "", consider, cgroups);
 		return NULL;
 	}
 	vec_for_each(cgroup, &cgroups->found) {
@@ -198,7 +248,7 @@ static struct error *add_pattern(struct cgroups *cgroups, const char *text)
 		return error_new(EINVAL, "patterns are POSIX basic regular expressions, as in grep",
 				 "bad cgroup pattern '%s': %s", shown, reason);
 	}
-	vec_push(cgroups->filter, pattern);
+	vec_push(cgroups->filter, (struct pattern){ pattern, take_ptr(&shown) });
 	return NULL;
 }
 
@@ -238,11 +288,20 @@ static struct error *add_each(struct cgroups *cgroups, const char *list)
 	return NULL;
 }
 
+static bool matches_any(const struct pattern *pattern, const struct cgroup_list *list)
+{
+	vec_for_each(cgroup, list)
+		if (pattern_matches(pattern, cgroup->path))
+			return true;
+	return false;
+}
+
 static struct error *check_found(struct cgroups *cgroups, const char *each)
 {
-	if (cgroups->has_patterns && !cgroups->found.n)
-		notices_add(&cgroups->notices, NOTICE_CGROUP_ABSENT, "no cgroup matches %s yet",
-			    each);
+	vec_for_each(pattern, cgroups->filter)
+		if (!matches_any(pattern, &cgroups->found))
+			notices_add(&cgroups->notices, NOTICE_CGROUP_ABSENT,
+				    "no cgroup matches %s yet", pattern->shown);
 	vec_for_each(cgroup, &cgroups->found) {
 		scoped_mem char *shown = NULL;
 

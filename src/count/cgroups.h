@@ -37,5 +37,16 @@ must_check struct error *cgroups_rescan(struct cgroups *cgroups);
 
 /* Whether a pattern matches a path (as in struct cgroup), which need not exist any more. */
 bool cgroups_match(const struct cgroups *cgroups, const char *path);
+/* The same for a pattern or a name; and whether one could match something below @path. */
+bool cgroups_want(const struct cgroups *cgroups, const char *path);
+bool cgroups_may_want_below(const struct cgroups *cgroups, const char *path);
+
+/* Returns whether the walk is to go below @path. */
+typedef bool cgroup_visitor(void *context, const char *path, uint64_t id);
+/* Visit the cgroup at @path, if it exists, and then those below it. */
+void cgroups_walk(struct cgroups *cgroups, const char *path, cgroup_visitor *visit, void *context);
+
+/* The path of a cgroup's child. The caller frees it. */
+char *cgroup_path_below(const char *path, const char *name);
 /* The name in the rows of a path that a pattern matched. */
 const char *cgroup_row_name(const char *path);

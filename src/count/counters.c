@@ -5,6 +5,7 @@
 #include <sys/epoll.h>
 
 #include "count/cputime.h"
+#include "count/crosscheck.h"
 #include "count/hotplug.h"
 #include "count/source.h"
 #include "util/clock.h"
@@ -38,6 +39,7 @@ struct counters {
 	pid_t command;
 	VEC(struct source_in_use) sources;
 	struct hotplug *hotplug; /* NULL if every counter survives it */
+	struct crosscheck *crosscheck;
 	int epoll;
 	bool *on;		 /* by counter */
 	uint64_t collected_ns;	 /* when; 0 until the clock starts */
@@ -111,6 +113,18 @@ static struct error *watch(struct counters *counters, int fd)
 	return NULL;
 }
 
+static struct error *watch_hotplug(struct counters *counters)
+{
+	int fds[HOTPLUG_FDS];
+
+	if (!counters->hotplug)
+		return NULL;
+	hotplug_fds(counters->hotplug, fds);
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		TRY(watch(counters, fds[i]));
+	return NULL;
+}
+
 struct error *counters_open(struct plan *plan, pid_t command, struct counters **ret)
 {
 	scoped(counters) struct counters *counters = mem_new(1, struct counters);
@@ -119,15 +133,15 @@ struct error *counters_open(struct plan *plan, pid_t command, struct counters **
 	counters->command = command;
 	counters->epoll = -1;
 	counters->on = mem_new(plan->counters.n, bool);
-	/* Tasks may come to a core type that has no counters, which must be marked. */
-	vec_for_each(core, &plan->machine->cores)
-		if (!cpuset_count((*core)->cpus) && !counters->hotplug)
-			counters->hotplug = hotplug_new(plan->machine);
+	/* Tasks may come to a CPU whose core type is not known yet, or has no counters. */
+	if (plan->machine->cores.n > 1 &&
+	    !cpuset_equal(plan->machine->possible, plan->machine->online))
+		counters->hotplug = hotplug_new(plan->machine);
 	TRY(open_sources(counters));
 	vec_for_each(source, &counters->sources)
 		TRY(watch(counters, source->state->wakeup_fd));
-	if (counters->hotplug)
-		TRY(watch(counters, hotplug_fd(counters->hotplug)));
+	TRY(watch_hotplug(counters));
+	counters->crosscheck = crosscheck_new(plan, command);
 	*ret = take_ptr(&counters);
 	return NULL;
 }
@@ -138,6 +152,7 @@ void counters_close(struct counters *counters)
 		return;
 	close_sources(counters);
 	hotplug_free(counters->hotplug);
+	crosscheck_free(counters->crosscheck);
 	drop_fd(&counters->epoll);
 	readings_deinit(&counters->pending);
 	free(counters->on);
@@ -242,6 +257,41 @@ static void drop_paused(struct counters *counters, size_t first, bool keep_level
 	pending->values.n = kept;
 }
 
+/* What was lost while a counter was paused is not missed. */
+static void excuse_paused(const struct counters *counters, struct notices *notices)
+{
+	for (size_t i = notices->n; i--;) {
+		struct indexes *touched = &notices->at[i].counters;
+		size_t before = touched->n;
+
+		touched->n = 0;
+		for (size_t j = 0; j < before; j++)
+			if (counters->on[touched->at[j]])
+				touched->at[touched->n++] = touched->at[j];
+		if (before && !touched->n)
+			notices_remove(notices, &notices->at[i]);
+	}
+}
+
+static struct error *read_sources(struct counters *counters)
+{
+	struct readings *pending = &counters->pending;
+	scoped(notices) struct notices fresh = {};
+	struct notices earlier = pending->notices;
+	size_t first = pending->values.n;
+	struct error *err = NULL;
+
+	pending->notices = fresh;
+	vec_for_each(source, &counters->sources)
+		err = err ?: source->ops->read(source->state, pending);
+	crosscheck_readings(counters->crosscheck, pending, first);
+	fresh = pending->notices;
+	pending->notices = earlier;
+	excuse_paused(counters, &fresh);
+	notices_add_all(&pending->notices, &fresh);
+	return err;
+}
+
 /* Read every source, and keep what belongs to counters that are on. */
 static struct error *collect(struct counters *counters, bool for_report)
 {
@@ -252,8 +302,7 @@ static struct error *collect(struct counters *counters, bool for_report)
 
 	if (counters->hotplug)
 		TRY(follow_hotplug(counters));
-	vec_for_each(source, &counters->sources)
-		TRY(source->ops->read(source->state, pending));
+	TRY(read_sources(counters));
 	now_ns = clock_ns(CLOCK_MONOTONIC);
 	drop_paused(counters, nr_values, for_report);
 	if (!any_on(counters, is_off_cpu)) {
@@ -324,8 +373,7 @@ int counters_fd(const struct counters *counters)
 
 struct error *counters_service(struct counters *counters)
 {
-	if (counters->hotplug && hotplug_fd(counters->hotplug) >= 0 &&
-	    hotplug_drain(counters->hotplug))
+	if (counters->hotplug && hotplug_drain(counters->hotplug))
 		TRY(follow_hotplug(counters));
 	vec_for_each(source, &counters->sources)
 		if (source->ops->service)

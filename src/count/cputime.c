@@ -6,17 +6,10 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "count/tasks.h"
 #include "util/clock.h"
 #include "util/file.h"
 
-/* In /proc/PID/stat, counted from the state, which follows the name: see proc(5). */
-enum {
-	UTIME = 11,
-	STIME,
-	CUTIME,
-	CSTIME,
-	NR_TASK_FIELDS
-};
 /* In a "cpuN" line of /proc/stat. */
 enum {
 	CPU_NAME,
@@ -26,26 +19,21 @@ enum {
 	NR_CPU_FIELDS
 };
 
-static void read_ticks(char *line, uint64_t *fields_ns, size_t n)
+static struct cputime from_ticks(uint64_t user, uint64_t system)
 {
 	uint64_t tick_ns = NS_PER_S / sysconf(_SC_CLK_TCK);
 
-	for (size_t i = 0; i < n; i++)
-		fields_ns[i] = line ? strtoull(strsep(&line, " "), NULL, 10) * tick_ns : 0;
+	return (struct cputime){ user * tick_ns, system * tick_ns };
 }
 
-bool cputime_of_task(pid_t id, bool whole_process, struct cputime *ret)
+bool cputime_of_task(pid_t id, enum cputime_scope scope, struct cputime *ret)
 {
-	scoped_mem char *stat = whole_process ? file_value("/proc/%d/stat", id) :
-						file_value("/proc/%d/task/%d/stat", id, id);
-	char *name_end = stat ? strrchr(stat, ')') : NULL;
-	uint64_t fields[NR_TASK_FIELDS];
+	uint64_t fields[STAT_CSTIME + 1];
 
-	if (!name_end || !name_end[1])
+	if (!task_stat(id, scope != CPUTIME_THREAD, fields, ARRAY_SIZE(fields)))
 		return false;
-	read_ticks(name_end + 2, fields, NR_TASK_FIELDS);
-	ret->user_ns = fields[UTIME] + (whole_process ? fields[CUTIME] : 0);
-	ret->system_ns = fields[STIME] + (whole_process ? fields[CSTIME] : 0);
+	*ret = from_ticks(fields[STAT_UTIME] + (scope == CPUTIME_FAMILY ? fields[STAT_CUTIME] : 0),
+			  fields[STAT_STIME] + (scope == CPUTIME_FAMILY ? fields[STAT_CSTIME] : 0));
 	return true;
 }
 
@@ -62,8 +50,9 @@ bool cputime_of_child(pid_t child, struct cputime *ret)
 	/* Only the raw system call gives the usage of a child without reaping it. */
 	if (syscall(SYS_waitid, P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT, &usage) ||
 	    !info.si_pid)
-		return cputime_of_task(child, true, ret);
-	*ret = (struct cputime){ timeval_ns(usage.ru_utime), timeval_ns(usage.ru_stime) };
+		return cputime_of_task(child, CPUTIME_FAMILY, ret);
+	*ret = (struct cputime){ timeval_ns(usage.ru_utime), timeval_ns(usage.ru_stime),
+				 usage.ru_nvcsw + usage.ru_nivcsw };
 	return true;
 }
 
@@ -81,21 +70,15 @@ struct error *cputime_of_cpus(const struct cpuset *cpus, struct cputime *by_cpu)
 
 		if (!cpuset_has(cpus, cpu))
 			continue;
-		read_ticks(line, fields, NR_CPU_FIELDS);
+		str_to_numbers(line, fields, NR_CPU_FIELDS);
 		by_cpu[cpu.nr] =
-			(struct cputime){ fields[CPU_USER] + fields[CPU_NICE], fields[CPU_SYSTEM] };
+			from_ticks(fields[CPU_USER] + fields[CPU_NICE], fields[CPU_SYSTEM]);
 	}
 	return NULL;
 }
 
 void cputime_advance(struct cputime *last, const struct cputime *now, struct cputime *sum)
 {
-	if (now->user_ns > last->user_ns) {
-		sum->user_ns += now->user_ns - last->user_ns;
-		last->user_ns = now->user_ns;
-	}
-	if (now->system_ns > last->system_ns) {
-		sum->system_ns += now->system_ns - last->system_ns;
-		last->system_ns = now->system_ns;
-	}
+	sum->user_ns += advance(&last->user_ns, now->user_ns);
+	sum->system_ns += advance(&last->system_ns, now->system_ns);
 }

@@ -8,10 +8,17 @@
 
 struct cputime {
 	uint64_t user_ns, system_ns;
+	uint64_t switches; /* known only of a child that has ended; else 0 */
 };
 
-/* Of a process and the children that it has waited for, or of one thread. False if it is gone. */
-bool cputime_of_task(pid_t id, bool whole_process, struct cputime *ret);
+enum cputime_scope {
+	CPUTIME_THREAD,
+	CPUTIME_PROCESS,
+	CPUTIME_FAMILY, /* a process, and the children that it has waited for */
+};
+
+/* False if it is gone. */
+bool cputime_of_task(pid_t id, enum cputime_scope scope, struct cputime *ret);
 /* Of our child: to the microsecond once it has ended, in clock ticks before. */
 bool cputime_of_child(pid_t child, struct cputime *ret);
 /* Fills @by_cpu, which is indexed by CPU number, for those of @cpus that are online. */

@@ -2,10 +2,12 @@
 #include "count/hotplug.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <linux/netlink.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/timerfd.h>
 
 #include "util/file.h"
 
@@ -15,7 +17,7 @@ enum {
 
 struct hotplug {
 	const struct machine *machine;
-	int socket;
+	int socket, timer;
 	struct cpuset *online;
 	VEC(ino_t) stays; /* by CPU number: see stay_of() */
 };
@@ -74,12 +76,28 @@ static int listen_to_kernel(void)
 	return take_fd(&fd);
 }
 
+/*
+ * A suspend takes every CPU but one offline, and announces none of it. A resume sets the clock,
+ * though, which cancels this timer.
+ */
+static int listen_for_resume(void)
+{
+	const struct itimerspec never = { .it_value.tv_sec = LONG_MAX };
+	scoped_fd int fd = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC | TFD_NONBLOCK);
+
+	if (fd < 0 ||
+	    timerfd_settime(fd, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &never, NULL))
+		return -1;
+	return take_fd(&fd);
+}
+
 struct hotplug *hotplug_new(const struct machine *machine)
 {
 	struct hotplug *hotplug = mem_new(1, struct hotplug);
 
 	hotplug->machine = machine;
 	hotplug->socket = listen_to_kernel();
+	hotplug->timer = listen_for_resume();
 	hotplug->online = cpuset_copy(machine->online);
 	cpuset_for_each(cpu, hotplug->online)
 		note_stay(hotplug, cpu);
@@ -91,26 +109,29 @@ void hotplug_free(struct hotplug *hotplug)
 	if (!hotplug)
 		return;
 	drop_fd(&hotplug->socket);
+	drop_fd(&hotplug->timer);
 	cpuset_free(hotplug->online);
 	vec_deinit(&hotplug->stays);
 	free(hotplug);
 }
 
-int hotplug_fd(const struct hotplug *hotplug)
+void hotplug_fds(const struct hotplug *hotplug, int fds[HOTPLUG_FDS])
 {
-	return hotplug->socket;
+	fds[0] = hotplug->socket;
+	fds[1] = hotplug->timer;
 }
 
 /* A message starts with "online@/devices/system/cpu/cpu2" or the like; the rest is cut off. */
 bool hotplug_drain(struct hotplug *hotplug)
 {
-	bool of_cpu = false;
+	uint64_t expiries;
+	bool of_cpu = read(hotplug->timer, &expiries, sizeof(expiries)) < 0 && errno == ECANCELED;
 
 	for (;;) {
 		char start[64] = "";
 
 		if (recv(hotplug->socket, start, sizeof(start) - 1, 0) < 0)
-			return of_cpu || errno != EAGAIN;
+			return of_cpu || errno == ENOBUFS;
 		of_cpu |= !!strstr(start, "line@/devices/system/cpu/");
 	}
 }

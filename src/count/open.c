@@ -39,7 +39,8 @@ static struct error *open_members(const struct plan *plan, const struct group *g
 		const struct counter *counter = &plan->counters.at[group->members.at[i]];
 		struct perf_event_attr attr = counter->attr;
 
-		attr.read_format = base->read_format;
+		/* Once its CPU has left, a member in the group format reads as its old leader. */
+		attr.read_format = base->read_format & ~(uint64_t)(i ? PERF_FORMAT_GROUP : 0);
 		attr.inherit = base->inherit;
 		attr.disabled = !i;
 		attr.enable_on_exec = !i && base->enable_on_exec;

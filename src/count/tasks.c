@@ -7,6 +7,8 @@
 
 #include "util/file.h"
 
+#define PF_EXITING 0x4
+
 void thread_refresh(struct thread *thread)
 {
 	scoped_mem char *path = str_fmt("/proc/%d/task/%d/comm", thread->pid, thread->tid);
@@ -143,4 +145,49 @@ struct error *threads_find(const struct plan *plan, pid_t command, bool must_exi
 	*ret = threads;
 	threads = (struct threads){};
 	return NULL;
+}
+
+bool task_is_alive(pid_t tid)
+{
+	uint64_t fields[STAT_FLAGS + 1];
+	struct error *foreign = check_proc();
+	bool alive = !foreign && task_stat(tid, false, fields, ARRAY_SIZE(fields)) &&
+		     !(fields[STAT_FLAGS] & PF_EXITING);
+
+	error_free(foreign);
+	return alive;
+}
+
+enum children task_children(pid_t id, bool whole_process)
+{
+	scoped_mem char *path = str_fmt("/proc/%d/task", id);
+	scoped(strings) struct strings tids = {};
+	enum children answer = UNKNOWN_CHILDREN;
+
+	if (whole_process)
+		error_free(dir_list(path, &tids));
+	else
+		strings_addf(&tids, "%d", id);
+	vec_for_each(tid, &tids) {
+		scoped_mem char *children = file_value("%s/%s/children", path, *tid);
+
+		if (children && *children)
+			return SOME_CHILDREN;
+		if (children)
+			answer = NO_CHILDREN;
+	}
+	return answer;
+}
+
+bool task_stat(pid_t id, bool whole_process, uint64_t *fields, size_t n)
+{
+	scoped_mem char *stat = whole_process ? file_value("/proc/%d/stat", id) :
+						file_value("/proc/%d/task/%d/stat", id, id);
+	/* The name before the state may hold any byte. */
+	char *name_end = stat ? strrchr(stat, ')') : NULL;
+
+	if (!name_end || !name_end[1])
+		return false;
+	str_to_numbers(name_end + 2, fields, n);
+	return true;
 }

@@ -29,3 +29,27 @@ bool threads_has(const struct threads *threads, pid_t tid);
 
 /* Read a thread's name again; it keeps the old one if it is gone. */
 void thread_refresh(struct thread *thread);
+
+/* False once a task has begun to exit, and if /proc cannot say. */
+bool task_is_alive(pid_t tid);
+
+enum children {
+	NO_CHILDREN,
+	SOME_CHILDREN,
+	UNKNOWN_CHILDREN, /* The kernel lacks CONFIG_PROC_CHILDREN, or the task is gone. */
+};
+
+/* Whether a thread, or any thread of its process, has a child that it has not waited for. */
+enum children task_children(pid_t id, bool whole_process);
+
+/* The fields of /proc/PID/stat, counted from the state, which follows the name: see proc(5). */
+enum stat_field {
+	STAT_FLAGS = 6,
+	STAT_UTIME = 11,
+	STAT_STIME,
+	STAT_CUTIME,
+	STAT_CSTIME,
+};
+
+/* The first @n of them, of a process or of one thread. False if it is gone. */
+bool task_stat(pid_t id, bool whole_process, uint64_t *fields, size_t n);

@@ -4,7 +4,6 @@
 #include "count/source.h"
 #include "count/tasks.h"
 #include "util/clock.h"
-#include "util/file.h"
 
 /* A task or CPU whose times we follow. */
 struct timed {
@@ -63,28 +62,6 @@ static struct error *tool_open(struct source_state *state)
 	return self->cputime_counters.n && times_tasks(state->plan) ? choose_tasks(self) : NULL;
 }
 
-static bool thread_has_children(pid_t id, const char *tid)
-{
-	scoped_mem char *children = file_value("/proc/%d/task/%s/children", id, tid);
-
-	return children && *children;
-}
-
-static bool has_children(const struct timed *task)
-{
-	scoped_mem char *path = str_fmt("/proc/%d/task", task->id);
-	scoped(strings) struct strings tids = {};
-
-	if (task->whole_process)
-		error_free(dir_list(path, &tids));
-	else
-		strings_addf(&tids, "%d", task->id);
-	vec_for_each(tid, &tids)
-		if (thread_has_children(task->id, *tid))
-			return true;
-	return false;
-}
-
 /*
  * The kernel adds a child's times to its parent's only when the parent waits for it. A command's
  * then arrive late but whole. Those of -p bring along whatever the child did before we came.
@@ -116,10 +93,13 @@ static struct cputime read_tasks(struct tool *self, struct notices *notices)
 	vec_for_each(task, &self->timed) {
 		struct cputime now;
 
-		has_any |= !self->base.plan->request->no_inherit && has_children(task);
+		has_any |= !self->base.plan->request->no_inherit &&
+			   task_children(task->id, task->whole_process) == SOME_CHILDREN;
 		if (task->whole_process && self->base.plan->target == TARGET_COMMAND ?
 			    cputime_of_child(task->id, &now) :
-			    cputime_of_task(task->id, task->whole_process, &now))
+			    cputime_of_task(task->id,
+					    task->whole_process ? CPUTIME_FAMILY : CPUTIME_THREAD,
+					    &now))
 			cputime_advance(&task->last, &now, &sum);
 		else
 			notice_touch_all(

@@ -249,7 +249,7 @@ size_t planner_add_helper(struct planner *planner, const char *name, const struc
 	return NO_INDEX;
 }
 
-/* A clock is never enabled as a counter, so any event that its PMU takes alone will do. */
+/* A clock's event is opened only if descriptors are short, and any that opens alone will do. */
 static void add_clock(struct planner *planner, const struct pmu *core)
 {
 	struct plan *plan = planner->plan;
@@ -280,17 +280,14 @@ static void add_clock(struct planner *planner, const struct pmu *core)
 void planner_add_clocks(struct planner *planner)
 {
 	const struct machine *machine = planner->plan->machine;
-	bool follows_tasks = false, pinned = false;
+	bool follows_tasks = false;
 
-	vec_for_each(counter, &planner->plan->counters) {
+	vec_for_each(counter, &planner->plan->counters)
 		follows_tasks |= counter->charge == CHARGE_TASKS;
-		/* A pinned event that loses its counter stops its own times too. */
-		pinned |= counter->attr.pinned && is_core(counter->pmu);
-	}
 	if (!follows_tasks)
 		return;
 	vec_for_each(core, &machine->cores)
-		if (cpuset_count((*core)->cpus) && (pinned || machine_is_hybrid(machine) ||
-						    !cpuset_equal((*core)->cpus, machine->online)))
+		if (cpuset_count((*core)->cpus) &&
+		    (machine_is_hybrid(machine) || !cpuset_equal((*core)->cpus, machine->online)))
 			add_clock(planner, *core);
 }

@@ -166,13 +166,6 @@ static void add_leader(struct planner *planner, struct indexes *members)
 	put_slots_first(planner, members);
 }
 
-/* Only hardware multiplexes, so nothing else gains from a group. */
-static bool is_hardware(const struct counter *counter)
-{
-	return counter->support == SUPPORTED && counter->event->kind == EVENT_PMU &&
-	       counter->pmu->kind != PMU_OTHER;
-}
-
 static struct error *cannot_join(const struct planner *planner, const struct indexes *members,
 				 size_t failed, int errnum)
 {
@@ -199,7 +192,7 @@ static struct error *group_copy(struct planner *planner, size_t first)
 
 		if (counter->event->group != leader.event->group)
 			break;
-		if (is_hardware(counter) && may_share_group(counter, &leader)) {
+		if (counter_multiplexes(counter) && may_share_group(counter, &leader)) {
 			vec_push(&members, i);
 			weak |= counter->event->mods.weak;
 		}
@@ -222,10 +215,10 @@ static bool opens_its_copy(const struct planner *planner, size_t index)
 {
 	const struct counter *counter = counter_at(planner, index);
 
-	if (!counter->event->group || counter->hidden || !is_hardware(counter))
+	if (!counter->event->group || counter->hidden || !counter_multiplexes(counter))
 		return false;
 	while (index-- && counter_at(planner, index)->event->group == counter->event->group)
-		if (is_hardware(counter_at(planner, index)) &&
+		if (counter_multiplexes(counter_at(planner, index)) &&
 		    may_share_group(counter_at(planner, index), counter))
 			return false;
 	return true;
@@ -303,7 +296,7 @@ bool planner_gather(struct planner *planner, struct indexes *operands, const cha
 	vec_for_each(index, operands) {
 		const struct counter *counter = counter_at(planner, *index);
 
-		if (!is_hardware(counter) || counter->pmu->kind != PMU_CORE)
+		if (!counter_multiplexes(counter) || counter->pmu->kind != PMU_CORE)
 			continue;
 		if (wanted.n && !may_share_group(counter, counter_at(planner, wanted.at[0])))
 			return true;

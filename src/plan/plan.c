@@ -61,14 +61,27 @@ void plan_touch_all(const struct plan *plan, struct notice *notice)
 		notice_touch(notice, i);
 }
 
+const struct counter *plan_widest_clock(const struct plan *plan)
+{
+	const struct counter *widest = NULL;
+
+	vec_for_each(counter, &plan->counters)
+		if (counter->clock &&
+		    (!widest || cpuset_count(counter->cpus) > cpuset_count(widest->cpus)))
+			widest = counter;
+	return widest;
+}
+
 size_t group_descriptors(const struct plan *plan, const struct group *group)
 {
 	const struct counter *leader = group_leader(plan, group);
 
 	if (leader->source == SOURCE_TOOL || leader->source == SOURCE_OFF_CPU)
 		return 0;
+	if (leader->clock && leader->source != SOURCE_PERF)
+		return 0;
 	if (leader->clock)
-		return leader->source == SOURCE_PERF ? 2 : 0;
+		return leader == plan_widest_clock(plan) ? 1 : cpuset_count(leader->cpus);
 	if (leader->source == SOURCE_PERF && leader->charge == CHARGE_TASKS)
 		return group->members.n;
 	return group->members.n * cpuset_count(leader->cpus);

@@ -153,6 +153,13 @@ static inline bool counter_is_one_figure(const struct plan *plan, const struct c
 		counter->encoding->code.config == TOOL_DURATION);
 }
 
+/* Only hardware has too few counters for all events. */
+static inline bool counter_multiplexes(const struct counter *counter)
+{
+	return counter->support == SUPPORTED && counter->event->kind == EVENT_PMU &&
+	       counter->pmu->kind != PMU_OTHER;
+}
+
 /* The index in plan->sites of a counter's row for a CPU that has been online, or for ANY_CPU. */
 size_t plan_site(const struct plan *plan, const struct counter *counter, struct cpu cpu);
 
@@ -162,6 +169,8 @@ static inline bool plan_counts_on(const struct plan *plan, const struct pmu *pmu
 	return !plan->cputype || !pmu || pmu->kind != PMU_CORE || pmu == plan->cputype;
 }
 
+/* The clock that has the most CPUs, or NULL if there is no clock. */
+const struct counter *plan_widest_clock(const struct plan *plan);
 bool plan_uses(const struct plan *plan, enum source source);
 /* Make @notice touch the counters that have this source and charge. */
 void plan_touch_source(const struct plan *plan, enum source source, enum charge charge,

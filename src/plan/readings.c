@@ -9,6 +9,13 @@ char *subject_key(const struct subject *subject)
 	return str_fmt("%u", subject->id);
 }
 
+void notice_name_subject(struct notice *notice, const struct subject *subject)
+{
+	scoped_mem char *key = subject_key(subject);
+
+	notice_add_subject(notice, key);
+}
+
 size_t readings_subject(struct readings *readings, enum subject_kind kind, const char *name,
 			uint32_t id)
 {

@@ -70,3 +70,5 @@ static inline void drop_readings(struct readings *readings)
 
 /* The bytes that identify a subject, for a lookup. The caller frees them. */
 char *subject_key(const struct subject *subject);
+/* Limit a notice to one more subject. */
+void notice_name_subject(struct notice *notice, const struct subject *subject);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/syscall.h>
 
 #define POLL_MS 20
@@ -20,10 +21,14 @@ static struct error *add(struct targets *targets, pid_t pid, bool whole)
 
 		fd = open(path, O_RDONLY | O_CLOEXEC);
 	}
-	if (fd >= 0)
-		vec_push(targets, (struct target_task){ fd, polled, whole });
-	else if (errno != ENOENT && errno != ESRCH)
+	if (fd < 0 && errno != ENOENT && errno != ESRCH)
 		return error_sys(errno, NULL, "cannot watch task %d", pid);
+	if (fd < 0)
+		return NULL;
+	vec_push(targets, (struct target_task){ fd, polled, whole });
+	/* Only a process's first thread has its number as that of its thread group. */
+	if (!whole && tgkill(pid, pid, 0) && errno == ESRCH)
+		lifeline_open(&targets->at[targets->n - 1].line, pid, false);
 	return NULL;
 }
 
@@ -36,10 +41,16 @@ struct error *targets_init(struct targets *targets, const struct request *reques
 	return NULL;
 }
 
+static void task_close(struct target_task *task)
+{
+	lifeline_close(&task->line);
+	close(task->fd);
+}
+
 void targets_deinit(struct targets *targets)
 {
 	vec_for_each(task, targets)
-		close(task->fd);
+		task_close(task);
 	vec_deinit(targets);
 }
 
@@ -49,6 +60,9 @@ static bool has_ended(const struct target_task *task)
 
 	if (!task->polled)
 		return poll(&(struct pollfd){ .fd = task->fd, .events = POLLIN }, 1, 0) == 1;
+	/* A thread that execs takes over the number of its process, and keeps its events. */
+	if (task->line.page && !lifeline_is_cut(&task->line))
+		return false;
 	if (pread(task->fd, stat, sizeof(stat) - 1, 0) < 0)
 		return errno == ESRCH;
 
@@ -66,7 +80,7 @@ static bool has_ended(const struct target_task *task)
 bool targets_gone(struct targets *targets)
 {
 	while (targets->n && has_ended(&targets->at[targets->n - 1]))
-		close(targets->at[--targets->n].fd);
+		task_close(&targets->at[--targets->n]);
 	return !targets->n;
 }
 

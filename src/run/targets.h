@@ -2,12 +2,14 @@
 /* targets.h: tells when the processes of -p and the threads of -t have all ended. */
 #pragma once
 
+#include "count/lifeline.h"
 #include "plan/request.h"
 
 struct target_task {
-	int fd;	     /* names this one task, even if its number is used again */
-	bool polled; /* fd is its stat file in /proc, as no pidfd could be had */
-	bool whole;  /* a process, which lasts until its last thread ends */
+	int fd;		      /* names this one task, even if its number is used again */
+	bool polled;	      /* fd is its stat file in /proc, as no pidfd could be had */
+	bool whole;	      /* a process, which lasts until its last thread ends */
+	struct lifeline line; /* of a thread that would get another number in an exec */
 };
 
 /* Those not yet seen to end. Only the last is watched, since all must end. All zero is empty. */

@@ -34,6 +34,9 @@ bool str_to_u64(const char *text, int base, uint64_t *ret);
 bool str_to_int(const char *text, int min, int max, int *ret);
 bool str_to_double(const char *text, double *ret); /* finite */
 
+/* The first @n words of @line, which it cuts up. One that is absent or no number gives 0. */
+void str_to_numbers(char *line, uint64_t *numbers, size_t n);
+
 /* The length of the UTF-8 character at @text, or 0 if there is none. */
 size_t utf8_decode(const char *text, uint32_t *code);
 /* C0 and C1 controls, and the Unicode ones that break a line or reverse what follows. */

@@ -109,3 +109,17 @@ slow_with_a_long_name cpu_core 3'
 	END
 	assert_contains "$output" 'cannot put fentry and fexit on on_entry'
 }
+
+# It comes last, since the kernel frees the second `quick` only some time later.
+@test "a program that is loaded again under its name marks that name's rows alone" {
+	run -123 --separate-stderr guest_sh <<-'END'
+		slow=$(bpf-subject id /sys/fs/bpf/slow)
+		hstat --strict --format=json -C 0 -b quick,$slow -e cycles sh -ec '
+			mkdir /sys/fs/bpf/again
+			bpf-subject load /sys/fs/bpf/again
+			for program in quick slow again/quick; do bpf-subject run /sys/fs/bpf/$program 0 5; done
+			rm -r /sys/fs/bpf/again'
+	END
+	assert_json '[.totals[] | [.runs, .quality]] == [[5, "incomplete"], [5, "exact"]]'
+	assert_json '[.notices[].code] == ["program-reloaded"]'
+}

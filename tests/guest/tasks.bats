@@ -138,21 +138,53 @@ A=50 A=0 A/inner=50 A/inner=0
 	assert_contains "$output" 'there is no cgroup missing'
 }
 
-@test "a pattern keeps a removed cgroup's counts, and says that a new one starts late" {
+# hstat is stopped, so that it cannot be in time.
+short_lives_are_marked() {
+	run -0 --separate-stderr guest_sh "$1" <<-'END'
+		cd "$1"
+		mkdir job1 job2
+		for how in '-G job1' '--for-each-cgroup ^job'; do
+			hstat --strict --format=json -C 0 -e work $how sh -c '
+				act on 0 join job1 work 5 join job2 work 6 join . rmdir job1
+				kill -STOP $PPID
+				act on 0 mkdir job1 join job1 work 500 join . rmdir job1
+				act on 0 mkdir job3 join job3 work 7 join . rmdir job3
+				kill -CONT $PPID' && exit 1 || [ $? = 123 ]
+			mkdir job1
+		done
+		rmdir job1 job2
+	END
+	assert_equal "$(json '[.totals[] | "\(.cgroup)=\(.value) \(.quality)"] | join(", ")')" \
+		$'job1=5 incomplete\njob1=5 incomplete, job2=6 exact, job3=0 incomplete'
+	assert_json '[.notices[].code] == ["cgroup-late"]'
+}
+
+@test "a cgroup that lives only between two reports is marked, and a removed one keeps its counts" {
+	short_lives_are_marked /sys/fs/cgroup
+}
+
+@test "a new cgroup is counted whole if hstat sees it before its first task" {
 	run -0 --separate-stderr guest_sh <<-'END'
 		cd /sys/fs/cgroup
-		mkdir job1
-		hstat --format=json -a -e work --for-each-cgroup '^job' \
-			act mkdir job2 join job1 work 5 join . rmdir job1
+		hstat --strict --format=json -C 0 -e work --for-each-cgroup '^new/deep$' sh -c '
+			mkdir -p new/deep
+			until grep -qx "open 1" /proc/simpmu-stats && grep -q "^State:.S" /proc/$PPID/status; do :; done
+			act on 0 join new/deep work 505'
 	END
-	assert_json '[.totals[] | [.cgroup, .value]] == [["job1", 5]]'
-	assert_json '.warnings | any(test("made during the run"))'
+	assert_json '[.totals[] | [.cgroup, .value, .quality]] == [["new/deep", 505, "exact"]]'
+}
+
+@test "each pattern that matches nothing is named" {
+	guest mkdir /sys/fs/cgroup/r1 /sys/fs/cgroup/r2
+	count -a -e work --for-each-cgroup '^r1$, ^r2$' true
+	assert_json '[.notices[] | .code, .message] == ["cgroup-absent", "no cgroup matches  ^r2$ yet"]'
 }
 
 @test "all this holds on Linux 6.12 and cgroup v1" {
 	guest_boot --kernel 6.12 --cgroup-v1
 	visits_both_core_types
 	cgroups_count_their_own /sys/fs/cgroup/perf_event
+	short_lives_are_marked /sys/fs/cgroup/perf_event
 	run -125 guest unshare -m sh -c 'umount /sys/fs/cgroup/perf_event; mount -t cgroup2 none /run
 		hstat -a -e cs -G / true'
 	assert_contains "$output" 'v1 hierarchy that is not mounted'

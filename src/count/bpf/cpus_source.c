@@ -18,16 +18,26 @@ static struct cpus_state *state_of(struct source_state *base)
 	return container_of(base, struct cpus_state, base);
 }
 
+static bool has_topdown(const struct meter *meter)
+{
+	vec_for_each(counter, &meter->counters)
+		if (meter->plan->counters.at[*counter].encoding->slots == SLOTS_MEMBER)
+			return true;
+	return false;
+}
+
 /*
  * A CPU's last counts can be read from our own events after it has left, but from another's only
- * as it leaves. We hook that only if we must: within an RCU grace period of any tracepoint's last
- * use, as in the run before this one, the kernel makes a new hook wait, for some 70 ms.
+ * as it leaves. So can those of Intel's top-down events, which the kernel puts into an error state
+ * as their group is taken apart: commit 9f0c4fa111dc ("perf/core: Add a new PERF_EV_CAP_SIBLING
+ * event capability"). We hook that only if we must: within an RCU grace period of any tracepoint's
+ * last use, as in the run before this one, the kernel makes a new hook wait, for some 70 ms.
  */
-static struct error *hook_if_borrowing(struct cpus_state *state)
+static struct error *hook_if_need_be(struct cpus_state *state)
 {
 	struct cpus_bpf *skel = state->skel;
 
-	if (skel->links.flush || !meter_borrows(&state->meter))
+	if (skel->links.flush || !(meter_borrows(&state->meter) || has_topdown(&state->meter)))
 		return NULL;
 	return loader_attach_to(skel->progs.flush, "cpuhp_enter", &skel->links.flush);
 }
@@ -44,7 +54,7 @@ static struct error *cpus_open(struct source_state *base)
 	struct cpus_bpf *skel = state->skel = loader_open(cpus);
 
 	TRY(meter_open(&state->meter, base->plan, SOURCE_BPF_CPUS, program_of(skel), 1));
-	TRY(hook_if_borrowing(state));
+	TRY(hook_if_need_be(state));
 	return meter_start(&state->meter);
 }
 
@@ -57,7 +67,8 @@ static struct error *cpus_read(struct source_state *base, struct readings *readi
 		salvage(state, cpu);
 	vec_for_each(reading, &state->salvaged.values)
 		vec_push(&readings->values, *reading);
-	state->salvaged.values.n = 0;
+	notices_add_all(&readings->notices, &state->salvaged.notices);
+	readings_deinit(&state->salvaged);
 	return NULL;
 }
 
@@ -68,7 +79,7 @@ static struct error *cpus_hotplug(struct source_state *base, struct cpu cpu, boo
 	if (!online)
 		salvage(state, cpu);
 	TRY(meter_hotplug(&state->meter, cpu, online));
-	return hook_if_borrowing(state);
+	return hook_if_need_be(state);
 }
 
 static void cpus_close(struct source_state *base)

@@ -306,6 +306,19 @@ bool meter_borrows(const struct meter *meter)
 	return false;
 }
 
+static void note_lost(const struct meter *meter, size_t column, struct cpu cpu,
+		      struct notices *notices)
+{
+	struct notice *notice =
+		notices_add(notices, NOTICE_COUNTER_LOST,
+			    "the kernel dropped some last counts when CPU %d went offline", cpu.nr);
+
+	notice->cpu = cpu;
+	vec_for_each(counter, &meter->counters)
+		if (meter->column_of[*counter] == column)
+			notice_touch(notice, *counter);
+}
+
 void meter_salvage(struct meter *meter, struct cpu cpu, struct readings *readings)
 {
 	scoped_mem struct account *account = mem_check(calloc(1, meter->ledger.account_size));
@@ -315,9 +328,13 @@ void meter_salvage(struct meter *meter, struct cpu cpu, struct readings *reading
 		struct gauge *gauge = &meter->gauges[cpu.nr * meter->nr_columns + column];
 		struct bpf_perf_event_value now;
 
-		if (!gauge->bank || gauge->last_bank != gauge->bank ||
-		    !bank_read_own(&meter->banks.at[gauge->bank - 1], gauge->slot, &now))
+		if (!gauge->bank || gauge->last_bank != gauge->bank)
 			continue;
+		if (!bank_read_own(&meter->banks.at[gauge->bank - 1], gauge->slot, &now)) {
+			note_lost(meter, column, cpu, &readings->notices);
+			gauge->last_bank = 0;
+			continue;
+		}
 		account->cells[column] = (struct cell){
 			.raw = now.counter - gauge->last.raw,
 			.enabled_ns = now.enabled - gauge->last.enabled_ns,

@@ -101,6 +101,12 @@ static struct error *find_by_path(const char *path, struct prog_list *list)
 }
 
 /* The kernel keeps 15 characters of a name. The whole of it is in the BTF. */
+bool prog_name_matches(const char *function, const char *name)
+{
+	return strlen(name) < BPF_OBJ_NAME_LEN ? !strncmp(function, name, BPF_OBJ_NAME_LEN - 1) :
+						 str_equal(function, name);
+}
+
 static struct error *has_name(int fd, const char *name, bool *ret)
 {
 	struct bpf_prog_info info = {};
@@ -113,7 +119,7 @@ static struct error *has_name(int fd, const char *name, bool *ret)
 	if (!*ret || strlen(name) < BPF_OBJ_NAME_LEN)
 		return NULL;
 	TRY(describe(fd, &info, &function));
-	*ret = !function || str_equal(function, name);
+	*ret = !function || prog_name_matches(function, name);
 	return NULL;
 }
 
@@ -152,12 +158,14 @@ struct error *prog_list_find(const char *text, struct prog_list *list)
 			return error_new(EINVAL,
 					 "give ids, names or pinned paths, with commas between",
 					 "the list of BPF programs has an empty item");
-		if (strchr(*item, '/'))
+		if (strchr(*item, '/')) {
 			TRY(find_by_path(*item, list));
-		else if ((*item)[strspn(*item, "0123456789")])
+		} else if ((*item)[strspn(*item, "0123456789")]) {
+			strings_add_once(&list->names, "%s", *item);
 			TRY(find_by_name(*item, list));
-		else
+		} else {
 			TRY(find_by_id(*item, list));
+		}
 	}
 	return NULL;
 }
@@ -169,4 +177,5 @@ void prog_list_deinit(struct prog_list *list)
 		free(prog->name);
 	}
 	vec_deinit(list);
+	strings_deinit(&list->names);
 }

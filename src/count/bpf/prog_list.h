@@ -12,6 +12,7 @@ struct prog {
 
 struct prog_list {
 	VEC_FIELDS(struct prog);
+	struct strings names; /* the items that were names */
 };
 
 /*
@@ -20,3 +21,6 @@ struct prog_list {
  */
 must_check struct error *prog_list_find(const char *text, struct prog_list *list);
 void prog_list_deinit(struct prog_list *list);
+
+/* Whether -b NAME stands for a program whose main function is @function. */
+bool prog_name_matches(const char *function, const char *name);

@@ -7,6 +7,7 @@
 #include "bpf/progs.skel.h"
 #include "count/bpf/meter.h"
 #include "count/bpf/prog_list.h"
+#include "count/bpf/reloads.h"
 #include "count/source.h"
 
 /* The kernel binds fentry to its target at load time, so each gets its own copy of everything. */
@@ -19,6 +20,8 @@ struct progs_state {
 	struct source_state base;
 	struct prog_list progs;
 	VEC(struct watch) watches; /* one for each of progs */
+	struct reloads *reloads;   /* NULL unless -b gives a name */
+	struct strings reloaded;   /* the names that a program which has no row came to have */
 };
 
 static struct progs_state *state_of(struct source_state *base)
@@ -59,7 +62,33 @@ static struct error *progs_open(struct source_state *base)
 				"-b needs a kernel that allows them, and a program that is not one of them");
 		TRY(err);
 	}
+	if (!state->progs.names.n)
+		return NULL;
+	TRY(reloads_open(&state->progs.names, &state->reloads));
+	base->wakeup_fd = reloads_fd(state->reloads);
 	return NULL;
+}
+
+static struct error *progs_service(struct source_state *base)
+{
+	struct progs_state *state = state_of(base);
+
+	if (state->reloads)
+		reloads_take(state->reloads, &state->reloaded);
+	return NULL;
+}
+
+static void note_reloaded(const struct progs_state *state, const char *name,
+			  struct readings *readings)
+{
+	struct notice *notice = notices_add(
+		&readings->notices, NOTICE_PROGRAM_RELOADED,
+		"another BPF program named %s was loaded during the run, and is not counted", name);
+
+	plan_touch_source(state->base.plan, SOURCE_BPF_PROGS, CHARGE_PROGS, notice);
+	vec_for_each(subject, &readings->subjects)
+		if (prog_name_matches(subject->name, name))
+			notice_name_subject(notice, subject);
 }
 
 static struct error *progs_read(struct source_state *base, struct readings *readings)
@@ -72,6 +101,9 @@ static struct error *progs_read(struct source_state *base, struct readings *read
 
 		TRY(meter_read(&state->watches.at[i].meter, &subject, readings));
 	}
+	TRY(progs_service(base));
+	vec_for_each(name, &state->reloaded)
+		note_reloaded(state, *name, readings);
 	return NULL;
 }
 
@@ -92,6 +124,8 @@ static void progs_close(struct source_state *base)
 		progs_bpf__destroy(state->watches.at[i].skel);
 	}
 	vec_deinit(&state->watches);
+	reloads_close(state->reloads);
+	strings_deinit(&state->reloaded);
 	prog_list_deinit(&state->progs);
 }
 
@@ -100,5 +134,6 @@ const struct source_ops bpf_progs_source = {
 	.open = progs_open,
 	.read = progs_read,
 	.hotplug = progs_hotplug,
+	.service = progs_service,
 	.close = progs_close,
 };

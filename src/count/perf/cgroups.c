@@ -2,14 +2,16 @@
 /* The plain back end for cgroups: events of their own on each CPU, for each one that is found. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 
-#include "count/cgroups.h"
-#include "count/perf/opened.h"
+#include "count/perf/births.h"
+#include "count/perf/cpu_groups.h"
+#include "util/file.h"
 
 struct watched {
 	char *name, *path;
 	uint64_t id; /* 0 once it is gone */
-	struct opened opened;
+	struct cpu_groups groups;
 };
 
 struct watch_list {
@@ -19,7 +21,8 @@ struct watch_list {
 struct perf_cgroups {
 	struct source_state base;
 	struct cgroups *cgroups;
-	struct watch_list watched;
+	struct births *births;	   /* NULL if they cannot be watched */
+	struct watch_list watched; /* A name that was used again has its newest cgroup last. */
 };
 
 static struct perf_cgroups *self_of(struct source_state *state)
@@ -30,7 +33,7 @@ static struct perf_cgroups *self_of(struct source_state *state)
 static void drop_watch_list(struct watch_list *list)
 {
 	vec_for_each(watched, list) {
-		opened_deinit(&watched->opened);
+		cpu_groups_deinit(&watched->groups);
 		free(watched->name);
 		free(watched->path);
 	}
@@ -44,8 +47,8 @@ static struct error *open_on(const struct perf_cgroups *self, struct watched *wa
 	scoped_mem char *path = str_fmt("%s/%s", self->cgroups->mount, watched->path);
 	scoped_fd int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct error *err = fd < 0 ? error_sys(errno, NULL, "cannot open %s", path) :
-				     opened_add_cpus(&watched->opened, self->base.plan,
-						     watched->name, fd, cpu, contexts);
+				     cpu_groups_add(&watched->groups, self->base.plan,
+						    watched->name, fd, cpu, contexts);
 
 	if (!err || err->errnum != ENOENT || (fd >= 0 && !faccessat(fd, "cgroup.procs", F_OK, 0)))
 		return error_prefix(err, "cgroup %s", watched->name);
@@ -68,15 +71,44 @@ static struct error *open_some(struct perf_cgroups *self, const struct indexes *
 	return NULL;
 }
 
-/* Make the watched cgroups those that were found. Counts in @nr_new those that were not before. */
-static struct error *follow(struct perf_cgroups *self, size_t *nr_new)
+/* A task that is in it now may not have been charged yet. Version 1 has neither file. */
+static bool has_never_run(const struct perf_cgroups *self, const struct watched *watched)
+{
+	scoped_mem char *events =
+		file_value("%s/%s/cgroup.events", self->cgroups->mount, watched->path);
+	scoped_mem char *usage = file_value("%s/%s/cpu.stat", self->cgroups->mount, watched->path);
+
+	return events && usage && str_after(events, "populated 0\n") &&
+	       str_after(usage, "usage_usec 0\n");
+}
+
+static void mark_late(struct perf_cgroups *self, const struct watched *watched)
+{
+	struct notice *notice = notices_add(
+		&self->cgroups->notices, NOTICE_CGROUP_LATE,
+		"a cgroup that was made during the run is counted only from when hstat saw it; --bpf-counters counts it from its start");
+
+	plan_touch_source(self->base.plan, SOURCE_PERF, CHARGE_CGROUPS, notice);
+	notice_name_subject(notice, &(struct subject){ SUBJECT_CGROUP, watched->name });
+}
+
+static struct error *open_late(struct perf_cgroups *self, const struct indexes *which)
+{
+	TRY(open_some(self, which, ANY_CPU));
+	vec_for_each(index, which)
+		if (!has_never_run(self, &self->watched.at[*index]))
+			mark_late(self, &self->watched.at[*index]);
+	return NULL;
+}
+
+/* Make the watched cgroups those that were found, and say in @fresh which have yet to be opened. */
+static void follow(struct perf_cgroups *self, struct indexes *fresh)
 {
 	scoped(watch_list) struct watch_list old = self->watched;
 	scoped(lookup) struct lookup by_name = {};
-	scoped(indexes) struct indexes fresh = {};
 
 	self->watched = (struct watch_list){};
-	for (size_t i = 0; i < old.n; i++)
+	for (size_t i = old.n; i--;)
 		lookup_add(&by_name, old.at[i].name, strlen(old.at[i].name), i);
 	vec_for_each(cgroup, &self->cgroups->found) {
 		size_t index = lookup_get(&by_name, cgroup->name, strlen(cgroup->name));
@@ -93,36 +125,91 @@ static struct error *follow(struct perf_cgroups *self, size_t *nr_new)
 		*watched = (struct watched){ str_dup(cgroup->name), str_dup(cgroup->path),
 					     cgroup->id };
 		if (cgroup->id)
-			vec_push(&fresh, self->watched.n - 1);
+			vec_push(fresh, self->watched.n - 1);
 	}
-	*nr_new = fresh.n;
-	return open_some(self, &fresh, ANY_CPU);
 }
 
 static struct error *cgroups_open(struct source_state *state)
 {
-	size_t nr_new = 0;
+	struct perf_cgroups *self = self_of(state);
+	scoped(indexes) struct indexes fresh = {};
 
-	TRY(cgroups_new(state->plan, &self_of(state)->cgroups));
-	return follow(self_of(state), &nr_new);
+	TRY(cgroups_new(state->plan, &self->cgroups));
+	follow(self, &fresh);
+	TRY(open_some(self, &fresh, ANY_CPU));
+	self->births = births_new(self->cgroups);
+	if (self->births)
+		state->wakeup_fd = births_fd(self->births);
+	else
+		notices_add(
+			&self->cgroups->notices, NOTICE_CGROUP_UNWATCHED,
+			"inotify is at its limit, so a cgroup that lives only between two reports is not seen");
+	return NULL;
+}
+
+static bool is_watched(const struct perf_cgroups *self, const char *name, uint64_t id)
+{
+	vec_for_each(watched, &self->watched)
+		if (watched->id == id && str_equal(watched->name, name))
+			return true;
+	return false;
+}
+
+/* One that is gone again, with an id of 0, still gets its marked row. */
+static void add_born(struct perf_cgroups *self, const char *name, const char *path,
+		     struct indexes *fresh)
+{
+	scoped_mem char *directory = str_fmt("%s/%s", self->cgroups->mount, path);
+	struct stat status;
+	uint64_t id = stat(directory, &status) ? 0 : status.st_ino;
+
+	if (id && is_watched(self, name, id))
+		return;
+	vec_push(&self->watched, (struct watched){ str_dup(name), str_dup(path), id });
+	if (id)
+		vec_push(fresh, self->watched.n - 1);
+	else
+		mark_late(self, &self->watched.at[self->watched.n - 1]);
+}
+
+static struct error *cgroups_service(struct source_state *state)
+{
+	struct perf_cgroups *self = self_of(state);
+	scoped(strings) struct strings paths = {};
+	scoped(indexes) struct indexes fresh = {};
+
+	if (self->births && !births_take(self->births, &paths))
+		plan_touch_source(
+			state->plan, SOURCE_PERF, CHARGE_CGROUPS,
+			notices_add(
+				&self->cgroups->notices, NOTICE_CGROUP_LATE,
+				"cgroups were made too fast or too many for hstat to see them all"));
+	vec_for_each(path, &paths) {
+		if (self->cgroups->has_patterns)
+			add_born(self, cgroup_row_name(*path), *path, &fresh);
+		vec_for_each(cgroup, &self->cgroups->found)
+			if (!self->cgroups->has_patterns && str_equal(cgroup->path, *path))
+				add_born(self, cgroup->name, *path, &fresh);
+	}
+	return open_late(self, &fresh);
 }
 
 /* Look first, so that a cgroup that is found gone has been read for the last time. */
 static struct error *cgroups_read(struct source_state *state, struct readings *readings)
 {
 	struct perf_cgroups *self = self_of(state);
-	size_t nr_new = 0;
+	scoped(indexes) struct indexes fresh = {};
 
+	TRY(cgroups_service(state));
 	TRY(cgroups_rescan(self->cgroups));
 	vec_for_each(watched, &self->watched)
-		TRY(opened_read(&watched->opened, state->plan,
-				readings_subject(readings, SUBJECT_CGROUP, watched->name, 0),
-				readings));
-	TRY(follow(self, &nr_new));
-	if (nr_new)
-		notices_add(&readings->notices, NOTICE_CGROUP_LATE,
-			    "a cgroup that was made during the run is counted only from the next "
-			    "report on; --bpf-counters counts it from its start");
+		TRY(cpu_groups_read(&watched->groups,
+				    readings_subject(readings, SUBJECT_CGROUP, watched->name, 0),
+				    readings));
+	follow(self, &fresh);
+	vec_for_each(index, &fresh)
+		readings_subject(readings, SUBJECT_CGROUP, self->watched.at[*index].name, 0);
+	TRY(open_late(self, &fresh));
 	cgroups_pass_on(self->cgroups, &readings->notices);
 	return NULL;
 }
@@ -133,7 +220,7 @@ static struct error *cgroups_hotplug(struct source_state *state, struct cpu cpu,
 	scoped(indexes) struct indexes present = {};
 
 	for (size_t i = 0; online && i < self->watched.n; i++) {
-		opened_retire(&self->watched.at[i].opened, cpu);
+		cpu_groups_retire(&self->watched.at[i].groups, cpu);
 		if (self->watched.at[i].id)
 			vec_push(&present, i);
 	}
@@ -143,6 +230,7 @@ static struct error *cgroups_hotplug(struct source_state *state, struct cpu cpu,
 static void cgroups_close(struct source_state *state)
 {
 	drop_watch_list(&self_of(state)->watched);
+	births_free(self_of(state)->births);
 	cgroups_free(self_of(state)->cgroups);
 }
 
@@ -151,5 +239,6 @@ const struct source_ops perf_cgroups_source = {
 	.open = cgroups_open,
 	.read = cgroups_read,
 	.hotplug = cgroups_hotplug,
+	.service = cgroups_service,
 	.close = cgroups_close,
 };

@@ -1,26 +1,28 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The plain back end for tasks: events on each thread, which later threads and children inherit. */
 #include <errno.h>
-#include <stdatomic.h>
+#include <sys/resource.h>
 
-#include "count/perf/opened.h"
-#include "count/tasks.h"
+#include "count/perf/detach.h"
+#include "count/perf/task_groups.h"
 #include "util/clock.h"
-#include "util/parallel.h"
+#include "util/file.h"
 
 /* How long to keep trying for an attachment during which no thread is born. */
 #define ATTACH_PATIENCE_NS (2 * NS_PER_S)
-#define SLOW_ATTACH_NS (2 * NS_PER_MS)
-#define ATTACH_THREADS 64
 #define THREAD_ATTEMPTS 200
 #define CLONE_US 1000
+/* Descriptors that better timing leaves for the rest of the run: timers, files of /proc, output. */
+#define RESERVED_DESCRIPTORS 16
 
 struct perf_tasks {
 	struct source_state base;
 	struct threads threads;
-	struct opened *opened;	  /* beside threads */
-	size_t nr_unsure;	  /* threads that may have inherited nothing */
-	atomic_size_t nr_refused; /* with every task as the target, those that we may not count */
+	struct task_groups *groups; /* beside threads */
+	struct timing timing;
+	struct detach_watch detach;
+	size_t nr_unsure;  /* threads that may have inherited nothing */
+	size_t nr_refused; /* with every task as the target, those that we may not count */
 };
 
 static struct perf_tasks *self_of(struct source_state *state)
@@ -33,62 +35,70 @@ static void tasks_close(struct source_state *state)
 	struct perf_tasks *self = self_of(state);
 
 	for (size_t i = 0; i < self->threads.n; i++)
-		opened_deinit(&self->opened[i]);
-	free(take_ptr(&self->opened));
+		task_groups_deinit(&self->groups[i]);
+	free(take_ptr(&self->groups));
 	vec_deinit(&self->threads);
+	timing_deinit(&self->timing);
+	detach_watch_deinit(&self->detach);
+	drop_fd(&state->wakeup_fd);
 }
 
 /* A fork between two members' opens leaves a group in pieces, or makes the second fail. */
-static struct error *open_whole(struct opened *opened, const struct plan *plan, pid_t tid)
+static struct error *open_whole(struct task_groups *groups, const struct timing *timing, pid_t tid)
 {
 	for (int attempt = 0; attempt < THREAD_ATTEMPTS; attempt++) {
-		struct error *err = opened_add_task(opened, plan, tid, false);
+		struct error *err = task_groups_open(groups, timing, tid, false);
 
 		if (err ? err->errnum != EINVAL || attempt + 1 == THREAD_ATTEMPTS :
-			  opened_is_whole(opened))
+			  task_groups_are_whole(groups))
 			return err;
-		opened_deinit(opened);
+		task_groups_deinit(groups);
 		error_free(err);
 	}
 	return error_new(ECHILD, "use --bpf-counters", "task %d forks too often to be attached to",
 			 tid);
 }
 
-static struct error *attach_thread(void *context, size_t i)
+static struct error *attach_thread(struct perf_tasks *self, size_t i)
 {
-	struct perf_tasks *self = context;
 	const struct plan *plan = self->base.plan;
 	struct error *err;
 
 	if (plan->target == TARGET_COMMAND)
-		return opened_add_task(&self->opened[i], plan, self->threads.at[i].tid, true);
-	err = open_whole(&self->opened[i], plan, self->threads.at[i].tid);
+		return task_groups_open(&self->groups[i], &self->timing, self->threads.at[i].tid,
+					true);
+	err = open_whole(&self->groups[i], &self->timing, self->threads.at[i].tid);
 	if (err && err->errnum == EACCES && plan->target == TARGET_EVERY_TASK) {
 		if (++self->nr_refused == self->threads.n)
 			return err;
 	} else if (!err || err->errnum != ESRCH) {
 		return err;
 	}
-	opened_deinit(&self->opened[i]);
+	task_groups_deinit(&self->groups[i]);
 	error_free(err);
 	return NULL;
 }
 
-/*
- * Before Linux 6.2, opening a clock moves its leader to another context, and waits for an RCU grace
- * period. Where that is so, the waits for many threads are made to overlap.
- */
-static struct error *attach_all(struct perf_tasks *self)
+static size_t spare_descriptors(void)
 {
-	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
-	bool slow;
+	scoped(strings) struct strings in_use = {};
+	struct rlimit limit = {};
 
-	self->opened = mem_new(self->threads.n, struct opened);
-	if (!self->threads.n)
-		return NULL;
-	TRY(attach_thread(self, 0));
-	slow = clock_ns(CLOCK_MONOTONIC) - start_ns > SLOW_ATTACH_NS;
-	return parallel_for(1, self->threads.n, slow ? ATTACH_THREADS : 1, attach_thread, self);
+	getrlimit(RLIMIT_NOFILE, &limit);
+	error_free(dir_list("/proc/self/fd", &in_use));
+	return excess(limit.rlim_cur, in_use.n + RESERVED_DESCRIPTORS);
+}
+
+/* Leaves in @spare what the tasks did not take of it. */
+static struct error *attach_all(struct perf_tasks *self, size_t *spare)
+{
+	self->groups = mem_new(self->threads.n, struct task_groups);
+	timing_init(&self->timing, self->base.plan, *spare / (self->threads.n ?: 1));
+	for (size_t i = 0; i < self->threads.n; i++) {
+		TRY(attach_thread(self, i));
+		*spare = excess(*spare, task_groups_descriptors(&self->groups[i]));
+	}
+	return NULL;
 }
 
 static struct error *count_newcomers(struct perf_tasks *self)
@@ -115,13 +125,22 @@ static struct error *tasks_open(struct source_state *state)
 {
 	uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + ATTACH_PATIENCE_NS;
 	struct perf_tasks *self = self_of(state);
+	size_t spare;
 
 	do {
 		tasks_close(state);
 		TRY(threads_find(state->plan, state->command, !self->nr_unsure, &self->threads));
-		TRY(attach_all(self));
+		spare = spare_descriptors();
+		TRY(attach_all(self, &spare));
 		TRY(count_newcomers(self));
 	} while (self->nr_unsure && clock_ns(CLOCK_MONOTONIC) < deadline_ns);
+	state->wakeup_fd = detach_watch_init(&self->detach, state->plan, &self->threads, spare);
+	return NULL;
+}
+
+static struct error *tasks_service(struct source_state *state)
+{
+	detach_watch_look(&self_of(state)->detach);
 	return NULL;
 }
 
@@ -133,13 +152,15 @@ static struct error *tasks_read(struct source_state *state, struct readings *rea
 		struct thread *thread = &self->threads.at[i];
 		size_t subject = NO_INDEX;
 
-		if (state->plan->request->per_thread && self->opened[i].n) {
+		if (state->plan->request->per_thread && task_groups_descriptors(&self->groups[i])) {
 			thread_refresh(thread);
 			subject = readings_subject(readings, SUBJECT_THREAD, thread->comm,
 						   thread->tid);
 		}
-		TRY(opened_read(&self->opened[i], state->plan, subject, readings));
+		TRY(task_groups_read(&self->groups[i], &self->timing, subject, readings));
 	}
+	detach_watch_look(&self->detach);
+	detach_watch_report(&self->detach, state->plan, &readings->notices);
 	if (self->nr_unsure)
 		plan_touch_source(
 			state->plan, SOURCE_PERF, CHARGE_TASKS,
@@ -159,5 +180,6 @@ const struct source_ops perf_tasks_source = {
 	.size = sizeof(struct perf_tasks),
 	.open = tasks_open,
 	.read = tasks_read,
+	.service = tasks_service,
 	.close = tasks_close,
 };

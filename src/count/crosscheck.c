@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "count/crosscheck.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "count/cputime.h"
+#include "count/tasks.h"
+#include "util/clock.h"
+
+/*
+ * The scheduler charges a task with more than its events see: the start of its exec, a part of each
+ * switch, and from Linux 6.15 on the teardown at its exit, which is system time.
+ */
+#define UNSEEN_START_NS (100 * NS_PER_MS)
+#define UNSEEN_SWITCH_NS NS_PER_MS
+#define UNSEEN_SWITCHES_FACTOR 7 /* All switches together, against the time that is seen. */
+#define UNSEEN_PERCENT 10
+
+/* A BPF program takes an event's two times one after the other. */
+#define OVERRUN_NS (100 * NS_PER_US)
+
+/* A task of -p or -t. */
+struct attached {
+	pid_t id;
+	enum cputime_scope scope;
+	struct cputime last;
+};
+
+struct crosscheck {
+	const struct plan *plan;
+	pid_t command;
+	VEC(struct attached) attached;
+	struct cputime used;		  /* what the scheduler has charged to the target */
+	uint64_t *enabled_ns;		  /* by counter */
+	uint64_t reported_ns[NR_SOURCES]; /* what earlier notices said was missing */
+};
+
+/* A child's time comes to its parent whole, also what it used before we attached. */
+static void attach(struct crosscheck *check, pid_t id, bool whole_process)
+{
+	struct attached task = { id, CPUTIME_THREAD };
+
+	if (whole_process)
+		task.scope =
+			task_children(id, true) == NO_CHILDREN ? CPUTIME_FAMILY : CPUTIME_PROCESS;
+	if (cputime_of_task(id, task.scope, &task.last))
+		vec_push(&check->attached, task);
+}
+
+struct crosscheck *crosscheck_new(const struct plan *plan, pid_t command)
+{
+	struct crosscheck *check = mem_new(1, struct crosscheck);
+
+	check->plan = plan;
+	check->enabled_ns = mem_new(plan->counters.n, uint64_t);
+	if (plan->request->no_inherit)
+		return check;
+	if (plan->target == TARGET_COMMAND)
+		check->command = command;
+	vec_for_each(pid, &plan->request->pids)
+		attach(check, *pid, true);
+	vec_for_each(tid, &plan->request->tids)
+		attach(check, *tid, false);
+	return check;
+}
+
+void crosscheck_free(struct crosscheck *check)
+{
+	if (!check)
+		return;
+	vec_deinit(&check->attached);
+	free(check->enabled_ns);
+	free(check);
+}
+
+static void check_overrun(const struct plan *plan, const struct reading *reading,
+			  struct readings *readings)
+{
+	struct notice *notice;
+
+	if (reading->running_ns <= reading->enabled_ns + OVERRUN_NS)
+		return;
+	notice = notices_add(
+		&readings->notices, NOTICE_TIME_MISMATCH,
+		"the kernel says that %s ran for longer than it was enabled, so its count cannot be trusted",
+		plan->counters.at[reading->counter].label);
+	notice_touch(notice, reading->counter);
+	if (reading->subject != NO_INDEX)
+		notice_name_subject(notice, &readings->subjects.at[reading->subject]);
+}
+
+/* The target's time on all CPUs as a source has seen it. False if the source does not count it. */
+static bool seen_by(const struct crosscheck *check, enum source source, uint64_t *ret)
+{
+	uint64_t clocks_ns = 0, longest_ns = 0;
+	bool counts = false, has_clock = false;
+
+	vec_for_each(counter, &check->plan->counters) {
+		uint64_t ns = check->enabled_ns[counter - check->plan->counters.at];
+
+		clocks_ns += counter->clock ? ns : 0;
+		if (counter->source != source || counter->charge != CHARGE_TASKS ||
+		    counter->support != SUPPORTED)
+			continue;
+		if (counter->partial)
+			return false;
+		counts = true;
+		has_clock |= counter->pmu->kind == PMU_CORE;
+		longest_ns = MAX(longest_ns, ns);
+	}
+	*ret = MAX(longest_ns, has_clock ? clocks_ns : 0);
+	return counts;
+}
+
+static void update_used(struct crosscheck *check)
+{
+	struct cputime now;
+
+	if (check->command && cputime_of_child(check->command, &now))
+		check->used = now;
+	vec_for_each(task, &check->attached)
+		if (cputime_of_task(task->id, task->scope, &now))
+			cputime_advance(&task->last, &now, &check->used);
+}
+
+static uint64_t may_be_unseen_ns(const struct cputime *used, uint64_t seen_ns)
+{
+	uint64_t switches_ns = seen_ns * UNSEEN_SWITCHES_FACTOR;
+
+	if (used->switches)
+		switches_ns = MIN(switches_ns, used->switches * UNSEEN_SWITCH_NS);
+	return UNSEEN_START_NS + switches_ns + seen_ns * UNSEEN_PERCENT / 100 +
+	       MIN(used->system_ns / 2, seen_ns);
+}
+
+static void check_task_time(struct crosscheck *check, enum source source, uint64_t seen_ns,
+			    struct notices *notices)
+{
+	uint64_t used_ns = check->used.user_ns + check->used.system_ns;
+	uint64_t missing_ns = excess(used_ns, seen_ns + check->reported_ns[source]);
+
+	if (missing_ns <= may_be_unseen_ns(&check->used, seen_ns))
+		return;
+	check->reported_ns[source] += missing_ns;
+	plan_touch_source(
+		check->plan, source, CHARGE_TASKS,
+		notices_add(
+			notices, NOTICE_TIME_MISMATCH,
+			"the target used %" PRIu64 " ms of CPU time, but was counted for %" PRIu64
+			" ms; the kernel stops counting a task that runs a setuid, setgid or unreadable program",
+			(uint64_t)(used_ns / NS_PER_MS), (uint64_t)(seen_ns / NS_PER_MS)));
+}
+
+void crosscheck_readings(struct crosscheck *check, struct readings *readings, size_t first)
+{
+	static const enum source sources[] = { SOURCE_PERF, SOURCE_BPF_TASKS };
+	bool has_run = check->attached.n;
+
+	for (size_t i = first; i < readings->values.n; i++) {
+		const struct reading *reading = &readings->values.at[i];
+
+		check_overrun(check->plan, reading, readings);
+		check->enabled_ns[reading->counter] += reading->enabled_ns;
+	}
+	for (size_t i = 0; check->command && i < check->plan->counters.n; i++)
+		has_run |= check->enabled_ns[i] > 0;
+	if (!has_run)
+		return;
+	update_used(check);
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		uint64_t seen_ns;
+
+		if (seen_by(check, sources[i], &seen_ns))
+			check_task_time(check, sources[i], seen_ns, &readings->notices);
+	}
+}

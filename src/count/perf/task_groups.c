@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * A running task's events cannot all start, or be read, at one instant. So each opens after those
+ * that it times and is read before them: the groups, the dummies of the CPUs, and then the total.
+ * A time is then never too long, and a group that was not multiplexed is never scaled.
+ */
+#include "count/perf/task_groups.h"
+
+#include <errno.h>
+#include <sys/param.h>
+
+#include "count/perf/contexts.h"
+#include "count/perf/dummy.h"
+#include "count/perf/pmu_time.h"
+#include "count/refusal.h"
+#include "util/clock.h"
+
+/* A child that is forked while we attach has only some of the events. Most of those end soon. */
+#define HALF_COUNTED_CHILD_NS (100 * NS_PER_MS)
+/* A pinned group that loses its counters stops its enabled time too. */
+#define PINNED_DRIFT_PERCENT 2
+
+static bool is_ours(const struct counter *leader)
+{
+	return leader->source == SOURCE_PERF && leader->charge == CHARGE_TASKS;
+}
+
+static const struct counter *clock_at(const struct timing *timing, size_t pmu)
+{
+	return &timing->plan->counters.at[timing->clocks.at[pmu]];
+}
+
+/* One number past the clocks stands for all that has none, which on a uniform machine is all. */
+static size_t pmu_of_counter(const struct timing *timing, const struct counter *counter)
+{
+	size_t pmu = 0;
+
+	while (pmu < timing->clocks.n && clock_at(timing, pmu)->pmu != counter->pmu)
+		pmu++;
+	return pmu;
+}
+
+static size_t pmu_of_cpu(const struct timing *timing, struct cpu cpu)
+{
+	size_t pmu = 0;
+
+	while (pmu < timing->clocks.n && !cpuset_has(clock_at(timing, pmu)->cpus, cpu))
+		pmu++;
+	return pmu;
+}
+
+static bool has_group_on(const struct plan *plan, const struct pmu *pmu)
+{
+	vec_for_each(group, &plan->groups) {
+		const struct counter *leader = group_leader(plan, group);
+
+		if (is_ours(leader) && !leader->clock && leader->pmu == pmu)
+			return true;
+	}
+	return false;
+}
+
+/* Without dummies on its CPUs, a PMU that has no other group is timed by its clock's own event. */
+static bool is_opened(const struct timing *timing, const struct counter *leader)
+{
+	if (!leader->clock)
+		return is_ours(leader);
+	return timing->method == TIMING_TOTAL && !has_group_on(timing->plan, leader->pmu);
+}
+
+void timing_init(struct timing *timing, const struct plan *plan, size_t descriptors)
+{
+	const struct counter *widest = plan_widest_clock(plan);
+	bool has_clock = false, has_hardware = false;
+	size_t members = 0;
+
+	*timing = (struct timing){ plan };
+	vec_for_each(group, &plan->groups) {
+		const struct counter *leader = group_leader(plan, group);
+
+		if (leader->clock)
+			vec_push(&timing->clocks, group->members.at[0]);
+		if (!is_ours(leader))
+			continue;
+		has_clock |= leader->clock;
+		has_hardware |= leader->pmu->kind == PMU_CORE;
+		members += leader->clock ? 0 : group->members.n;
+	}
+	if (has_clock) {
+		timing->widest = pmu_of_counter(timing, widest);
+		timing->cpus = cpuset_minus(plan->machine->possible, widest->cpus);
+		timing->method = members + cpuset_count(timing->cpus) < descriptors ?
+					 TIMING_PER_CPU :
+					 TIMING_TOTAL;
+	} else if (has_hardware && members < descriptors) {
+		timing->method = TIMING_TOTAL;
+	}
+	if (timing->method != TIMING_PER_CPU) {
+		cpuset_free(timing->cpus);
+		timing->cpus = cpuset_new();
+	}
+}
+
+void timing_deinit(struct timing *timing)
+{
+	vec_deinit(&timing->clocks);
+	cpuset_free(take_ptr(&timing->cpus));
+}
+
+static struct error *add_dummy(struct task_groups *task, const struct perf_event_attr *base,
+			       pid_t tid, struct cpu cpu)
+{
+	int fd = dummy_open(base, tid, cpu, 0);
+
+	if (fd < 0)
+		return refusal_explain(errno, "the time on each core type",
+				       &(struct perf_event_attr){ .exclude_kernel = true }, tid,
+				       cpu);
+	vec_push(&task->dummies, fd);
+	return NULL;
+}
+
+struct error *task_groups_open(struct task_groups *task, const struct timing *timing, pid_t tid,
+			       bool on_exec)
+{
+	const struct plan *plan = timing->plan;
+	const struct perf_event_attr base = { .inherit = !plan->request->no_inherit,
+					      .enable_on_exec = on_exec };
+	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+
+	vec_for_each(group, &plan->groups) {
+		struct open_group open;
+
+		if (!is_opened(timing, group_leader(plan, group)))
+			continue;
+		TRY(open_group_init(&open, plan, group, base, tid, ANY_CPU, 0));
+		vec_push(&task->groups, open);
+	}
+	cpuset_for_each(cpu, timing->cpus)
+		TRY(add_dummy(task, &base, tid, cpu));
+	if (timing->method != TIMING_KERNEL)
+		TRY(add_dummy(task, &base, tid, ANY_CPU));
+	vec_resize(&task->delivered_ns, timing->clocks.n);
+	task->opening_ns = on_exec ? 0 : clock_ns(CLOCK_MONOTONIC) - start_ns;
+	return NULL;
+}
+
+void task_groups_deinit(struct task_groups *task)
+{
+	vec_for_each(fd, &task->dummies)
+		close(*fd);
+	vec_for_each(group, &task->groups)
+		open_group_deinit(group);
+	vec_deinit(&task->dummies);
+	vec_deinit(&task->groups);
+	vec_deinit(&task->delivered_ns);
+	*task = (struct task_groups){};
+}
+
+size_t task_groups_descriptors(const struct task_groups *task)
+{
+	size_t n = task->dummies.n;
+
+	vec_for_each(group, &task->groups)
+		n += group->members.n;
+	return n;
+}
+
+bool task_groups_are_whole(const struct task_groups *task)
+{
+	vec_for_each(group, &task->groups)
+		if (!open_group_is_whole(group))
+			return false;
+	return true;
+}
+
+static struct error *read_dummies(const struct task_groups *task, const struct timing *timing,
+				  struct pmu_times *times)
+{
+	const int *fd = task->dummies.at;
+	uint64_t others_ns = 0;
+	struct totals totals;
+
+	TRY(dummy_read(task->dummies.at[task->dummies.n - 1], &totals));
+	times->task_ns = totals.running_ns;
+	cpuset_for_each(cpu, timing->cpus) {
+		size_t pmu = pmu_of_cpu(timing, cpu);
+
+		TRY(dummy_read(*fd++, &totals));
+		times->at[pmu].clock_ns += totals.running_ns;
+		others_ns += pmu == timing->widest ? 0 : totals.running_ns;
+	}
+	times->at[timing->widest].clock_ns = excess(times->task_ns, others_ns);
+	return NULL;
+}
+
+static const struct counter *leader_of(const struct open_group *group)
+{
+	return group_leader(group->plan, group->group);
+}
+
+/* The last group on a core PMU, whose times lie within those of all the others; or NULL. */
+static const struct open_group *last_hardware(const struct task_groups *task)
+{
+	for (size_t i = task->groups.n; i--;)
+		if (leader_of(&task->groups.at[i])->pmu->kind == PMU_CORE)
+			return &task->groups.at[i];
+	return NULL;
+}
+
+static struct error *read_groups(struct task_groups *task, const struct timing *timing,
+				 struct pmu_times *times)
+{
+	for (size_t i = task->groups.n; i--;) {
+		struct open_group *group = &task->groups.at[i];
+		struct pmu_time *pmu = &times->at[pmu_of_counter(timing, leader_of(group))];
+
+		TRY(open_group_read(group));
+		if (leader_of(group)->pmu->kind == PMU_CORE)
+			pmu->longest_ns =
+				MAX(pmu->longest_ns, open_group_totals(group)->running_ns);
+	}
+	return NULL;
+}
+
+static uint64_t missed_ns(const struct open_group *group, const struct timing *timing,
+			  const struct pmu_times *times)
+{
+	if (timing->method == TIMING_KERNEL || leader_of(group)->pmu->kind != PMU_CORE)
+		return open_group_missed_ns(group);
+	return pmu_times_missed_ns(times, pmu_of_counter(timing, leader_of(group)),
+				   open_group_totals(group)->running_ns);
+}
+
+static void guess_if_need_be(const struct timing *timing, struct pmu_times *times)
+{
+	if (timing->method == TIMING_TOTAL && timing->clocks.n)
+		pmu_times_guess(times);
+}
+
+static bool all_is_well(const struct task_groups *task, const struct timing *timing,
+			const struct pmu_times *times, uint64_t slack_ns)
+{
+	vec_for_each(group, &task->groups)
+		if (missed_ns(group, timing, times))
+			return false;
+	return pmu_times_agree(times, slack_ns);
+}
+
+/* Ask the kernel about its contexts only once the answer matters. */
+static void allow_for_drift(const struct task_groups *task, struct timing *timing,
+			    struct pmu_times *times, uint64_t slack_ns)
+{
+	const struct open_group *last = last_hardware(task);
+
+	if (!last || all_is_well(task, timing, times, slack_ns))
+		return;
+	if (!timing->probed)
+		timing->split = contexts_are_split(&leader_of(last)->attr);
+	timing->probed = true;
+	times->hardware_ns = open_group_totals(last)->enabled_ns;
+	times->split = timing->split && (!leader_of(last)->attr.pinned ||
+					 excess(times->task_ns, times->hardware_ns) <=
+						 times->task_ns * PINNED_DRIFT_PERCENT / 100);
+	guess_if_need_be(timing, times);
+}
+
+static void mark(const struct timing *timing, size_t subject, struct readings *readings,
+		 struct notice *notice)
+{
+	vec_for_each(counter, &timing->plan->counters)
+		if (is_ours(counter) && counter->pmu && counter->pmu->kind == PMU_CORE)
+			notice_touch(notice, counter - timing->plan->counters.at);
+	if (subject != NO_INDEX)
+		notice_name_subject(notice, &readings->subjects.at[subject]);
+}
+
+static void check_times(struct task_groups *task, const struct timing *timing,
+			const struct pmu_times *times, uint64_t slack_ns, size_t subject,
+			struct readings *readings)
+{
+	if (times->guessed && advance(&task->unexplained_ns, pmu_times_unexplained_ns(times)))
+		mark(timing, subject, readings,
+		     notices_add(
+			     &readings->notices, NOTICE_NO_CLOCK,
+			     "the time on each core type is estimated, since there are too few descriptors to measure it; raise ulimit -Hn"));
+	if (!pmu_times_agree(times, slack_ns))
+		mark(timing, subject, readings,
+		     notices_add(
+			     &readings->notices, NOTICE_TIME_MISMATCH,
+			     "the kernel's times for the core types do not add up to the task's time, so its counts cannot be trusted"));
+}
+
+static void deliver_clocks(struct task_groups *task, const struct timing *timing,
+			   const struct pmu_times *times, size_t subject, struct readings *readings)
+{
+	for (size_t pmu = 0; pmu < timing->clocks.n; pmu++) {
+		uint64_t ns = advance(&task->delivered_ns.at[pmu], pmu_times_spent_ns(times, pmu));
+
+		if (ns && is_ours(clock_at(timing, pmu)))
+			vec_push(&readings->values,
+				 (struct reading){ timing->clocks.at[pmu], ANY_CPU, subject, 0, ns,
+						   ns });
+	}
+}
+
+/* How far apart two times can be, merely because they were not taken at the same instant. */
+static uint64_t skew_ns(const struct task_groups *task, const struct timing *timing,
+			uint64_t reading_ns)
+{
+	return (task->opening_ns + reading_ns) * cpuset_count(timing->plan->machine->online) +
+	       (task->opening_ns ? HALF_COUNTED_CHILD_NS : 0);
+}
+
+struct error *task_groups_read(struct task_groups *task, struct timing *timing, size_t subject,
+			       struct readings *readings)
+{
+	scoped_mem struct pmu_time *by_pmu = mem_new(timing->clocks.n + 1, struct pmu_time);
+	struct pmu_times times = { by_pmu, timing->clocks.n + 1 };
+	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+
+	if (task->dummies.n)
+		TRY(read_dummies(task, timing, &times));
+	TRY(read_groups(task, timing, &times));
+
+	if (task->dummies.n) {
+		uint64_t slack_ns = skew_ns(task, timing, clock_ns(CLOCK_MONOTONIC) - start_ns);
+
+		guess_if_need_be(timing, &times);
+		allow_for_drift(task, timing, &times, slack_ns);
+		check_times(task, timing, &times, slack_ns, subject, readings);
+		deliver_clocks(task, timing, &times, subject, readings);
+	}
+	vec_for_each(group, &task->groups)
+		if (!leader_of(group)->clock)
+			open_group_deliver(group, missed_ns(group, timing, &times), subject,
+					   readings);
+	return NULL;
+}

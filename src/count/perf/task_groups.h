@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * task_groups.h: a plan's groups, open on one task, with the dummy events that time it.
+ *
+ * The kernel's enabled time cannot scale a task's count. It takes in the time on other core types,
+ * and from Linux 6.2 on it lacks the end of each child that exits while the event has no counter.
+ */
+#pragma once
+
+#include "count/perf/group.h"
+
+/* From the fewest descriptors to the most. */
+enum timing_method {
+	TIMING_KERNEL,	/* the events' own enabled time */
+	TIMING_TOTAL,	/* one dummy, and on a hybrid machine the running times of the groups */
+	TIMING_PER_CPU, /* one dummy, and one more for each CPU outside the widest PMU */
+};
+
+/* How all the tasks of a run are timed. */
+struct timing {
+	const struct plan *plan;
+	enum timing_method method;
+	struct indexes clocks; /* the plan's clock counters; a PMU's number is its place here */
+	size_t widest;	       /* the PMU whose time is what the others leave of the total */
+	struct cpuset *cpus;   /* those that have a dummy */
+	bool probed, split;    /* See contexts.h. */
+};
+
+/* Takes the best method for which each task can have @descriptors. */
+void timing_init(struct timing *timing, const struct plan *plan, size_t descriptors);
+void timing_deinit(struct timing *timing);
+
+/* All zero is empty. */
+struct task_groups {
+	VEC(struct open_group) groups;
+	VEC(int) dummies;	    /* for each of timing->cpus, and last for the total */
+	VEC(uint64_t) delivered_ns; /* by PMU */
+	uint64_t opening_ns;	    /* how long a task that was running took to attach to */
+	uint64_t unexplained_ns;
+};
+
+/* ESRCH if the task is gone. The caller deinitialises @task after a failure too. */
+must_check struct error *task_groups_open(struct task_groups *task, const struct timing *timing,
+					  pid_t tid, bool on_exec);
+void task_groups_deinit(struct task_groups *task);
+
+size_t task_groups_descriptors(const struct task_groups *task);
+/* False if a child was forked while a group was opening, and has only a part of it. */
+bool task_groups_are_whole(const struct task_groups *task);
+
+must_check struct error *task_groups_read(struct task_groups *task, struct timing *timing,
+					  size_t subject, struct readings *readings);
