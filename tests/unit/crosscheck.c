@@ -16,7 +16,7 @@ static void a_counter_that_ran_longer_than_it_was_enabled_is_marked(void **state
 	scoped(readings) struct readings readings = {};
 	struct crosscheck *check;
 
-	planned_make(&planned, ("server"), "cycles,branches");
+	planned_make(&planned, fixture_new("server"), "cycles,branches");
 	check = crosscheck_new(planned.plan, 0);
 	vec_push(&readings.values, (struct reading){ 0, { 0 }, NO_INDEX, 5, NS_PER_S, NS_PER_S });
 	vec_push(&readings.values, (struct reading){ 1, { 0 }, NO_INDEX, 5, NS_PER_MS, NS_PER_S });
