@@ -113,16 +113,13 @@ static struct error *watch(struct counters *counters, int fd)
 	return NULL;
 }
 
+/* Without a descriptor to spare, a resume is noticed, and marked, at the next report. */
 static struct error *watch_hotplug(struct counters *counters)
 {
-	int fds[HOTPLUG_FDS];
-
 	if (!counters->hotplug)
 		return NULL;
-	hotplug_fds(counters->hotplug, fds);
-	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
-		TRY(watch(counters, fds[i]));
-	return NULL;
+	TRY(watch(counters, hotplug_fd(counters->hotplug)));
+	return spare_descriptors() ? watch(counters, hotplug_resume_fd(counters->hotplug)) : NULL;
 }
 
 struct error *counters_open(struct plan *plan, pid_t command, struct counters **ret)

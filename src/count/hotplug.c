@@ -97,7 +97,7 @@ struct hotplug *hotplug_new(const struct machine *machine)
 
 	hotplug->machine = machine;
 	hotplug->socket = listen_to_kernel();
-	hotplug->timer = listen_for_resume();
+	hotplug->timer = -1;
 	hotplug->online = cpuset_copy(machine->online);
 	cpuset_for_each(cpu, hotplug->online)
 		note_stay(hotplug, cpu);
@@ -115,10 +115,16 @@ void hotplug_free(struct hotplug *hotplug)
 	free(hotplug);
 }
 
-void hotplug_fds(const struct hotplug *hotplug, int fds[HOTPLUG_FDS])
+int hotplug_fd(const struct hotplug *hotplug)
 {
-	fds[0] = hotplug->socket;
-	fds[1] = hotplug->timer;
+	return hotplug->socket;
+}
+
+int hotplug_resume_fd(struct hotplug *hotplug)
+{
+	if (hotplug->timer < 0)
+		hotplug->timer = listen_for_resume();
+	return hotplug->timer;
 }
 
 /* A message starts with "online@/devices/system/cpu/cpu2" or the like; the rest is cut off. */

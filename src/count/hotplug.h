@@ -10,10 +10,10 @@ struct hotplug;
 struct hotplug *hotplug_new(const struct machine *machine);
 void hotplug_free(struct hotplug *hotplug);
 
-/* One is readable after a device has changed or a resume; -1 for what the kernel does not tell us.
- */
-#define HOTPLUG_FDS 2
-void hotplug_fds(const struct hotplug *hotplug, int fds[HOTPLUG_FDS]);
+/* Readable when the kernel announces a device change; -1 if it does not tell us. */
+int hotplug_fd(const struct hotplug *hotplug);
+/* The same for a resume from suspend. It is opened by the first call. */
+int hotplug_resume_fd(struct hotplug *hotplug);
 /* Empty those descriptors. True if a CPU may have changed. */
 bool hotplug_drain(struct hotplug *hotplug);
 

@@ -2,11 +2,27 @@
 /* Opening a plan's groups, for every source. */
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "count/hotplug.h"
 #include "count/refusal.h"
 #include "count/source.h"
+#include "util/clock.h"
+#include "util/file.h"
+
+/* For timers, files of /proc and the output. */
+#define RESERVED_DESCRIPTORS 16
+
+size_t spare_descriptors(void)
+{
+	scoped(strings) struct strings in_use = {};
+	struct rlimit limit = {};
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	error_free(dir_list("/proc/self/fd", &in_use));
+	return excess(limit.rlim_cur, in_use.n + RESERVED_DESCRIPTORS);
+}
 
 int event_open(const struct perf_event_attr *attr, pid_t pid, struct cpu cpu, int leader,
 	       unsigned long flags)

@@ -57,3 +57,6 @@ int event_open(const struct perf_event_attr *attr, pid_t pid, struct cpu cpu, in
 must_check struct error *group_open(const struct plan *plan, const struct group *group,
 				    const struct perf_event_attr *base, pid_t pid, struct cpu cpu,
 				    unsigned long flags, int *fds);
+
+/* How many more descriptors may go to what a run can do without, and leave enough for the rest. */
+size_t spare_descriptors(void);

@@ -137,13 +137,13 @@ static struct error *cgroups_open(struct source_state *state)
 	TRY(cgroups_new(state->plan, &self->cgroups));
 	follow(self, &fresh);
 	TRY(open_some(self, &fresh, ANY_CPU));
-	self->births = births_new(self->cgroups);
+	self->births = spare_descriptors() ? births_new(self->cgroups) : NULL;
 	if (self->births)
 		state->wakeup_fd = births_fd(self->births);
 	else
 		notices_add(
 			&self->cgroups->notices, NOTICE_CGROUP_UNWATCHED,
-			"inotify is at its limit, so a cgroup that lives only between two reports is not seen");
+			"inotify or the descriptors are at their limit, so a cgroup that lives only between two reports is not seen");
 	return NULL;
 }
 

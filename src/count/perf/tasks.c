@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The plain back end for tasks: events on each thread, which later threads and children inherit. */
 #include <errno.h>
-#include <sys/resource.h>
 
 #include "count/perf/detach.h"
 #include "count/perf/task_groups.h"
 #include "util/clock.h"
-#include "util/file.h"
 
 /* How long to keep trying for an attachment during which no thread is born. */
 #define ATTACH_PATIENCE_NS (2 * NS_PER_S)
 #define THREAD_ATTEMPTS 200
 #define CLONE_US 1000
-/* Descriptors that better timing leaves for the rest of the run: timers, files of /proc, output. */
-#define RESERVED_DESCRIPTORS 16
 
 struct perf_tasks {
 	struct source_state base;
@@ -77,16 +73,6 @@ static struct error *attach_thread(struct perf_tasks *self, size_t i)
 	task_groups_deinit(&self->groups[i]);
 	error_free(err);
 	return NULL;
-}
-
-static size_t spare_descriptors(void)
-{
-	scoped(strings) struct strings in_use = {};
-	struct rlimit limit = {};
-
-	getrlimit(RLIMIT_NOFILE, &limit);
-	error_free(dir_list("/proc/self/fd", &in_use));
-	return excess(limit.rlim_cur, in_use.n + RESERVED_DESCRIPTORS);
 }
 
 /* Leaves in @spare what the tasks did not take of it. */
