@@ -21,6 +21,7 @@
 
 /* The length of a round of `loop`. Most of it is no-ops, which cost an emulator nothing. */
 #define LOOP_INSTRUCTIONS 100
+#define LOOP_PAUSE_US 20000
 
 struct script {
 	char **words;
@@ -72,6 +73,11 @@ static void do_loop(const struct call *call)
 
 	if (!rounds)
 		return;
+	/*
+	 * QEMU lets a busy CPU hold up the others, and charges its instructions to their tasks too.
+	 * So a parent that is still on its way to wait() must get there first.
+	 */
+	usleep(LOOP_PAUSE_US);
 #if defined(__aarch64__)
 	asm volatile("1: .rept %c1; nop; .endr; subs %0, %0, 1; b.ne 1b"
 		     : "+r"(rounds)
