@@ -43,13 +43,16 @@ assert_watts() {
 	assert_json "counter(\"$1\"; \"$2\").enabled_ns / .elapsed_ns | round == $4"
 }
 
-@test "top-down members keep their counts when a CPU goes offline" {
+@test "top-down members keep their share when a CPU goes offline" {
 	on_intel
 	for backend in "${BACKENDS[@]}"; do
-		count --strict "$backend" -a -e cpu_core/slots/,cpu_core/topdown-retiring/ \
+		count "$backend" -a -e cpu_core/slots/,cpu_core/topdown-retiring/ \
 			sh -c "sleep 0.5; echo 0 >$CPUS/cpu1/online"
 		assert_backend "$backend"
 		assert_json 'total("topdown-retiring").value / total("slots").value | near(0.4; 2)'
+		# The kernel keeps a member's last count from read(), so only BPF can have all of it.
+		assert_json '.backend as $backend | counter("topdown-retiring"; "cpu_core") |
+			.quality == if $backend == "bpf" then "exact" else "incomplete" end'
 		guest_sh <<<"echo 1 >$CPUS/cpu1/online"
 	done
 }
