@@ -57,9 +57,21 @@ static struct error *read_online(const struct machine *machine, struct cpuset **
 	return cpuset_parse(list, ret);
 }
 
+/*
+ * A CPU is listed as online before perf accepts events on it, and for a while after perf has
+ * stopped doing so. The kernel holds the lock of the CPU's device meanwhile, and this read takes
+ * it.
+ */
+static void wait_for_transition(const struct machine *machine, struct cpu cpu)
+{
+	free(file_value("%s/devices/system/cpu/cpu%d/online", machine->sysfs, cpu.nr));
+}
+
 bool hotplug_is_online(const struct machine *machine, struct cpu cpu)
 {
 	scoped(cpuset) struct cpuset *online = NULL;
+
+	wait_for_transition(machine, cpu);
 
 	error_free(read_online(machine, &online));
 	return !online || cpuset_has(online, cpu);
@@ -155,8 +167,10 @@ struct error *hotplug_look(struct hotplug *hotplug, struct cpuset *left, struct 
 
 		if (known && new_stay)
 			cpuset_add(left, cpu);
-		if (!known || new_stay)
+		if (!known || new_stay) {
+			wait_for_transition(hotplug->machine, cpu);
 			cpuset_add(came, cpu);
+		}
 	}
 	cpuset_free(hotplug->online);
 	hotplug->online = online;

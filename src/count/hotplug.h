@@ -23,5 +23,5 @@ must_check struct error *hotplug_look(struct hotplug *hotplug, struct cpuset *le
 /* As of the last look. */
 const struct cpuset *hotplug_online(const struct hotplug *hotplug);
 
-/* Asks sysfs now. */
+/* Asks sysfs now, and waits for a CPU that is on its way up or down. */
 bool hotplug_is_online(const struct machine *machine, struct cpu cpu);

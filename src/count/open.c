@@ -13,6 +13,7 @@
 
 /* For timers, files of /proc and the output. */
 #define RESERVED_DESCRIPTORS 16
+#define HOTPLUG_ATTEMPTS 8
 
 size_t spare_descriptors(void)
 {
@@ -37,10 +38,6 @@ int event_open(const struct perf_event_attr *attr, pid_t pid, struct cpu cpu, in
 static struct error *explain(const struct plan *plan, const struct counter *counter, int errnum,
 			     pid_t task, struct cpu cpu)
 {
-	/* Intel's hybrid PMUs answer ENOENT for an offline CPU, and the rest ENODEV. */
-	if (cpu.nr >= 0 && (errnum == ENODEV || !hotplug_is_online(plan->machine, cpu)))
-		errnum = ENODEV;
-
 	struct error *err = refusal_explain(errnum, counter->label, &counter->attr, task, cpu);
 
 	return refusal_explain_files(err, plan);
@@ -74,9 +71,9 @@ static struct error *open_members(const struct plan *plan, const struct group *g
 	return NULL;
 }
 
-struct error *group_open(const struct plan *plan, const struct group *group,
-			 const struct perf_event_attr *base, pid_t pid, struct cpu cpu,
-			 unsigned long flags, int *fds)
+static struct error *open_all_or_none(const struct plan *plan, const struct group *group,
+				      const struct perf_event_attr *base, pid_t pid, struct cpu cpu,
+				      unsigned long flags, int *fds)
 {
 	struct error *err;
 
@@ -86,4 +83,31 @@ struct error *group_open(const struct plan *plan, const struct group *group,
 	for (size_t i = group->members.n; err && i--;)
 		drop_fd(&fds[i]);
 	return err;
+}
+
+/*
+ * Intel's hybrid PMUs answer ENOENT for an offline CPU, and the rest ENODEV. If the CPU is online
+ * when we ask, it may just have returned, so the answer is believed only if it stays the same.
+ */
+struct error *group_open(const struct plan *plan, const struct group *group,
+			 const struct perf_event_attr *base, pid_t pid, struct cpu cpu,
+			 unsigned long flags, int *fds)
+{
+	for (int attempt = 1;; attempt++) {
+		struct error *err = open_all_or_none(plan, group, base, pid, cpu, flags, fds);
+
+		if (!err || cpu.nr < 0)
+			return err;
+		if (!hotplug_is_online(plan->machine, cpu)) {
+			error_free(err);
+			return explain(plan, group_leader(plan, group), ENODEV, -1, cpu);
+		}
+		if (err->errnum != ENODEV && err->errnum != ENOENT)
+			return err;
+		if (attempt == HOTPLUG_ATTEMPTS) {
+			err->errnum = ENOENT;
+			return err;
+		}
+		error_free(err);
+	}
 }

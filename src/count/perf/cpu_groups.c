@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
-#include "count/hotplug.h"
 #include "count/perf/dummy.h"
 #include "util/clock.h"
 
@@ -54,7 +53,7 @@ static struct error *add_on_cpu(struct cpu_groups *groups, const struct plan *pl
 		open_group_init(&added.open, plan, group, (struct perf_event_attr){}, cgroup_fd,
 				cpu, cgroup_fd < 0 ? 0 : PERF_FLAG_PID_CGROUP);
 
-	if (err && err->errnum == ENODEV && !hotplug_is_online(plan->machine, cpu)) {
+	if (err && err->errnum == ENODEV) {
 		error_free(err);
 		return NULL;
 	}
