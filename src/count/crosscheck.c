@@ -10,7 +10,8 @@
 
 /*
  * The scheduler charges a task with more than its events see: the start of its exec, a part of each
- * switch, and from Linux 6.15 on the teardown at its exit, which is system time.
+ * switch, and the teardown at its exit, which is system time. That last is unseen since commit
+ * 4f6fc7821283 ("perf: Fix sample vs do_exit()"), which is in Linux 6.16 and the stable kernels.
  */
 #define UNSEEN_START_NS (100 * NS_PER_MS)
 #define UNSEEN_SWITCH_NS NS_PER_MS
