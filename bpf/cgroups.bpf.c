@@ -6,6 +6,34 @@
 #include "bpf/cgroup_names.bpf.h"
 #include "bpf/slices.bpf.h"
 
+/* Grows when a task has changed cgroup. Until it does, no CPU need look for one that has. */
+__u64 cgroup_moves = 0;
+
+/*
+ * No hook runs on the CPU of a task that another moves, so the whole slice goes to its old cgroup.
+ * Mark both cgroups, with numbers that cancel in their common ancestors, whose sums are right.
+ */
+static __always_inline void check_for_move(struct cpu_state *state, struct task_struct *task)
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+	struct account *from, *to;
+	struct cgroup *cgroup;
+
+	if (state->seen_moves == cgroup_moves)
+		return;
+	state->seen_moves = cgroup_moves;
+	cgroup = cgroup_of(task);
+	if (!state->owner || state->owner == cgroup_id(cgroup))
+		return;
+	from = account_to_book(state->epoch, state->owner, cpu);
+	to = account_to_book(state->epoch, cgroup_id(cgroup), cpu);
+	if (!from || !to)
+		return;
+	from->moved += state->since_ns;
+	to->moved -= state->since_ns;
+	cgroup_tell(cgroup, state->epoch);
+}
+
 /* At the start of a slice, since the cgroup may be gone by its end. */
 static __always_inline void name_owner(struct cpu_state *state, struct cgroup *cgroup)
 {
@@ -34,10 +62,13 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 		return 0;
 	cgroup = cgroup_of(next);
 	id = cgroup_id(cgroup);
-	if (state->owner == id || !cpu_lock_for_hook(state))
+	if ((state->owner == id && state->seen_moves == cgroup_moves) || !cpu_lock_for_hook(state))
 		return 0;
-	slice_turn(state, id, 0);
-	name_owner(state, cgroup);
+	check_for_move(state, prev);
+	if (state->owner != id) {
+		slice_turn(state, id, 0);
+		name_owner(state, cgroup);
+	}
 	cpu_unlock(state);
 	return 0;
 }
@@ -48,10 +79,16 @@ SEC("raw_tp")
 int flush(struct bpf_raw_tracepoint_args *ctx)
 {
 	struct cpu_state *state = cpu_lock_for_flush();
-	struct cgroup *cgroup = cgroup_of((void *)bpf_get_current_task());
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct cgroup *cgroup = cgroup_of(task);
+	bool for_report = ctx->args[0] == NOT_A_CPU;
 
+	if (!for_report)
+		__sync_fetch_and_add(&cgroup_moves, 1);
 	if (!state)
 		return FLUSH_BUSY;
+	if (for_report)
+		check_for_move(state, task);
 	slice_flush(ctx, state, cgroup_id(cgroup));
 	name_owner(state, cgroup);
 	cpu_unlock(state);

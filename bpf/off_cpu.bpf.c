@@ -264,6 +264,10 @@ int BPF_PROG(on_wakeup, struct task_struct *task)
 	return 0;
 }
 
+/*
+ * A kernel that lacks prev_state, or has it elsewhere, refuses this program. It is here since
+ * commit 9c2136be0878 ("sched/tracing: Append prev_state to tp args instead").
+ */
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next,
 	     unsigned int prev_state)

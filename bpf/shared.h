@@ -50,6 +50,7 @@ struct account {
 	__u64 ns;    /* how long the owner had the CPU */
 	__u64 runs;  /* of a BPF program */
 	__u64 named; /* a cgroup's name is on its way to the reader */
+	__u64 moved; /* not 0 if a running task was moved into or out of the cgroup */
 	struct cell cells[];
 };
 
@@ -64,15 +65,17 @@ struct cpu_state {
 	__u64 busy;
 	__u64 uncounted_runs; /* of a BPF program, and not yet booked */
 	__u64 quickest_ns;    /* the shortest time that reading all gauges has taken */
-	__u64 unused;
+	__u64 owned_ns;	      /* the length of all slices that had an owner, since the load */
+	__u64 seen_moves;     /* the value of cgroup_moves at the last switch or flush */
 	__u64 named[1 << NAMED_BITS]; /* a cache of the cgroups whose accounts here are named */
-};
+} __attribute__((aligned(64)));
 
-/* One column on one CPU. The loader writes the first two fields, and the program the others. */
+/* One column on one CPU. The loader writes the first three fields, and the program the others. */
 struct gauge {
 	__u32 slot;
 	__u32 bank;	 /* from 1; 0 if the column does not count here */
-	__u64 last_bank; /* where the last reading came from; 0 if there is none */
+	__u32 pinned;	 /* Its group is. */
+	__u32 last_bank; /* where the last reading came from; 0 if there is none */
 	struct {
 		__u64 raw, enabled_ns, running_ns;
 	} last, increase;

@@ -78,7 +78,10 @@ static __always_inline void gauge_advance(struct gauge *gauge, __u32 bank, __u64
 	void *events = bank_find(bank);
 
 	if (!events || bpf_perf_event_read_value(events, gauge->slot, &now, sizeof(now))) {
-		/* A pinned event that has lost its counter cannot be read at all. */
+		/*
+		 * A pinned event that has lost its counter cannot be read: commit befb1b3c2703
+		 * ("perf/core: Add sanity check to deal with pinned event failure").
+		 */
 		gauge->increase.enabled_ns = slice_ns;
 		gauge->last_bank = 0;
 		return;
@@ -87,6 +90,9 @@ static __always_inline void gauge_advance(struct gauge *gauge, __u32 bank, __u64
 		gauge->increase.raw += now.counter - gauge->last.raw;
 		gauge->increase.enabled_ns += now.enabled - gauge->last.enabled_ns;
 		gauge->increase.running_ns += now.running - gauge->last.running_ns;
+		/* The other members of such a group can, but their clocks have stopped. */
+		if (gauge->pinned && !gauge->increase.enabled_ns)
+			gauge->increase.enabled_ns = slice_ns;
 	}
 	gauge->last_bank = bank;
 	gauge->last = (typeof(gauge->last)){ now.counter, now.enabled, now.running };
@@ -168,6 +174,7 @@ static __always_inline void slice_turn(struct cpu_state *state, __u64 owner, __u
 	slice.account = before ? account_to_book(state->epoch, before, cpu) : NULL;
 	if (!slice.account)
 		return;
+	state->owned_ns += slice.ns;
 	slice.account->ns += slice.ns;
 	slice.account->runs += runs;
 	bpf_loop(settings.nr_columns, book_gauge, &slice, 0);

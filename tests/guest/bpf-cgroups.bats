@@ -34,6 +34,26 @@ check_hierarchy() {
 	assert_schema
 }
 
+@test "a task that another moves while it runs marks the two cgroups, and not their parent" {
+	run -0 --separate-stderr scene <<-'END'
+		taskset -p 1 $$ >/dev/null
+		mkdir -p $cgroups/m/from $cgroups/m/to $cgroups/m/other
+		actor job join $cgroups/m/from on 3 say job.up await go say busy \
+			spin moved work 100 say did await job.end
+		start each --bpf-counters -a -e work --for-each-cgroup '^m$,^m/'
+		act join $cgroups/m/other work 1 say go await busy
+		# Several times, since one move may find it preempted.
+		for cgroup in to from to from to; do
+			cp job.pid $cgroups/m/$cgroup/cgroup.procs
+		done
+		act say moved await did
+		finish each job
+	END
+	assert_json '[.counters[] | select(.pmu == "cpu_atom") | [.cgroup, .quality == "incomplete"]] ==
+		[["m", false], ["m/from", true], ["m/other", false], ["m/to", true]]'
+	assert_json '[.notices[].code] == ["cgroup-moved"]'
+}
+
 @test "-C lists that do not start at 0" {
 	run -0 --separate-stderr scene <<-'END'
 		mkdir $cgroups/some

@@ -206,6 +206,96 @@ setup_file() {
 	assert_json '.[1].warnings | any(test("had just returned; that time is not counted"))' -s
 }
 
+@test "a target on a CPU that was offline at the start is marked until it is counted there" {
+	run -0 --separate-stderr scene <<-'END'
+		set_online 3 0
+		actor job on 0 say job.up await go on 3 work 7 on 0 say did await job.end
+		start slow --bpf-counters -e work -p "$(cat job.up)"
+		start quick --bpf-counters -e work -p "$(cat job.up)"
+		kill -STOP "$(cat slow.pid)"
+		bring_back 3 quick
+		act say go await did
+		kill -CONT "$(cat slow.pid)"
+		finish slow quick job
+	END
+	assert_works '0 0' '0 7'
+	assert_json 'map(total("work").quality) == ["incomplete", "exact"]' -s
+	assert_json '.[0].notices | any(.code == "hotplug-gap")' -s
+}
+
+@test "a pinned event is not scaled up for the time that its CPU was offline" {
+	run -0 --separate-stderr scene <<-'END'
+		wait_until kernel_is_clean
+		start all --bpf-counters -a -e work:D
+		act on 3 work 1000
+		set_online 3 0
+		act sleep 100
+		bring_back 3 all
+		act on 3 work 1
+		finish all
+	END
+	assert_json '.counters[] | select(.pmu == "cpu_atom") | .value == 1001 and .coverage == 1'
+}
+
+@test "each member of a pinned group is marked if one CPU has no counters for it" {
+	run -0 --separate-stderr scene <<-'END'
+		wait_until kernel_is_clean
+		start hog -C 3 -e r1:D,r2:D,r3:D
+		for target in -a ''; do
+			hstat --format=json --bpf-counters $target -e '{r4,work}:D' \
+				act on 2 work 10 on 3 work 10
+		done
+		finish hog >/dev/null
+	END
+	assert_json '[.counters[] | select(.pmu == "cpu_atom")] | length == 2 and
+		all(.backend == "bpf" and .quality != "exact" and .coverage < 1)'
+	assert_json '.notices | all(.code != "hotplug-gap")'
+}
+
+@test "reports that fall into the middle of hotplug neither fail nor lose the CPU" {
+	run -0 --separate-stderr scene <<-'END'
+		launch plain -C 3 -I 1 -e cpu_atom/work/
+		launch bpf --bpf-counters -C 3 -I 1 -e cpu_atom/work/
+		ready plain bpf
+		# Two reports, since one may have been under way.
+		has_reported() { [ "$(wc -l <"$1.out")" -gt "$2" ]; }
+		catch_up() { wait_until has_reported "$1" $(($(wc -l <"$1.out") + 1)); }
+		for round in 1 2 3 4 5 6; do
+			for bounce in 1 2 3 4 5; do
+				set_online 3 0
+				set_online 3 1
+			done
+			catch_up plain
+			catch_up bpf
+			act on 3 work 1
+		done
+		for name in plain bpf; do
+			finish $name >all.json
+			grep -o '"raw":[0-9]*' all.json | awk -F: '{ n += $2 } END { print n }'
+		done
+	END
+	assert_equal "$output" $'6\n6'
+}
+
+@test "a suspend keeps the counts of a maker, a task and a cgroup, and they go on after it" {
+	run -0 --separate-stderr scene <<-'END'
+		wait_until kernel_is_clean
+		mkdir $cgroups/nap
+		actor job join $cgroups/nap on 0 say job.up repeat 2 [ \
+			await go% on 2 work 100 on 0 work 1 say did% ] await job.end
+		start all --bpf-counters -a -e work
+		start task --bpf-counters -e work -p "$(cat job.up)"
+		start cgroup --bpf-counters -a -e work -G nap
+		act say go0 await did0
+		suspend_for 1
+		bring_back 2 all task cgroup
+		act say go1 await did1
+		finish all task cgroup job
+	END
+	assert_works '2 200' '2 200' 'nap 2 200'
+	assert_json '[.[0, 2] | .notices | any(.code == "cpu-online")] == [true, true]' -s
+}
+
 @test "without privilege, hstat says so and counts with the plain back end" {
 	guest sysctl -w kernel.perf_event_paranoid=0
 	run -0 --separate-stderr guest --user hstat --format=json --bpf-counters -a -e work \

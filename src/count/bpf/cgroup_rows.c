@@ -227,9 +227,12 @@ static void tally_add(struct cgroup_rows *rows, struct tally *tally, struct cpu 
 static void take_account(void *context, uint64_t id, struct cpu cpu, const struct account *account)
 {
 	struct cgroup_rows *rows = context;
-	const struct node *node = account->ns ? node_resolve(rows, id) : NULL;
+	if (!account->ns && !account->moved)
+		return;
 
-	if (account->ns && (!node || node->standing == ORPHAN))
+	const struct node *node = node_resolve(rows, id);
+
+	if (!node || node->standing == ORPHAN)
 		rows->lost_names = true;
 	for (; node; node = node->gainer)
 		if (node->tally != NO_INDEX)
@@ -249,6 +252,16 @@ bool cgroup_rows_cover(struct cgroup_rows *rows, uint64_t id)
 	return node && (node->tally != NO_INDEX || node->gainer);
 }
 
+static void note_move(size_t subject, const struct delivery *to)
+{
+	struct notice *notice = notices_add(
+		&to->readings->notices, NOTICE_CGROUP_MOVED,
+		"a task was moved to another cgroup while it ran; BPF counts it in the old one until it next leaves its CPU");
+
+	notice_touch_all(notice, to->counters);
+	notice_name_subject(notice, &to->readings->subjects.at[subject]);
+}
+
 static void deliver_row(struct cgroup_rows *rows, const char *name, const char *path,
 			const struct delivery *to)
 {
@@ -261,9 +274,14 @@ static void deliver_row(struct cgroup_rows *rows, const char *name, const char *
 	struct tally *tally = &rows->tallies.at[index];
 
 	tally->delivered = true;
-	for (struct cpu cpu = { 0 }; (size_t)cpu.nr < tally->sums.n; cpu.nr++)
-		if (tally->sums.at[cpu.nr])
-			account_deliver(tally->sums.at[cpu.nr], cpu, subject, to);
+	for (struct cpu cpu = { 0 }; (size_t)cpu.nr < tally->sums.n; cpu.nr++) {
+		const struct account *sum = tally->sums.at[cpu.nr];
+
+		if (sum)
+			account_deliver(sum, cpu, subject, to);
+		if (sum && sum->moved)
+			note_move(subject, to);
+	}
 }
 
 /* --for-each-cgroup: those that are there, then those that came and went. */

@@ -31,7 +31,8 @@ static bool has_topdown(const struct meter *meter)
  * as it leaves. So can those of Intel's top-down events, which the kernel puts into an error state
  * as their group is taken apart: commit 9f0c4fa111dc ("perf/core: Add a new PERF_EV_CAP_SIBLING
  * event capability"). We hook that only if we must: within an RCU grace period of any tracepoint's
- * last use, as in the run before this one, the kernel makes a new hook wait, for some 70 ms.
+ * last use, as in the run before this one, the kernel makes a new hook wait, for some 70 ms:
+ * commit 7b40066c97ec ("tracepoint: Use rcu get state and cond sync for static call updates").
  */
 static struct error *hook_if_need_be(struct cpus_state *state)
 {

@@ -222,6 +222,7 @@ void account_add(const struct ledger *ledger, struct account *sum, const struct 
 {
 	sum->ns += more->ns;
 	sum->runs += more->runs;
+	sum->moved += more->moved;
 	for (size_t i = 0; i < ledger->program.settings->nr_columns; i++) {
 		sum->cells[i].raw += more->cells[i].raw;
 		sum->cells[i].enabled_ns += more->cells[i].enabled_ns;

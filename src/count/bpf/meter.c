@@ -103,13 +103,14 @@ static struct error *link_more_banks(struct meter *meter, const struct indexes *
 static void wire_bank(struct meter *meter, size_t index)
 {
 	const struct bank *bank = &meter->banks.at[index];
-	size_t nr_rows = meter->orders.at[bank->order].design.rows.n;
+	const struct bank_design *design = &meter->orders.at[bank->order].design;
 
 	cpuset_for_each(cpu, bank->cpus) {
 		struct gauge *gauges = meter->gauges + cpu.nr * meter->nr_columns +
 				       meter->first_columns.at[bank->order];
 
-		for (size_t row = 0; row < nr_rows; row++) {
+		for (size_t row = 0; row < design->rows.n; row++) {
+			gauges[row].pinned = group_leader(meter->plan, design->group)->attr.pinned;
 			gauges[row].slot = row * bank_stride(meter->plan) + cpu.nr;
 			__atomic_store_n(&gauges[row].bank, index + 1, __ATOMIC_RELEASE);
 		}
@@ -327,12 +328,15 @@ void meter_salvage(struct meter *meter, struct cpu cpu, struct readings *reading
 	for (size_t column = 0; column < meter->nr_columns; column++) {
 		struct gauge *gauge = &meter->gauges[cpu.nr * meter->nr_columns + column];
 		struct bpf_perf_event_value now;
+		uint32_t bank = gauge->bank;
+		bool was_read = gauge->last_bank == bank;
 
-		if (!gauge->bank || gauge->last_bank != gauge->bank)
+		/* The event is dead, and would look like a pinned one without a counter. */
+		gauge->bank = gauge->last_bank = 0;
+		if (!bank || !was_read)
 			continue;
-		if (!bank_read_own(&meter->banks.at[gauge->bank - 1], gauge->slot, &now)) {
+		if (!bank_read_own(&meter->banks.at[bank - 1], gauge->slot, &now)) {
 			note_lost(meter, column, cpu, &readings->notices);
-			gauge->last_bank = 0;
 			continue;
 		}
 		account->cells[column] = (struct cell){
@@ -340,7 +344,6 @@ void meter_salvage(struct meter *meter, struct cpu cpu, struct readings *reading
 			.enabled_ns = now.enabled - gauge->last.enabled_ns,
 			.running_ns = now.running - gauge->last.running_ns,
 		};
-		gauge->last = (typeof(gauge->last)){ now.counter, now.enabled, now.running };
 	}
 	account_deliver(account, cpu, NO_INDEX, &to);
 }

@@ -11,12 +11,26 @@ struct tasks_state {
 	struct tasks_bpf *skel;
 	struct task_rows rows;
 	struct meter meter;
+	struct cpuset *seen; /* the CPUs that have been online */
+	uint64_t absent_ns;  /* the time that targets ran on others before they had banks */
 	uint64_t reported_uncounted_ns;
 };
 
 static struct tasks_state *state_of(struct source_state *base)
 {
 	return container_of(base, struct tasks_state, base);
+}
+
+/* A target may reach a new CPU before we do, so its time there is taken from the start. */
+static struct error *watch_absent_cpus(struct tasks_state *state)
+{
+	const struct machine *machine = state->base.plan->machine;
+
+	state->seen = cpuset_copy(machine->online);
+	cpuset_for_each(cpu, machine->possible)
+		if (!cpuset_has(state->seen, cpu))
+			TRY(ledger_watch(&state->meter.ledger, cpu));
+	return NULL;
 }
 
 static struct error *tasks_open(struct source_state *base)
@@ -33,13 +47,14 @@ static struct error *tasks_open(struct source_state *base)
 	TRY(loader_attach(skel->progs.on_exec, &skel->links.on_exec));
 	TRY(loader_attach(skel->progs.on_switch, &skel->links.on_switch));
 	TRY(task_rows_adopt(&state->rows, skel->maps.wanted_tasks, skel->progs.adopt));
+	TRY(watch_absent_cpus(state));
 	return meter_start(&state->meter);
 }
 
 /* A task's own events would have survived hotplug; a bank has a gap until it is opened again. */
 static void warn_of_gap(struct tasks_state *state, struct readings *readings)
 {
-	uint64_t uncounted_ns = state->skel->bss->troubles.uncounted_ns;
+	uint64_t uncounted_ns = state->skel->bss->troubles.uncounted_ns + state->absent_ns;
 
 	if (uncounted_ns > state->reported_uncounted_ns)
 		notice_touch_all(
@@ -63,13 +78,25 @@ static struct error *tasks_read(struct source_state *base, struct readings *read
 
 static struct error *tasks_hotplug(struct source_state *base, struct cpu cpu, bool online)
 {
-	return meter_hotplug(&state_of(base)->meter, cpu, online);
+	struct tasks_state *state = state_of(base);
+	bool counts = false;
+
+	TRY(meter_hotplug(&state->meter, cpu, online));
+	if (!online || cpuset_has(state->seen, cpu))
+		return NULL;
+	cpuset_add(state->seen, cpu);
+	vec_for_each(counter, &state->meter.counters)
+		counts |= cpuset_has(base->plan->counters.at[*counter].cpus, cpu);
+	if (counts)
+		state->absent_ns += state->meter.ledger.states[cpu.nr].owned_ns;
+	return NULL;
 }
 
 static void tasks_close(struct source_state *base)
 {
 	struct tasks_state *state = state_of(base);
 
+	cpuset_free(state->seen);
 	meter_close(&state->meter);
 	task_rows_close(&state->rows);
 	tasks_bpf__destroy(state->skel);
