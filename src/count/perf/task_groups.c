@@ -174,15 +174,13 @@ bool task_groups_are_whole(const struct task_groups *task)
 	return true;
 }
 
-static struct error *read_dummies(const struct task_groups *task, const struct timing *timing,
-				  struct pmu_times *times)
+static struct error *read_cpu_dummies(const struct task_groups *task, const struct timing *timing,
+				      struct pmu_times *times)
 {
 	const int *fd = task->dummies.at;
 	uint64_t others_ns = 0;
 	struct totals totals;
 
-	TRY(dummy_read(task->dummies.at[task->dummies.n - 1], &totals));
-	times->task_ns = totals.running_ns;
 	cpuset_for_each(cpu, timing->cpus) {
 		size_t pmu = pmu_of_cpu(timing, cpu);
 
@@ -318,9 +316,17 @@ struct error *task_groups_read(struct task_groups *task, struct timing *timing, 
 	scoped_mem struct pmu_time *by_pmu = mem_new(timing->clocks.n + 1, struct pmu_time);
 	struct pmu_times times = { by_pmu, timing->clocks.n + 1 };
 	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+	struct totals total;
 
-	if (task->dummies.n)
-		TRY(read_dummies(task, timing, &times));
+	if (task->dummies.n) {
+		TRY(dummy_read(task->dummies.at[task->dummies.n - 1], &total));
+		/* Most threads of a large process sleep, and then nothing else can have changed. */
+		if (task->was_read && total.running_ns == task->total_ns)
+			return NULL;
+		task->was_read = true;
+		times.task_ns = task->total_ns = total.running_ns;
+		TRY(read_cpu_dummies(task, timing, &times));
+	}
 	TRY(read_groups(task, timing, &times));
 
 	if (task->dummies.n) {

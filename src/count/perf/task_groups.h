@@ -37,6 +37,8 @@ struct task_groups {
 	VEC(uint64_t) delivered_ns; /* by PMU */
 	uint64_t opening_ns;	    /* how long a task that was running took to attach to */
 	uint64_t unexplained_ns;
+	bool was_read;
+	uint64_t total_ns; /* as of that read */
 };
 
 /* ESRCH if the task is gone. The caller deinitialises @task after a failure too. */
