@@ -25,7 +25,8 @@ CLEANFILES =
 EXTRA_DIST =
 
 include src/util/Makemodule.am
-include pmu/Makemodule.am
+include pmu/machine/Makemodule.am
+include pmu/event/Makemodule.am
 include pmu/metric/Makemodule.am
 include src/plan/Makemodule.am
 include bpf/Makemodule.am
@@ -72,7 +73,7 @@ CLEANFILES += $(call bpf_products,$(bpf_programs))
 $(libhstat_a_OBJECTS): | config.h $(skeletons) $(BUILT_SOURCES)
 -include $(wildcard bpf/*.d)
 
-# make pmu/cpuset.tidy: clang-tidy on one file, with the flags that it is built with.
+# make pmu/machine/cpuset.tidy: clang-tidy on one file, with the flags that it is built with.
 # The analyzer follows a fifth as many paths as by default, to keep the tests short.
 TIDY = clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=45000)
 %.bpf.tidy: %.bpf.c

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 AC_PREREQ([2.69])
 AC_INIT([hstat], [0.1.0])
-AC_CONFIG_SRCDIR([pmu/Makemodule.am])
+AC_CONFIG_SRCDIR([pmu/machine/Makemodule.am])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])
 AC_CANONICAL_HOST

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <math.h>
 
-#include "pmu/generic.h"
+#include "pmu/event/generic.h"
 #include "pmu/metric/binder.h"
 
 static const struct variable {

@@ -2,7 +2,7 @@
 /* design.h: what formulas need to know of a machine: its cores' designs, and its constants. */
 #pragma once
 
-#include "pmu/machine.h"
+#include "pmu/machine/machine.h"
 
 /* Core designs, as far as their formulas differ. */
 enum design {

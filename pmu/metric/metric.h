@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "pmu/catalog.h"
+#include "pmu/event/catalog.h"
 
 /* How perf's formats print a value. */
 enum metric_style {

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "pmu/syntax.h"
+#include "pmu/event/syntax.h"
 
 #define SYNTAX_HINT "write it as in 'instructions > +2%' or 'cpu_core/ipc < 1.5'"
 

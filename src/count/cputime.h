@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 
 struct cputime {
 	uint64_t user_ns, system_ns;

@@ -2,7 +2,7 @@
 /* hotplug.h: notices CPUs that leave and return, even if they did both since the last look. */
 #pragma once
 
-#include "pmu/machine.h"
+#include "pmu/machine/machine.h"
 
 struct hotplug;
 

@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 
 struct lifeline {
 	int fd; /* Polls as POLLHUP once it is cut. */

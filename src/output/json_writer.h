@@ -7,7 +7,7 @@
 
 #include "output/escape.h"
 #include "plan/notice.h"
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 
 /* Raised only when a field is removed or changes its meaning. */
 #define JSON_SCHEMA_VERSION 1

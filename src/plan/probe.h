@@ -4,7 +4,7 @@
 
 #include <linux/perf_event.h>
 
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 
 /* A group to try, the leader first. */
 struct trial {

@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "plan/notice.h"
-#include "pmu/event.h"
+#include "pmu/event/event.h"
 #include "util/lookup.h"
 
 enum subject_kind {

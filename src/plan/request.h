@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "pmu/catalog.h"
+#include "pmu/event/catalog.h"
 
 /* One -e or --pfm-events. */
 struct event_option {

@@ -2,7 +2,7 @@
 /* child.h: a command that is forked first, and executed once its counters are open. */
 #pragma once
 
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 #include "run/process.h"
 
 struct child_options {

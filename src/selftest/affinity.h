@@ -2,7 +2,7 @@
 /* affinity.h: the CPUs that the calling thread may run on. */
 #pragma once
 
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 
 must_check struct error *affinity_get(struct cpuset **ret);
 

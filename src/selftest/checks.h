@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "pmu/machine.h"
+#include "pmu/machine/machine.h"
 #include "selftest/scorecard.h"
 
 /* Returns the signal that interrupted the checks, or 0. Leaves the thread on a single CPU. */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 #include "util/str.h"
 
 #define WORKLOAD_OPTION "known-loop"

@@ -2,7 +2,7 @@
 /* Intel's JSON event lists. Each event that loads must be found by its name. */
 #include <assert.h>
 
-#include "pmu/event_list.h"
+#include "pmu/event/event_list.h"
 #include "tests/unit/support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <errno.h>
 
-#include "pmu/catalog.h"
+#include "pmu/event/catalog.h"
 #include "tests/unit/support/fuzz.h"
 
 static void check_event(struct event *event, const struct machine *machine)

@@ -2,7 +2,7 @@
 /* Intel's mapfile.csv. An error must name its line. */
 #include <assert.h>
 
-#include "pmu/mapfile.h"
+#include "pmu/event/mapfile.h"
 #include "tests/unit/support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The text of sysfs files. The first byte picks a file, and the rest is put in it. */
-#include "pmu/catalog.h"
+#include "pmu/event/catalog.h"
 #include "tests/unit/support/fuzz.h"
 #include "util/file.h"
 

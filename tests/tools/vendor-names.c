@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "pmu/catalog.h"
+#include "pmu/event/catalog.h"
 #include "util/json_file.h"
 
 static const char *text(struct json_object *entry, const char *key)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -5,7 +5,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 
 DEFINE_SCOPED(bpf_link, struct bpf_link *, bpf_link__destroy)
 

@@ -2,7 +2,7 @@
 /* peek.h: a look into one bank, with the smallest program that reads a counter. */
 #pragma once
 
-#include "pmu/cpuset.h"
+#include "pmu/machine/cpuset.h"
 
 /* An empty array for @nr_slots events, of the kind that a bank is. */
 must_check struct error *bank_array_new(size_t nr_slots, int *ret);

@@ -2,7 +2,7 @@
 /* encoded.h: checks on what a catalog makes of an event list. */
 #pragma once
 
-#include "pmu/catalog.h"
+#include "pmu/event/catalog.h"
 #include "tests/unit/support/fixture.h"
 
 /*

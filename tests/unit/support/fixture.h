@@ -2,7 +2,7 @@
 /* fixture.h: the machines of tests/machines, unpacked for a test. Any failure aborts. */
 #pragma once
 
-#include "pmu/machine.h"
+#include "pmu/machine/machine.h"
 
 /* fixture_new("rig"), or with lines that change it: fixture_new("rig", "sys/a/b:text", ...). */
 #define fixture_new(...) fixture_unpack((const char *const[]){ __VA_ARGS__, NULL })

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * catalog.h: from the names that users type to events. Asks the cheapest source first: generic
+ * names, sysfs, Intel's event lists, libpfm4; a source is loaded when a name first needs it.
+ */
+#pragma once
+
+#include "pmu/event/event.h"
+
+#define EVENT_LIMIT 4096      /* events in one request */
+#define EVENT_NAME_LIMIT 1024 /* bytes in one event */
+
+struct catalog;
+
+/* Reads nothing yet. @event_dir is NULL for the installed data folder, which need not exist. */
+struct catalog *catalog_new(const struct machine *machine, const char *event_dir);
+void catalog_free(struct catalog *catalog);
+DEFINE_SCOPED(catalog, struct catalog *, catalog_free)
+
+/* Both take every name. They differ in whose modifier a last :e or :i is. */
+enum event_syntax {
+	SYNTAX_PERF,
+	SYNTAX_LIBPFM
+};
+
+/*
+ * Append the events of a list; their item and group numbers go on from those in @events.
+ * A name that no PMU has is ENOENT, with the nearest name in the hint. An event whose count
+ * would be wrong on every PMU that has it is EOPNOTSUPP.
+ */
+must_check struct error *catalog_parse(struct catalog *catalog, const char *list,
+				       enum event_syntax syntax, struct events *events);
+
+/*
+ * One event on one core PMU, for a metric: quick to fail with ENOENT, since no hint is sought.
+ * An event of other PMUs (uncore, software) keeps all its encodings. With @core NULL, so does any.
+ * Here the PMU "cpu" means @core. A damaged event list is EBADMSG, and an event whose count would
+ * be wrong is EOPNOTSUPP.
+ */
+must_check struct error *catalog_resolve(struct catalog *catalog, const char *name,
+					 const struct pmu *core, struct event *ret);
+
+/* Whether sysfs has this event for @pmu. Unlike a lookup that fails, it loads no vendor's names. */
+bool catalog_has_alias(struct catalog *catalog, const struct pmu *pmu, const char *name);
+
+/* The path of Intel's metric file for a core PMU, or NULL in @ret if there is none. */
+must_check struct error *catalog_metric_file(struct catalog *catalog, const struct pmu *core,
+					     char **ret);
+
+/* The name of libpfm4's table for a core PMU, or NULL. Loads the library. */
+const char *catalog_pfm_table(struct catalog *catalog, const struct pmu *core);
+
+/* One name that --list shows. */
+struct listed {
+	char *name;
+	const char *kind;  /* hardware, cache, software, tool, pmu, vendor, libpfm4, tracepoint,
+			      metric */
+	char *description; /* may be NULL */
+	char *unit;	   /* may be NULL */
+	struct strings aliases;
+	struct strings groups; /* of a metric */
+	struct strings pmus;
+};
+
+struct listing {
+	VEC_FIELDS(struct listed);
+};
+
+/* Append the events that match @glob in any letter case; NULL matches all. */
+must_check struct error *catalog_list(struct catalog *catalog, const char *glob,
+				      struct listing *listing);
+void listing_deinit(struct listing *listing);
+
+static inline void drop_listing(struct listing *listing)
+{
+	listing_deinit(listing);
+}

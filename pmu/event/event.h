@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * event.h: events as the user names them, each with its encoding on every PMU that it stands for.
+ * Plain data: catalog.h makes them, and the plan decides where they open.
+ */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "pmu/machine/machine.h"
+
+enum event_kind {
+	EVENT_PMU, /* hardware, cache, raw, named and vendor events */
+	EVENT_SOFTWARE,
+	EVENT_TRACEPOINT,
+	EVENT_BREAKPOINT,
+	EVENT_TOOL,    /* config is an enum tool_event */
+	EVENT_OFF_CPU, /* config is an enum off_cpu_event; one encoding per core PMU, or software */
+};
+
+/* duration_time, user_time and system_time, in ns. */
+enum tool_event {
+	TOOL_DURATION,
+	TOOL_USER,
+	TOOL_SYSTEM
+};
+
+/* off-cpu, off-cpu-sleep, off-cpu-blocked and off-cpu-runqueue: counted in ns, shown in msec. */
+enum off_cpu_event {
+	OFF_CPU_ALL,
+	OFF_CPU_SLEEP,
+	OFF_CPU_BLOCKED,
+	OFF_CPU_RUNQUEUE
+};
+
+/* The event's own modifiers and its group's, together. */
+struct modifiers {
+	bool user, kernel, hypervisor; /* u k h: none of them means all */
+	bool guest, host;	       /* G H */
+	bool non_idle;		       /* I */
+	bool pinned, exclusive;	       /* D e */
+	bool weak;		       /* W */
+	bool bpf;		       /* b */
+	bool precise_max;	       /* P */
+	uint8_t precise;	       /* p to ppp */
+};
+
+/* What selects an event in an attr. A breakpoint has its address in config1, length in config2. */
+struct event_code {
+	uint32_t type, bp_type;
+	uint64_t config, config1, config2, config3;
+};
+
+/* Intel's big cores count top-down events only in a group that "slots" leads. */
+enum slots_role {
+	SLOTS_UNRELATED,
+	SLOTS_LEADER,
+	SLOTS_MEMBER
+};
+
+/* An event on one PMU. */
+struct encoding {
+	const struct pmu *pmu; /* NULL: a hardware event on a machine that has no core PMU */
+	bool missing;	       /* the name is real, but this PMU has no code for it */
+	bool raw;	       /* numbers that the user typed select the event, not a name alone */
+	char *why_refused;     /* set if it is missing because its count would be wrong */
+	/* A generic event has its PMU's type in the upper bits of config, on hybrid machines. */
+	struct event_code code;
+	/* The PMU's own code for a generic event, for kernels that refuse those bits. */
+	bool has_fallback;
+	struct event_code fallback;
+	/*
+	 * The usual name of the generic, software or tool event that this is, however it was spelt
+	 * ("cycles" for cpu_atom/cpu-cycles/ and Arm's cpu_cycles); else NULL. A static string.
+	 */
+	const char *generic;
+	enum slots_role slots;
+	double scale; /* 1 unless sysfs gives one; 1e-6 for msec */
+	char *unit;   /* "" if none */
+	bool snapshot, per_package;
+};
+
+/* The parts of PMU/EVENT,TERMS/MODIFIERS as they were typed. Any may be NULL. */
+struct spelling {
+	char *pmu;
+	char *event; /* NULL if a PMU was typed: then the event is among the terms */
+	char *terms;
+	char *modifiers; /* with those of its group that change what is counted */
+	char *name;	 /* from name= */
+};
+
+struct event {
+	enum event_kind kind;
+	/* As typed, with modifiers and no PMU (cycles:u for cpu_atom/cycles/u), or from name=. */
+	char *name;
+	struct spelling spelling;
+	bool renamed;	/* name= was given */
+	bool names_pmu; /* typed with a PMU, so --cputype and --hybrid-merge leave it alone */
+	bool percore;
+	struct modifiers mods;
+	/* Which typed item it came from, from 0: the matches of a tracepoint glob share one. */
+	size_t item;
+	size_t group;			/* which pair of braces it stood in, from 1; 0 for none */
+	VEC(struct encoding) encodings; /* at least one, in the order of machine->pmus */
+};
+
+struct events {
+	VEC_FIELDS(struct event);
+};
+
+void encoding_deinit(struct encoding *enc);
+void spelling_deinit(struct spelling *spelling);
+/* Set the name from the spelling. */
+void event_make_name(struct event *event);
+void event_clear_encodings(struct event *event);
+void event_deinit(struct event *event);
+void events_deinit(struct events *events);
+
+static inline void drop_events(struct events *events)
+{
+	events_deinit(events);
+}
+
+/*
+ * Whether the event counts the same thing on each core PMU that has it and has a CPU online, so
+ * that their total has a meaning. A name does. A raw code does if the architecture defines it, or
+ * if the PMUs are of one design. Reads sysfs for a raw code.
+ */
+bool event_is_alike(const struct event *event, const struct machine *machine);
+
+/* Count user mode only, for lack of privilege, and say so in the name and labels. */
+void event_restrict_to_user(struct event *event);
+
+/*
+ * The name in perf's rows, with its modifiers always. The caller frees it.
+ *   @enc NULL:  a row that sums all its PMUs: cycles:u, imc/cas_count_read/
+ *   @enc set:   one PMU's row: cpu_atom/cycles:u/ on a hybrid machine, cycles:u on another, cs
+ *   @unmerged:  as with -A: cs [software], uncore_imc_0/cas_count_read/
+ */
+char *event_label(const struct event *event, const struct encoding *enc,
+		  const struct machine *machine, bool unmerged);

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Every name that the catalog would take, for --list and for hints. */
+#include <errno.h>
+#include <sys/syscall.h>
+
+#include "pmu/event/pebs.h"
+#include "pmu/event/sources.h"
+
+struct lister {
+	struct catalog *catalog;
+	const char *glob;
+	struct listing *listing;
+	struct lookup by_name;
+	const struct pmu *pmu; /* whose libpfm4 table is being walked */
+};
+
+static void drop_lister(struct lister *lister)
+{
+	lookup_deinit(&lister->by_name);
+}
+
+static bool is_wanted(const struct lister *lister, const char *name)
+{
+	return name && syntax_glob_matches(lister->glob, name);
+}
+
+/*
+ * The entry for a name, made if it is new. NULL if a source of another kind has the name, since
+ * that one came first and is the one that a lookup finds.
+ */
+static struct listed *entry_for(struct lister *lister, const char *name, const char *kind,
+				const char *description)
+{
+	struct listing *listing = lister->listing;
+	size_t index = lookup_add(&lister->by_name, name, strlen(name), listing->n);
+
+	if (index == listing->n)
+		vec_push(listing, (struct listed){ .name = str_dup(name),
+						   .kind = kind,
+						   .description = str_dup(description) });
+	return str_equal(listing->at[index].kind, kind) ? &listing->at[index] : NULL;
+}
+
+static void add_pmu(struct listed *listed, const struct pmu *pmu)
+{
+	if (listed)
+		strings_add_once(&listed->pmus, "%s", pmu->name);
+}
+
+/* Returns 0 or an errno. Apple's PMUs insist on exclude_guest. */
+static int try_open(const struct event_code *code)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr),
+					.type = code->type,
+					.config = code->config,
+					.disabled = 1,
+					.exclude_kernel = 1,
+					.exclude_guest = 1 };
+	scoped_fd int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? errno : 0;
+}
+
+/* Sysfs names a PMU's generic hardware events, but only the kernel knows its cache events. */
+static bool is_counted(struct catalog *catalog, const struct generic_event *generic,
+		       const struct encoding *enc)
+{
+	int errnum;
+
+	if (!enc->pmu || generic->kind != EVENT_PMU)
+		return enc->pmu;
+	if (encoder_alias_for(catalog_encoder(catalog, enc->pmu), generic))
+		return true;
+	errnum = str_equal(catalog->machine->sysfs, "/sys") ? try_open(&enc->code) : EPERM;
+	if (errnum == EPERM || errnum == EACCES)
+		return generic->type == PERF_TYPE_HW_CACHE;
+	return !errnum;
+}
+
+static struct error *list_generic(struct lister *lister, const struct generic_event *generic)
+{
+	scoped_mem char *description = NULL;
+	struct listed *listed;
+	struct event event;
+
+	if (!is_wanted(lister, generic->name) && !is_wanted(lister, generic->other_name))
+		return NULL;
+	description = generic_describe(generic);
+	listed = entry_for(lister, generic->name, generic_class(generic), description);
+	listed->unit = str_dup(generic->unit);
+	if (generic->other_name)
+		strings_addf(&listed->aliases, "%s", generic->other_name);
+	TRY(catalog_resolve(lister->catalog, generic->name, NULL, &event));
+	vec_for_each(enc, &event.encodings)
+		if (is_counted(lister->catalog, generic, enc))
+			add_pmu(listed, enc->pmu);
+	event_deinit(&event);
+	return NULL;
+}
+
+/* Whether a bare name would find some other event than this PMU's. */
+static bool is_shadowed(struct catalog *catalog, const struct pmu *pmu, const char *alias)
+{
+	if (generic_named(alias))
+		return true;
+	vec_for_each(core, &catalog->machine->cores)
+		if (pmu->kind != PMU_CORE && catalog_has_alias(catalog, *core, alias))
+			return true;
+	return false;
+}
+
+/* Sysfs has no descriptions. These are for the events that people look for most. */
+static const char *describe_alias(const char *alias)
+{
+	static const char *const meanings[][2] = {
+		{ "slots", "Issue slots: cycles times the core's width" },
+		{ "topdown-retiring", "Slots that did useful work" },
+		{ "topdown-bad-spec", "Slots lost to wrong speculation" },
+		{ "topdown-fe-bound", "Slots that the front end did not fill" },
+		{ "topdown-be-bound", "Slots that the back end could not take" },
+		{ "topdown-heavy-ops", "Retiring slots of instructions with several operations" },
+		{ "topdown-br-mispredict", "Slots lost to mispredicted branches" },
+		{ "topdown-fetch-lat", "Slots lost to the latency of fetching" },
+		{ "topdown-mem-bound", "Slots lost waiting for memory" },
+		{ "stall_slot", "Slots in which no operation was sent for execution" },
+		{ "stall_slot_frontend", "Slots that the front end did not fill" },
+		{ "stall_slot_backend", "Slots that the back end could not take" },
+		{ "op_spec", "Operations executed, speculatively or not" },
+		{ "op_retired", "Operations retired" },
+		{ "energy-pkg", "Energy used by the package" },
+		{ "energy-cores", "Energy used by the cores" },
+		{ "energy-ram", "Energy used by memory" },
+		{ "energy-gpu", "Energy used by the built-in graphics" },
+		{ "energy-psys", "Energy used by the whole platform" },
+		{ "cas_count_read", "Data read from memory" },
+		{ "cas_count_write", "Data written to memory" },
+		{ "data_read", "Data read from memory" },
+		{ "data_write", "Data written to memory" },
+		{ "data_total", "Data read from and written to memory" },
+		{ "tsc", "Ticks of the time stamp counter" },
+		{ "aperf", "Cycles at the actual frequency while not idle" },
+		{ "mperf", "Cycles at the base frequency while not idle" },
+		{ "smi", "System management interrupts" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(meanings); i++)
+		if (str_equal(alias, meanings[i][0]))
+			return meanings[i][1];
+	return NULL;
+}
+
+static bool alias_needs_pebs(struct catalog *catalog, const struct pmu *pmu, const char *alias)
+{
+	struct event_code code = { .type = pmu->type };
+
+	return pmu->kind == PMU_CORE &&
+	       encoder_alias_code(catalog_encoder(catalog, pmu), alias, &code) &&
+	       pebs_is_needed(catalog, pmu, &code);
+}
+
+static void list_alias(struct lister *lister, const struct pmu *pmu, const char *alias)
+{
+	struct encoder *encoder = catalog_encoder(lister->catalog, pmu);
+	scoped_mem char *full = str_fmt("%s/%s/", pmu->name, alias), *description = NULL;
+	bool shadowed = is_shadowed(lister->catalog, pmu, alias);
+	struct listed *listed;
+
+	if ((shadowed && pmu->kind == PMU_CORE) ||
+	    (!is_wanted(lister, alias) && !is_wanted(lister, full)) ||
+	    alias_needs_pebs(lister->catalog, pmu, alias))
+		return;
+	/* Failing words, the code is the next best thing, where the PMUs agree on it. */
+	description = str_dup(describe_alias(alias)) ?: encoder_alias_file(encoder, alias, "");
+	listed = entry_for(lister, shadowed ? full : alias, "pmu", description);
+	if (!listed)
+		return;
+	if (!str_equal(listed->description, description))
+		str_replace(&listed->description, NULL);
+	listed->unit = listed->unit ?: encoder_alias_file(encoder, alias, ".unit");
+	add_pmu(listed, pmu);
+}
+
+static bool fits(struct catalog *catalog, const struct vendor_event *event, const struct pmu *core)
+{
+	scoped(terms) struct terms terms = {};
+	struct event_code code = { .type = core->type };
+	struct error *err =
+		syntax_split_terms(event->terms, &terms) ?:
+			encoder_set_fields(catalog_encoder(catalog, core), &terms, &code);
+	bool ok = !err;
+
+	error_free(err);
+	return ok && !pebs_is_needed(catalog, core, &code);
+}
+
+static struct error *list_vendor(struct lister *lister, const struct pmu *pmu)
+{
+	struct perfmon *perfmon = lister->catalog->perfmon;
+	bool core = pmu->kind == PMU_CORE;
+	const struct event_list *list;
+	const char *unit = NULL;
+	bool on_pmu = core;
+
+	if (pmu->kind == PMU_OTHER)
+		return NULL;
+	TRY(perfmon_events(perfmon, core ? pmu : NULL, &list));
+	vec_for_each(event, list) {
+		const char *its_unit = event->pmus.n ? event->pmus.at[0] : NULL;
+
+		/* A server has hundreds of PMUs and thousands of events, in runs of one unit. */
+		if (!str_equal(unit, its_unit))
+			on_pmu = its_unit ? perfmon_counts_on(perfmon, event, pmu) : core;
+		unit = its_unit;
+		if (on_pmu && !event->why_not && is_wanted(lister, event->name) &&
+		    (!core || fits(lister->catalog, event, pmu)))
+			add_pmu(entry_for(lister, event->name, "vendor", event->description), pmu);
+	}
+	return NULL;
+}
+
+/* Listed in perf's spelling, with the library's own as an alias. */
+static void list_libpfm(void *context, const struct pfm_entry *entry)
+{
+	struct lister *lister = context;
+	scoped_mem char *own =
+		str_fmt("%s%s%s", entry->event, entry->umask ? ":" : "", entry->umask ?: "");
+	scoped_mem char *name = event_list_spelling(own);
+	struct listed *listed;
+
+	if (generic_named(name) || (!is_wanted(lister, name) && !is_wanted(lister, own)) ||
+	    pebs_is_needed(lister->catalog, lister->pmu, &entry->code))
+		return;
+	listed = entry_for(lister, name, "libpfm4", entry->description);
+	if (listed && entry->umask)
+		strings_add_once(&listed->aliases, "%s", own);
+	add_pmu(listed, lister->pmu);
+}
+
+/* Most users may not read tracefs, and the rest of the list is still of use to them. */
+static void list_tracepoints(struct lister *lister)
+{
+	const struct pmu *pmu = machine_pmu(lister->catalog->machine, "tracepoint");
+	scoped(strings) struct strings names = {};
+
+	error_free(tracefs_match(lister->catalog->tracefs, NULL, NULL, &names));
+	vec_for_each(name, &names)
+		if (is_wanted(lister, *name))
+			add_pmu(entry_for(lister, *name, "tracepoint", NULL), pmu);
+}
+
+static int compare_listed(const void *left, const void *right)
+{
+	const struct listed *a = left, *b = right;
+
+	return strverscmp(a->name, b->name);
+}
+
+/* Sort the entries from *@start on, and begin the next section after them. */
+static void end_section(struct lister *lister, size_t *start)
+{
+	struct listing *listing = lister->listing;
+
+	if (listing->n > *start)
+		qsort(listing->at + *start, listing->n - *start, sizeof(*listing->at),
+		      compare_listed);
+	*start = listing->n;
+}
+
+struct error *catalog_list(struct catalog *catalog, const char *glob, struct listing *listing)
+{
+	scoped(lister) struct lister lister = { catalog, glob, listing };
+	const struct machine *machine = catalog->machine;
+	size_t start;
+
+	for (size_t i = 0; generic_at(i); i++)
+		TRY(list_generic(&lister, generic_at(i)));
+	start = listing->n;
+	vec_for_each(pmu, &machine->pmus) {
+		const struct strings *aliases = encoder_aliases(catalog_encoder(catalog, pmu));
+
+		vec_for_each(alias, aliases)
+			list_alias(&lister, pmu, *alias);
+	}
+	/* Sorting moves entries only among their own kind, which is all that later sections ask. */
+	end_section(&lister, &start);
+	vec_for_each(pmu, &machine->pmus)
+		TRY(list_vendor(&lister, pmu));
+	end_section(&lister, &start);
+	vec_for_each(core, &machine->cores) {
+		lister.pmu = *core;
+		pfm_walk(catalog->pfm, *core, list_libpfm, &lister);
+	}
+	end_section(&lister, &start);
+	list_tracepoints(&lister);
+	return NULL;
+}
+
+void listing_deinit(struct listing *listing)
+{
+	vec_for_each(listed, listing) {
+		free(listed->name);
+		free(listed->description);
+		free(listed->unit);
+		strings_deinit(&listed->aliases);
+		strings_deinit(&listed->groups);
+		strings_deinit(&listed->pmus);
+	}
+	vec_deinit(listing);
+}

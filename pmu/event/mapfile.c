@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "pmu/event/mapfile.h"
+
+#include <errno.h>
+
+enum column {
+	COLUMN_MODEL,
+	COLUMN_FILE,
+	COLUMN_KIND,
+	COLUMN_ROLE, /* only this one may be absent, as it is from before hybrid chips */
+	NR_COLUMNS
+};
+
+static const char *const column_names[NR_COLUMNS] = { "Family-model", "Filename", "EventType",
+						      "Core Role Name" };
+
+static const struct {
+	const char *name;
+	enum map_kind kind;
+	bool needs_role;
+} kinds[] = {
+	{ "core", MAP_CORE },	    { "hybridcore", MAP_CORE, true },
+	{ "uncore", MAP_UNCORE },   { "uncore experimental", MAP_UNCORE },
+	{ "metrics", MAP_METRICS },
+};
+
+static const struct {
+	const char *name, *pmu;
+} roles[] = {
+	{ "Core", "cpu_core" },
+	{ "Atom", "cpu_atom" },
+	{ "LowPower_Atom", "cpu_lowpower" },
+};
+
+/* The row at *@cursor, as RFC 4180 has it: a spreadsheet may have saved the file. */
+static struct error *split_row(const char **cursor, char separator, struct strings *cells)
+{
+	const char *at = *cursor, *end = at + strcspn(at, "\r\n");
+	scoped_mem char *cell = mem_new(end - at + 1, char);
+	bool quoted = false;
+	size_t len = 0;
+
+	for (; at <= end; at++) {
+		if (at == end || (*at == separator && !quoted)) {
+			vec_push(cells, str_trim(str_ndup(cell, len)));
+			len = 0;
+		} else if (*at != '"') {
+			cell[len++] = *at;
+		} else if (quoted && at[1] == '"') {
+			cell[len++] = *at++;
+		} else {
+			quoted = !quoted;
+		}
+	}
+	*cursor = str_after(end, "\r\n") ?: end + !!*end;
+	return quoted ? error_new(EINVAL, NULL, "a quote is never closed") : NULL;
+}
+
+static struct error *read_header(const struct strings *cells, size_t places[NR_COLUMNS])
+{
+	for (int column = 0; column < NR_COLUMNS; column++) {
+		places[column] = NO_INDEX;
+		for (size_t i = 0; i < cells->n; i++)
+			if (!strcasecmp(cells->at[i], column_names[column]))
+				places[column] = i;
+		if (places[column] == NO_INDEX && column != COLUMN_ROLE)
+			return error_new(EINVAL, "it must be the mapfile.csv of Intel's perfmon",
+					 "the header has no column '%s'", column_names[column]);
+	}
+	return NULL;
+}
+
+/* "4" or "[01234]" as a set of bits; 0 if it is neither. */
+static uint16_t parse_steppings(const char *text)
+{
+	size_t len = strlen(text);
+	bool bracketed = len > 2 && *text == '[' && text[len - 1] == ']';
+	uint16_t steppings = 0;
+
+	if (!bracketed && len != 1)
+		return 0;
+	for (size_t i = bracketed; i < len - bracketed; i++) {
+		uint64_t stepping;
+
+		if (!str_to_u64((char[]){ text[i], '\0' }, 16, &stepping))
+			return 0;
+		steppings |= 1U << stepping;
+	}
+	return steppings;
+}
+
+/* GenuineIntel-FAMILY-MODEL[-STEPPINGS], with the family in decimal and the model in hex. */
+static struct error *match_model(const char *key, const struct core_model *cpu, uint16_t *steppings,
+				 bool *matches)
+{
+	scoped(strings) struct strings parts = {};
+	scoped_mem char *shown = NULL;
+	uint64_t family, model;
+
+	strings_split(&parts, key, '-');
+	*steppings = parts.n == 4 ? parse_steppings(parts.at[3]) : 0;
+	if ((parts.n != 3 && !*steppings) || strcasecmp(parts.at[0], "GenuineIntel") != 0 ||
+	    !str_to_u64(parts.at[1], 10, &family) || !str_to_u64(parts.at[2], 16, &model)) {
+		shown = str_excerpt(key);
+		return error_new(EINVAL, NULL, "'%s' is not a CPU model like GenuineIntel-6-97",
+				 shown);
+	}
+	*matches = cpu->vendor == VENDOR_INTEL && family == cpu->family && model == cpu->model;
+	return NULL;
+}
+
+static const char *pmu_of_role(const char *role)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
+		if (!strcasecmp(role, roles[i].name))
+			return roles[i].pmu;
+	return NULL;
+}
+
+static struct error *read_row(const struct strings *cells, const size_t places[NR_COLUMNS],
+			      const struct core_model *model, struct map_rows *rows)
+{
+	const char *values[NR_COLUMNS];
+	struct map_row row = {};
+	bool matches = false;
+
+	for (int column = 0; column < NR_COLUMNS; column++) {
+		values[column] = places[column] < cells->n ? cells->at[places[column]] : "";
+		if (!*values[column] && column != COLUMN_ROLE)
+			return error_new(EINVAL, NULL, "the row has no %s", column_names[column]);
+	}
+	TRY(match_model(values[COLUMN_MODEL], model, &row.steppings, &matches));
+	row.pmu = pmu_of_role(values[COLUMN_ROLE]);
+	if (!matches)
+		return NULL;
+	/* To skip the row would make that core type's events pass for unsupported. */
+	if (*values[COLUMN_ROLE] && !row.pmu)
+		return error_new(EINVAL, "hstat knows Core, Atom and LowPower_Atom",
+				 "'%.64s' is not a core role", values[COLUMN_ROLE]);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (strcasecmp(values[COLUMN_KIND], kinds[i].name) != 0)
+			continue;
+		if (kinds[i].needs_role && !row.pmu)
+			return error_new(EINVAL, NULL, "the row has no %s",
+					 column_names[COLUMN_ROLE]);
+		row.kind = kinds[i].kind;
+		row.file = str_dup(values[COLUMN_FILE] + strspn(values[COLUMN_FILE], "/"));
+		vec_push(rows, row);
+		return NULL;
+	}
+	/* Other kinds of file are of no use here, but a core type's list must not get lost. */
+	if (row.pmu && str_ends_with(values[COLUMN_FILE], "_core.json"))
+		return error_new(EINVAL, "a core type's list is 'hybridcore'",
+				 "'%.64s' is not an EventType", values[COLUMN_KIND]);
+	return NULL;
+}
+
+static bool is_blank(const struct strings *cells)
+{
+	vec_for_each(cell, cells)
+		if (**cell)
+			return false;
+	return true;
+}
+
+struct error *mapfile_parse(const char *text, const struct core_model *model, struct map_rows *rows)
+{
+	/* Where the comma is the decimal mark, spreadsheets save with semicolons. */
+	char separator = text[strcspn(text, ",;\t")];
+	size_t places[NR_COLUMNS] = {};
+	bool has_header = false;
+
+	for (size_t line = 1; *text; line++) {
+		scoped(strings) struct strings cells = {};
+		struct error *err = split_row(&text, separator, &cells);
+
+		if (!err && is_blank(&cells))
+			continue;
+		if (!err)
+			err = has_header ? read_row(&cells, places, model, rows) :
+					   read_header(&cells, places);
+		TRY(error_prefix(err, "line %zu", line));
+		has_header = true;
+	}
+	return has_header ? NULL : error_new(EINVAL, NULL, "line 1: the file is empty");
+}
+
+void drop_map_rows(struct map_rows *rows)
+{
+	vec_for_each(row, rows)
+		free(row->file);
+	vec_deinit(rows);
+}

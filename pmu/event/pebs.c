@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "pmu/event/pebs.h"
+
+#include <errno.h>
+
+#include "pmu/event/intel.h"
+#include "pmu/event/sources.h"
+
+/* The codes for which the kernel writes config1 to the load-latency register, MSR 0x3F6. */
+enum {
+	LATENCY_NEHALEM = 0x100b,
+	LATENCY_BIG_CORES = 0x01cd,
+	LATENCY_SMALL_CORES = 0x05d0,
+};
+
+/* On Sandy and Ivy Bridge, a bit of the PEBS control register enables this event. */
+#define PRECISE_STORE 0x02cd
+
+static bool is_precise_store(const struct core_model *model, uint64_t selector)
+{
+	return selector == PRECISE_STORE && model->family == 6 &&
+	       (model->model == 0x2a || model->model == 0x2d || model->model == 0x3a ||
+		model->model == 0x3e);
+}
+
+static bool may_be_latency(uint64_t selector)
+{
+	return selector == LATENCY_NEHALEM || selector == LATENCY_BIG_CORES ||
+	       selector == LATENCY_SMALL_CORES;
+}
+
+/* One design's load latency is another's divider event. A threshold or sysfs tells them apart. */
+static bool is_latency(struct encoder *encoder, const struct event_code *code)
+{
+	uint64_t selector = code->config & INTEL_SELECTOR;
+	struct event_code loads = {};
+
+	return may_be_latency(selector) &&
+	       (code->config1 || (encoder_alias_code(encoder, "mem-loads", &loads) &&
+				  (loads.config & INTEL_SELECTOR) == selector));
+}
+
+bool pebs_is_needed(struct catalog *catalog, const struct pmu *pmu, const struct event_code *code)
+{
+	uint64_t selector = code->config & INTEL_SELECTOR;
+	struct core_model model;
+
+	if (!pmu || pmu->kind != PMU_CORE || code->type != pmu->type ||
+	    (!may_be_latency(selector) && selector != PRECISE_STORE))
+		return false;
+	model = machine_core_model(catalog->machine, pmu);
+	return model.vendor == VENDOR_INTEL && (is_precise_store(&model, selector) ||
+						is_latency(catalog_encoder(catalog, pmu), code));
+}
+
+struct error *pebs_check(struct catalog *catalog, const struct pmu *pmu,
+			 const struct event_code *code)
+{
+	if (!pebs_is_needed(catalog, pmu, code))
+		return NULL;
+	return error_new(EOPNOTSUPP, "sample it with perf mem or perf record",
+			 "it counts only while PEBS samples it, so on %s it would read 0",
+			 pmu->name);
+}

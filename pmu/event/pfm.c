@@ -1,0 +1,443 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "pmu/event/pfm.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+/* Keeps out the library's own copy of <linux/perf_event.h>. */
+#define __PERFMON_PERF_EVENT_H__
+#include <perfmon/pfmlib_perf_event.h>
+
+#include "pmu/event/pfm_intel.h"
+
+/* A newer library has tables past the header's PFM_PMU_MAX. An event's index has room for these. */
+#define TABLE_LIMIT 1024
+/* The events that all of Intel's cores share. */
+#define INTEL_COMMON_TABLE "ix86arch"
+
+/* A core PMU gets the first row that fits it and whose table the library has. */
+static const struct {
+	const char *core;
+	const char *table;
+	uint8_t models[5]; /* Intel's; none means any */
+} known_tables[] = {
+	{ "Golden Cove", "spr", { 0x8f } },
+	{ "Golden Cove", "adl_glc", { 0x97, 0x9a } },
+	{ "Raptor Cove", "emr", { 0xcf } },
+	{ "Raptor Cove", "spr", { 0xcf } },
+	{ "Raptor Cove", "adl_glc", { 0xb7, 0xba, 0xbf } },
+	{ "Gracemont", "adl_grt" },
+	{ "Redwood Cove", "gnr", { 0xad, 0xae } },
+	{ "Crestmont", "arl_crt", { 0xaa, 0xac, 0xb5, 0xc5 } },
+	{ "Lion Cove", "arl_lnc" },
+	{ "Skymont", "arl_skt" },
+	{ "Zen 2", "amd64_fam17h_zen2" },
+	{ "Zen 3", "amd64_fam19h_zen3" },
+	{ "Zen 4", "amd64_fam19h_zen4" },
+	{ "Zen 5", "amd64_fam1ah_zen5" },
+	{ "Cortex-A53", "arm_ac53" },
+	{ "Cortex-A55", "arm_ac55" },
+	{ "Cortex-A57", "arm_ac57" },
+	{ "Cortex-A72", "arm_ac72" },
+	{ "Cortex-A76", "arm_ac76" },
+	{ "Neoverse N1", "arm_n1" },
+	{ "Neoverse N2", "arm_n2" },
+	{ "Neoverse N3", "arm_n3" },
+	{ "Neoverse V1", "arm_v1" },
+	{ "Neoverse V2", "arm_v2" },
+	{ "Neoverse V3", "arm_v3" },
+};
+
+/* Intel's older chips have one core type, so the model is enough. All are of family 6. */
+static const struct {
+	const char *table;
+	uint8_t models[6];
+} older_tables[] = {
+	{ "atom", { 0x1c, 0x26, 0x27, 0x35, 0x36 } },
+	{ "slm", { 0x37, 0x4c, 0x4d } },
+	{ "glm", { 0x5c, 0x5f } },
+	{ "tmt", { 0x86, 0x96 } },
+	{ "knl", { 0x57 } },
+	{ "knm", { 0x85 } },
+	{ "nhm", { 0x1a, 0x1e, 0x1f } },
+	{ "nhm_ex", { 0x2e } },
+	{ "wsm", { 0x25 } },
+	{ "wsm_dp", { 0x2c, 0x2f } },
+	{ "snb", { 0x2a } },
+	{ "snb_ep", { 0x2d } },
+	{ "ivb", { 0x3a } },
+	{ "ivb_ep", { 0x3e } },
+	{ "hsw", { 0x3c, 0x45, 0x46 } },
+	{ "hsw_ep", { 0x3f } },
+	{ "bdw", { 0x3d, 0x47 } },
+	{ "bdw_ep", { 0x4f, 0x56 } },
+	{ "skl", { 0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6 } },
+	{ "icl", { 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 } },
+	{ "icx", { 0x6a, 0x6c } },
+};
+
+struct pfm {
+	const struct machine *machine;
+	bool tried;
+	char *trouble;
+	VEC(pfm_pmu_info_t) tables;
+	typeof(pfm_initialize) *initialize;
+	typeof(pfm_strerror) *describe;
+	typeof(pfm_get_pmu_info) *table_info;
+	typeof(pfm_get_event_next) *next_event;
+	typeof(pfm_get_event_info) *event_info;
+	typeof(pfm_get_event_attr_info) *attr_info;
+	typeof(pfm_get_os_event_encoding) *encode;
+};
+
+struct pfm *pfm_new(const struct machine *machine)
+{
+	struct pfm *pfm = mem_new(1, struct pfm);
+
+	pfm->machine = machine;
+	return pfm;
+}
+
+/* The library's state belongs to the process, so it stays loaded for any other catalog. */
+void pfm_free(struct pfm *pfm)
+{
+	if (!pfm)
+		return;
+	vec_deinit(&pfm->tables);
+	free(pfm->trouble);
+	free(pfm);
+}
+
+/* Only this variable makes it encode for the other core types. The command must not inherit it. */
+static int initialize(const struct pfm *pfm)
+{
+	static const char variable[] = "LIBPFM_ENCODE_INACTIVE";
+	scoped_mem char *old = str_dup(getenv(variable));
+	int status;
+
+	setenv(variable, "1", true);
+	status = pfm->initialize();
+	if (old)
+		setenv(variable, old, true);
+	else
+		unsetenv(variable);
+	return status;
+}
+
+/* Returns what went wrong, or NULL. */
+static char *open_library(struct pfm *pfm)
+{
+	void *library = dlopen(LIBPFM_SONAME, RTLD_NOW | RTLD_LOCAL);
+	int status;
+
+	if (!library || !(pfm->initialize = dlsym(library, "pfm_initialize")) ||
+	    !(pfm->describe = dlsym(library, "pfm_strerror")) ||
+	    !(pfm->table_info = dlsym(library, "pfm_get_pmu_info")) ||
+	    !(pfm->next_event = dlsym(library, "pfm_get_event_next")) ||
+	    !(pfm->event_info = dlsym(library, "pfm_get_event_info")) ||
+	    !(pfm->attr_info = dlsym(library, "pfm_get_event_attr_info")) ||
+	    !(pfm->encode = dlsym(library, "pfm_get_os_event_encoding")))
+		return str_fmt("libpfm4 cannot be loaded (%s)", dlerror());
+	status = initialize(pfm);
+	return status ? str_fmt("libpfm4 cannot start (%s)", pfm->describe(status)) : NULL;
+}
+
+static void load(struct pfm *pfm)
+{
+	if (pfm->tried)
+		return;
+	pfm->tried = true;
+	pfm->trouble = open_library(pfm);
+	for (int id = 0; !pfm->trouble && id < TABLE_LIMIT; id++) {
+		pfm_pmu_info_t table = { .size = sizeof(table) };
+
+		if (pfm->table_info(id, &table) == PFM_SUCCESS)
+			vec_push(&pfm->tables, table);
+	}
+}
+
+const char *pfm_trouble(struct pfm *pfm)
+{
+	load(pfm);
+	return pfm->trouble;
+}
+
+static const pfm_pmu_info_t *table_named(struct pfm *pfm, const char *name)
+{
+	load(pfm);
+	vec_for_each(table, &pfm->tables)
+		if (str_equal(table->name, name))
+			return table;
+	return NULL;
+}
+
+/* What the library detected says nothing of a machine that is read from files. */
+static bool is_detected(const struct pfm *pfm, const pfm_pmu_info_t *table)
+{
+	return table->is_present && str_equal(pfm->machine->sysfs, "/sys");
+}
+
+static const char *older_table(const struct machine *machine, const struct core_model *model)
+{
+	if (model->vendor != VENDOR_INTEL || model->family != 6 || !model->model ||
+	    model->model > UINT8_MAX)
+		return NULL;
+	/* Skylake-SP and Cascade Lake share a model. */
+	if (model->model == 0x55)
+		return machine_stepping(machine) < 5 ? "skx" : "clx";
+	for (size_t i = 0; i < ARRAY_SIZE(older_tables); i++)
+		if (memchr(older_tables[i].models, model->model, sizeof(older_tables[i].models)))
+			return older_tables[i].table;
+	return NULL;
+}
+
+static const pfm_pmu_info_t *own_table(struct pfm *pfm, const struct pmu *core)
+{
+	struct core_model model = machine_core_model(pfm->machine, core);
+	const pfm_pmu_info_t *detected = NULL;
+	const char *older;
+
+	load(pfm);
+	for (size_t i = 0; i < ARRAY_SIZE(known_tables); i++) {
+		const uint8_t *models = known_tables[i].models;
+
+		if (str_equal(known_tables[i].core, model.name) &&
+		    (!*models || memchr(models, model.model, sizeof(known_tables[i].models))) &&
+		    table_named(pfm, known_tables[i].table))
+			return table_named(pfm, known_tables[i].table);
+	}
+	/* The library's choice holds only where there is one core type, and it sees only one. */
+	if (machine_is_hybrid(pfm->machine))
+		return NULL;
+	older = older_table(pfm->machine, &model);
+	if (older)
+		return table_named(pfm, older);
+	vec_for_each(table, &pfm->tables) {
+		if (table->type != PFM_PMU_TYPE_CORE || !is_detected(pfm, table) ||
+		    str_equal(table->name, INTEL_COMMON_TABLE))
+			continue;
+		if (detected)
+			return NULL;
+		detected = table;
+	}
+	return detected;
+}
+
+const char *pfm_table(struct pfm *pfm, const struct pmu *core)
+{
+	const pfm_pmu_info_t *table = own_table(pfm, core);
+
+	return table ? table->name : NULL;
+}
+
+/* Returns the library's status. @canonical may be NULL. */
+static int encode_in(const struct pfm *pfm, const char *table, const char *name,
+		     struct pfm_code *ret, char **canonical)
+{
+	const char *separator = strstr(name, "::");
+	scoped_mem char *full = str_fmt("%s::%s", table, separator ? separator + 2 : name);
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+	pfm_perf_encode_arg_t arg = { .attr = &attr, .fstr = canonical, .size = sizeof(arg) };
+	int status;
+
+	if (separator && strncasecmp(name, full, separator + 2 - name) != 0)
+		return PFM_ERR_NOTFOUND;
+	status = pfm->encode(full, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &arg);
+	if (status != PFM_SUCCESS)
+		return status;
+	/* Newer versions give none for their top-down pseudo events. */
+	if (canonical && !*canonical)
+		*canonical = str_dup(full);
+	*ret = (struct pfm_code){
+		.found = true,
+		.code = { attr.type, 0, attr.config, attr.config1, attr.config2 },
+		.mods = { .user = attr.exclude_kernel && !attr.exclude_user,
+			  .kernel = attr.exclude_user && !attr.exclude_kernel,
+			  .hypervisor = attr.exclude_user && attr.exclude_kernel,
+			  .guest = attr.exclude_host },
+	};
+	return PFM_SUCCESS;
+}
+
+/* Intel's ocr.demand_rfo.l3_miss is the library's OCR:DEMAND_RFO_L3_MISS. */
+static char *join_umasks(const char *name)
+{
+	char *joined = str_dup(name), *dot = strchr(joined, '.');
+
+	while (dot && (dot = strchr(dot + 1, '.')))
+		*dot = '_';
+	return joined;
+}
+
+/* One of the library's tables, in use for a core PMU. */
+struct core_table {
+	const struct pfm *pfm;
+	const char *name;
+	const struct pmu *core;
+	struct core_model model;
+};
+
+static bool library_code(const void *context, const char *name, struct event_code *ret)
+{
+	const struct core_table *table = context;
+	struct pfm_code code = {};
+
+	encode_in(table->pfm, table->name, name, &code, NULL);
+	*ret = code.code;
+	return code.found;
+}
+
+static struct error *check_intel(const struct core_table *table, const char *name,
+				 const char *canonical, struct event_code *code)
+{
+	struct pfm_answer answer = { .table = table->name,
+				     .model = &table->model,
+				     .asked = name,
+				     .canonical = canonical,
+				     .encode = library_code,
+				     .context = table };
+
+	return table->model.vendor == VENDOR_INTEL ? pfm_intel_mend(&answer, code) : NULL;
+}
+
+static struct error *encode_for_core(const struct core_table *table, const char *name,
+				     struct pfm_code *ret)
+{
+	scoped_mem char *joined = join_umasks(name), *canonical = NULL;
+	const char *asked = joined;
+	struct pfm_code found = {};
+	int status = encode_in(table->pfm, table->name, asked, &found, &canonical);
+
+	if (status == PFM_ERR_ATTR && !str_equal(joined, name)) {
+		asked = name;
+		status = encode_in(table->pfm, table->name, asked, &found, &canonical);
+	}
+	if (status == PFM_ERR_NOTFOUND || status == PFM_ERR_ATTR || status == PFM_ERR_INVAL)
+		return NULL;
+	if (status != PFM_SUCCESS)
+		return error_new(ENOENT, "hstat --list shows each event with its unit masks",
+				 "libpfm4 refuses it: %s", table->pfm->describe(status));
+	TRY(check_intel(table, asked, canonical, &found.code));
+	/* The library gives every core event the raw type, which is only the biggest core's. */
+	found.code.type = table->core->type;
+	found.raw = strstr(canonical, ":0x");
+	*ret = found;
+	return NULL;
+}
+
+static struct core_table core_table(const struct pfm *pfm, const struct pmu *core, const char *name)
+{
+	return (struct core_table){ pfm, name, core, machine_core_model(pfm->machine, core) };
+}
+
+/* The library finds an uncore table's PMU in sysfs itself. */
+static void encode_for_uncore(struct pfm *pfm, const struct pmu *pmu, const char *name,
+			      struct pfm_code *ret)
+{
+	vec_for_each(table, &pfm->tables) {
+		struct pfm_code code = {};
+
+		if (table->type == PFM_PMU_TYPE_UNCORE && is_detected(pfm, table) &&
+		    encode_in(pfm, table->name, name, &code, NULL) == PFM_SUCCESS &&
+		    code.code.type == pmu->type) {
+			*ret = (struct pfm_code){ .found = true, .code = code.code };
+			return;
+		}
+	}
+}
+
+struct error *pfm_encode(struct pfm *pfm, const struct pmu *pmu, const char *name,
+			 struct pfm_code *ret)
+{
+	const pfm_pmu_info_t *common = table_named(pfm, INTEL_COMMON_TABLE);
+	struct core_table table;
+
+	*ret = (struct pfm_code){};
+	if (pmu->kind == PMU_UNCORE)
+		encode_for_uncore(pfm, pmu, name, ret);
+	if (pmu->kind != PMU_CORE)
+		return NULL;
+	table = core_table(pfm, pmu, pfm_table(pfm, pmu));
+	if (table.name)
+		TRY(encode_for_core(&table, name, ret));
+	if (!ret->found && common && is_detected(pfm, common)) {
+		table.name = common->name;
+		TRY(encode_for_core(&table, name, ret));
+	}
+	return NULL;
+}
+
+struct pfm_code pfm_encode_generic(struct pfm *pfm, const char *name)
+{
+	struct pfm_code code = {};
+
+	if (!pfm_trouble(pfm))
+		encode_in(pfm, "perf", name, &code, NULL);
+	return code;
+}
+
+bool pfm_has_umask(struct pfm *pfm, const char *name, const char *suffix)
+{
+	scoped_mem char *whole = str_fmt("%s:%s", name, suffix);
+	scoped_mem char *mark = str_fmt(":%s:", suffix);
+
+	load(pfm);
+	vec_for_each(table, &pfm->tables) {
+		scoped_mem char *canonical = NULL;
+		struct pfm_code code;
+
+		/* There, a unit mask stands bare, and a modifier has a value. */
+		if (encode_in(pfm, table->name, whole, &code, &canonical) == PFM_SUCCESS &&
+		    strstr(canonical, mark))
+			return true;
+	}
+	return false;
+}
+
+/* A table has names that are refused, and others that it will not encode without attributes. */
+static void visit_if_encoded(const struct core_table *table, struct pfm_entry *entry,
+			     pfm_visitor *visit, void *context)
+{
+	scoped_mem char *name =
+		str_fmt("%s%s%s", entry->event, entry->umask ? ":" : "", entry->umask ?: "");
+	struct pfm_code found = {};
+
+	error_free(encode_for_core(table, name, &found));
+	entry->code = found.code;
+	if (found.found)
+		visit(context, entry);
+}
+
+static void walk_event(const struct core_table *table, const pfm_event_info_t *event,
+		       pfm_visitor *visit, void *context)
+{
+	struct pfm_entry entry = { .event = event->name, .description = event->desc };
+
+	for (int i = 0; i < event->nattrs; i++) {
+		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
+
+		if (table->pfm->attr_info(event->idx, i, PFM_OS_PERF_EVENT, &attr) != PFM_SUCCESS ||
+		    attr.type != PFM_ATTR_UMASK)
+			continue;
+		entry.umask = attr.name;
+		entry.description = attr.desc;
+		visit_if_encoded(table, &entry, visit, context);
+	}
+	if (!entry.umask)
+		visit_if_encoded(table, &entry, visit, context);
+}
+
+void pfm_walk(struct pfm *pfm, const struct pmu *core, pfm_visitor *visit, void *context)
+{
+	const pfm_pmu_info_t *info = own_table(pfm, core);
+	struct core_table table;
+
+	if (!info)
+		return;
+	table = core_table(pfm, core, info->name);
+	for (int idx = info->first_event; idx >= 0; idx = pfm->next_event(idx)) {
+		pfm_event_info_t event = { .size = sizeof(event) };
+
+		if (pfm->event_info(idx, PFM_OS_PERF_EVENT, &event) == PFM_SUCCESS)
+			walk_event(&table, &event, visit, context);
+	}
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* sources.h: the inside of a catalog: where names come from, and how one is looked up. */
+#pragma once
+
+#include "pmu/event/catalog.h"
+#include "pmu/event/encoder.h"
+#include "pmu/event/perfmon.h"
+#include "pmu/event/pfm.h"
+#include "pmu/event/tracefs.h"
+
+struct catalog {
+	const struct machine *machine;
+	struct encoder **encoders; /* by place in machine->pmus */
+	struct tracefs *tracefs;
+	struct perfmon *perfmon;
+	struct pfm *pfm;
+};
+
+static inline struct encoder *catalog_encoder(struct catalog *catalog, const struct pmu *pmu)
+{
+	return catalog->encoders[pmu - catalog->machine->pmus.at];
+}
+
+struct pmu_refs {
+	VEC_FIELDS(const struct pmu *);
+};
+
+/* An event to look up. */
+struct query {
+	struct pmu_refs pmus; /* those typed; none means any */
+	char *name;	      /* NULL if the fields alone make the event */
+	struct terms fields;  /* they replace the named event's own */
+};
+
+/*
+ * Give @event its kind and encodings from the first source that knows the name, and add any
+ * modifiers that were part of the name. If no source does, @event gets no encoding.
+ */
+must_check struct error *sources_find(struct catalog *catalog, const struct query *query,
+				      struct event *event);
+/* The same for a perf_event_attr's numbers. ENOENT if no PMU has that type. */
+must_check struct error *sources_find_code(struct catalog *catalog, struct event_code code,
+					   struct event *event);
+
+/* Whether a name is known without loading any vendor's. */
+bool sources_is_builtin(struct catalog *catalog, const char *name);
+/* Whether a vendor has an event @name with the unit mask @suffix. */
+bool sources_has_umask(struct catalog *catalog, const char *name, const char *suffix);

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "pmu/event/unknown.h"
+
+#include <errno.h>
+
+/* Also fills @pmus, if the name is spelt right and only its PMU is wrong. */
+static char *nearest_event(struct catalog *catalog, const char *name, struct strings *pmus)
+{
+	scoped(listing) struct listing listing = {};
+	struct nearest nearest = { .word = name };
+
+	error_free(catalog_list(catalog, NULL, &listing));
+	vec_for_each(listed, &listing) {
+		nearest_offer(&nearest, listed->name);
+		vec_for_each(alias, &listed->aliases)
+			nearest_offer(&nearest, *alias);
+		if (nearest.name && !nearest.distance) {
+			*pmus = listed->pmus;
+			listed->pmus = (struct strings){};
+			break;
+		}
+	}
+	return nearest.name;
+}
+
+static bool has_intel_list(struct catalog *catalog, const struct pmu *core)
+{
+	const struct event_list *list = NULL;
+
+	error_free(perfmon_events(catalog->perfmon, core, &list));
+	return list && list->n;
+}
+
+/* Why some core type has no vendor's names at all, and what to do; or NULL. */
+static char *missing_names(struct catalog *catalog)
+{
+	const struct machine *machine = catalog->machine;
+	scoped(strings) struct strings lacking = {};
+	scoped_mem char *cores = NULL, *why = NULL, *advice = NULL;
+
+	vec_for_each(core, &machine->cores)
+		if (!has_intel_list(catalog, *core) && !pfm_table(catalog->pfm, *core))
+			strings_add_once(&lacking, "%s",
+					 machine_core_model(machine, *core).name ?: (*core)->name);
+	if (!lacking.n)
+		return NULL;
+	cores = strings_join(&lacking, " or ");
+	why = str_dup(pfm_trouble(catalog->pfm)) ?: str_fmt("libpfm4 has no table for %s", cores);
+	if (machine_core_model(machine, NULL).vendor != VENDOR_INTEL)
+		return take_ptr(&why);
+	advice = perfmon_advice(catalog->perfmon);
+	return str_fmt("%s; %s", why, advice);
+}
+
+static char *general_hint(struct catalog *catalog)
+{
+	if (!catalog->machine->cores.n)
+		return str_dup(
+			"this machine has no core PMU, so no vendor events; see hstat --list");
+	return str_dup("hstat --list shows this machine's events");
+}
+
+/* If @name is SYSTEM:WORD and the kernel has tracepoints of that system, where to find them. */
+static char *tracepoint_hint(struct catalog *catalog, const char *name)
+{
+	scoped_mem char *system = str_ndup(name, strcspn(name, ":"));
+	scoped(strings) struct strings known = {};
+
+	if (strchr(name, ':'))
+		error_free(tracefs_match(catalog->tracefs, system, NULL, &known));
+	return known.n ? str_fmt("hstat --list='%s:*' shows the tracepoints", system) : NULL;
+}
+
+static struct error *unknown_name(struct catalog *catalog, const struct draft *draft)
+{
+	scoped(strings) struct strings pmus = {};
+	scoped_mem char *nearest = nearest_event(catalog, draft->query.name, &pmus);
+	scoped_mem char *shown = str_excerpt(draft->query.name);
+	scoped_mem char *why = missing_names(catalog), *others = strings_join(&pmus, ", ");
+	const char *pmu = draft->spelling.pmu;
+	struct error *err =
+		pmu ? error_new(ENOENT, NULL, "%s has no event or term '%s'", pmu, shown) :
+		      error_new(ENOENT, NULL, "unknown event '%s'", shown);
+
+	if (pmu && pmus.n)
+		return error_hint(err, "it is an event of %s", others);
+	if (nearest)
+		return error_hint(err, "did you mean '%s'?%s%s", nearest, why ? " If not: " : "",
+				  why ?: "");
+	if (strpbrk(draft->query.name, " \t\n"))
+		return error_hint(err, "separate events with commas");
+	err->hint = tracepoint_hint(catalog, draft->query.name) ?:
+			    take_ptr(&why)			?:
+								  general_hint(catalog);
+	return err;
+}
+
+static struct error *unknown_pmu(struct catalog *catalog, const char *name)
+{
+	const struct machine *machine = catalog->machine;
+	scoped_mem char *shown = str_excerpt(name), *cores = NULL, *best = NULL;
+	struct error *err = error_new(ENOENT, NULL, "this machine has no PMU or event '%s'", shown);
+	scoped(strings) struct strings names = {};
+	struct nearest nearest = { .word = name };
+
+	vec_for_each(pmu, &machine->pmus) {
+		nearest_offer(&nearest, pmu->name);
+		if (pmu->kind == PMU_CORE)
+			strings_addf(&names, "%s", pmu->name);
+	}
+	best = nearest.name ?: nearest_event(catalog, name, &(struct strings){});
+	if (best && strcasecmp(name, "cpu") != 0)
+		return error_hint(err, "did you mean '%s'?", best);
+	if (!names.n)
+		return error_hint(err, "it has no core PMU at all, like most virtual machines");
+	cores = strings_join(&names, ", ");
+	return error_hint(err, "its core PMUs are %s; hstat --list shows the others", cores);
+}
+
+static struct error *foreign_table(struct catalog *catalog, const char *name)
+{
+	int len = strstr(name, "::") - name;
+	scoped(strings) struct strings tables = {};
+	scoped_mem char *asked = str_ndup(name, len), *joined = NULL;
+	struct error *err;
+
+	vec_for_each(core, &catalog->machine->cores) {
+		const char *table = pfm_table(catalog->pfm, *core);
+
+		if (table && !strcasecmp(table, asked))
+			return NULL;
+		if (table)
+			strings_addf(&tables, "%s (%s)", table, (*core)->name);
+	}
+	err = error_new(ENOENT, NULL,
+			"unknown event '%.64s': no core of this machine uses the table '%.32s'",
+			name, asked);
+	joined = strings_join(&tables, ", ");
+	if (tables.n)
+		return error_hint(err, "the tables for its cores are %s", joined);
+	err->hint = missing_names(catalog) ?: general_hint(catalog);
+	return err;
+}
+
+/* A real uncore event whose driver is not loaded, or NULL. */
+static struct error *absent_unit(struct catalog *catalog, const char *name)
+{
+	const struct event_list *list = NULL;
+	const struct vendor_event *event;
+
+	error_free(perfmon_events(catalog->perfmon, NULL, &list));
+	event = list ? event_list_find(list, name) : NULL;
+	if (!event || !event->pmus.n)
+		return NULL;
+	return error_new(ENOENT, "load the intel_uncore module; a virtual machine has no such PMU",
+			 "event '%s' needs the PMU %s, which this machine lacks", name,
+			 *event->pmus.at);
+}
+
+/* "cycles:x", or NULL. */
+static struct error *bad_modifier(struct catalog *catalog, const char *name)
+{
+	const char *colon = strrchr(name, ':');
+	scoped_mem char *head = colon ? str_ndup(name, colon - name) : NULL;
+	struct error *err;
+	struct event event = {};
+
+	/* Without a dot, what follows a vendor's name may as well be a misspelt unit mask. */
+	if (!head || !(sources_is_builtin(catalog, head) || strpbrk(head, ".:")))
+		return NULL;
+	err = catalog_resolve(catalog, head, NULL, &event);
+	event_deinit(&event);
+	if (err) {
+		error_free(err);
+		return NULL;
+	}
+	err = syntax_add_modifiers(colon + 1, &(struct modifiers){});
+	return error_prefix(err ?: error_new(EINVAL, NULL, "modifiers take one colon, as in :uk"),
+			    "event '%.64s'", name);
+}
+
+static struct error *known_mistake(struct catalog *catalog, const struct draft *draft)
+{
+	const char *name = draft->query.name;
+
+	if (draft->spelling.pmu)
+		return NULL;
+	TRY(bad_modifier(catalog, name));
+	TRY(absent_unit(catalog, name));
+	if (strstr(name, "::"))
+		return foreign_table(catalog, name);
+	if (draft->spelling.terms && !strpbrk(name, ".:"))
+		return unknown_pmu(catalog, name);
+	return NULL;
+}
+
+struct error *unknown_event(struct catalog *catalog, const struct draft *draft,
+			    struct error *no_tracefs)
+{
+	const char *name = draft->query.name;
+	struct error *err = known_mistake(catalog, draft);
+
+	/* Tracepoints are in lower case, and libpfm4's names are usually not. */
+	if (!err && no_tracefs && !(*name >= 'A' && *name <= 'Z'))
+		return error_prefix(no_tracefs, "event '%.64s'", name);
+	error_free(no_tracefs);
+	return err ?: unknown_name(catalog, draft);
+}

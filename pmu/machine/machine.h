@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* machine.h: this machine's CPUs and PMUs, read from sysfs. Knows nothing of events. */
+#pragma once
+
+#include "pmu/machine/cpuset.h"
+#include "util/str.h"
+
+enum pmu_kind {
+	PMU_CORE,   /* one core type: counts on each of its CPUs, and follows tasks there */
+	PMU_UNCORE, /* has a cpumask: counts for a whole package or core, on one stand-in CPU */
+	PMU_OTHER,  /* software, tracepoint, breakpoint, msr: counts on any CPU or task */
+};
+
+struct pmu {
+	char *name;
+	uint32_t type;
+	enum pmu_kind kind;
+	/* Online CPUs: a core PMU's own (maybe none), an uncore PMU's stand-ins, or all. */
+	struct cpuset *cpus;
+};
+
+enum vendor {
+	VENDOR_OTHER,
+	VENDOR_INTEL,
+	VENDOR_AMD,
+	VENDOR_ARM
+};
+
+/* Which design a core PMU belongs to. */
+struct core_model {
+	enum vendor vendor;
+	unsigned int family, model; /* x86 */
+	uint64_t midr;		    /* Arm */
+	const char *name; /* "Golden Cove", "Cortex-A55"; NULL if hstat does not know it */
+	int size;	  /* of the designs that share a chip, the bigger has more; 0 if unknown */
+};
+
+/* The ways to divide a machine's CPUs. */
+enum level {
+	LEVEL_MACHINE,
+	LEVEL_NODE,
+	LEVEL_SOCKET,
+	LEVEL_DIE,
+	LEVEL_CLUSTER,
+	LEVEL_CACHE,
+	LEVEL_CORE,
+	LEVEL_CPU,
+};
+
+/*
+ * One unit of a level, with the numbers that perf prints: S0-D0-C2 is a core's socket, die and id.
+ * Fields that the level does not use are 0, so equal places have equal bytes.
+ */
+struct place {
+	int socket, die; /* from LEVEL_SOCKET and LEVEL_DIE to LEVEL_CORE */
+	int cache_level;
+	int id; /* of the node, cluster, cache (its first CPU), core or CPU */
+};
+
+struct machine {
+	char *sysfs; /* "/sys", or a fixture's */
+	struct cpuset *possible, *online;
+	/* By name, in version order. Always has "software", and "tool" for what hstat measures. */
+	VEC(struct pmu) pmus;
+	VEC(const struct pmu *) cores; /* the core PMUs, in the same order */
+};
+
+/* @sysfs is NULL for /sys. */
+must_check struct error *machine_new(const char *sysfs, struct machine **ret);
+void machine_free(struct machine *machine);
+DEFINE_SCOPED(machine, struct machine *, machine_free)
+
+/* Read the online CPUs and each PMU's CPUs again, after hotplug. Pointers to PMUs stay valid. */
+must_check struct error *machine_refresh(struct machine *machine);
+
+static inline bool machine_is_hybrid(const struct machine *machine)
+{
+	return machine->cores.n > 1;
+}
+
+/* By exact name, or NULL. */
+const struct pmu *machine_pmu(const struct machine *machine, const char *name);
+/* A core PMU as --cputype and --pin name it: cpu_atom, atom, a55, big, little. */
+must_check struct error *machine_core_type(const struct machine *machine, const char *name,
+					   const struct pmu **ret);
+/* For a file that many machines share: @name must be one core type here, or another machine's. */
+must_check struct error *machine_check_core_type(const struct machine *machine, const char *name);
+/* The core PMU of an online CPU, or NULL. */
+const struct pmu *machine_core_of(const struct machine *machine, struct cpu cpu);
+
+/* These read sysfs at each call. */
+
+/* With @core NULL, as on a machine with no PMU, the model of the first online CPU. */
+struct core_model machine_core_model(const struct machine *machine, const struct pmu *core);
+/* Of an x86 CPU; -1 if unknown. Only /proc/cpuinfo has it, and that can be slow to read. */
+int machine_stepping(const struct machine *machine);
+/* Online CPUs in the fullest core of a core PMU, or with NULL of the machine; at least 1. */
+int machine_threads_per_core(const struct machine *machine, const struct pmu *core);
+/*
+ * Those stand-ins of an uncore PMU that count for any of @cpus; it may have none. The caller frees
+ * the set. The cost grows with the number of stand-ins, not of CPUs.
+ */
+struct cpuset *machine_stand_ins(const struct machine *machine, const struct pmu *pmu,
+				 const struct cpuset *cpus);
+/* The rate of x86's time stamp counter; 0 if unknown. May take 2 ms to measure. */
+double machine_tsc_hz(const struct machine *machine);
+
+/* A file of a PMU, such as "caps/slots", or NULL. The caller frees it. */
+char *machine_pmu_file(const struct machine *machine, const struct pmu *pmu, const char *path);
+/* A file of a CPU, such as "topology/core_id", or NULL. The caller frees it. */
+char *machine_cpu_file(const struct machine *machine, struct cpu cpu, const char *path);
+/* The first CPU's value in /proc/cpuinfo, such as "model name", or NULL. The caller frees it. */
+char *machine_cpuinfo(const struct machine *machine, const char *key);
+
+/*
+ * Where an online CPU is. @cache_level is for LEVEL_CACHE; 0 is the CPU's last level, and the id
+ * is -1 if the CPU has no such cache.
+ */
+struct place machine_place(const struct machine *machine, struct cpu cpu, enum level level,
+			   int cache_level);
