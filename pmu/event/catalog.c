@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "pmu/event/breakpoint.h"
-#include "pmu/event/draft.h"
+#include "pmu/event/parsed_event.h"
 #include "pmu/event/unknown.h"
 
 struct catalog *catalog_new(const struct machine *machine, const char *event_dir)
@@ -35,52 +35,52 @@ void catalog_free(struct catalog *catalog)
 }
 
 /* One typed item on its way to events. */
-struct job {
+struct name_match {
 	struct catalog *catalog;
 	const struct item *item;
 	const struct pmu *core; /* what "cpu/" means, or NULL */
 	enum event_syntax syntax;
-	struct draft draft;
+	struct parsed_event parsed;
 	struct error *no_tracefs; /* matters only if the name is nothing else */
 	struct events found;
 };
 
-static void drop_job(struct job *job)
+static void drop_name_match(struct name_match *match)
 {
-	drop_draft(&job->draft);
-	error_free(job->no_tracefs);
-	events_deinit(&job->found);
+	drop_parsed_event(&match->parsed);
+	error_free(match->no_tracefs);
+	events_deinit(&match->found);
 }
 
-static struct error *add_code(struct job *job, struct event_code code)
+static struct error *add_code(struct name_match *match, struct event_code code)
 {
-	if (job->draft.query.fields.n)
+	if (match->parsed.query.fields.n)
 		return error_new(EINVAL, NULL, "it has no term '%s'",
-				 job->draft.query.fields.at->key);
-	return sources_find_code(job->catalog, code, vec_add(&job->found));
+				 match->parsed.query.fields.at->key);
+	return resolve_code(match->catalog, code, vec_add(&match->found));
 }
 
 /* TYPE:CONFIG or SYSTEM:TRACEPOINT. Finds nothing if the name is neither. */
-static struct error *find_pair(struct job *job, const char *first, const char *second)
+static struct error *find_pair(struct name_match *match, const char *first, const char *second)
 {
 	scoped(strings) struct strings matches = {};
 	struct event_code code = { .type = PERF_TYPE_TRACEPOINT };
-	struct spelling *typed = &job->draft.spelling;
+	struct spelling *typed = &match->parsed.spelling;
 	uint64_t type;
 
 	if (str_to_u64(first, 0, &type) && type <= UINT32_MAX &&
 	    str_to_u64(second, 0, &code.config)) {
 		code.type = type;
-		return add_code(job, code);
+		return add_code(match, code);
 	}
-	job->no_tracefs = tracefs_match(job->catalog->tracefs, first, second, &matches);
+	match->no_tracefs = tracefs_match(match->catalog->tracefs, first, second, &matches);
 	if (matches.n > 1 && typed->name)
 		return error_new(EINVAL, NULL, "%zu tracepoints cannot share one name=", matches.n);
-	vec_for_each(match, &matches) {
-		TRY(tracefs_id(job->catalog->tracefs, *match, &code.config));
-		TRY(add_code(job, code));
-		if (syntax_is_glob(job->draft.query.name))
-			job->found.at[job->found.n - 1].spelling.event = take_ptr(match);
+	vec_for_each(tracepoint, &matches) {
+		TRY(tracefs_id(match->catalog->tracefs, *tracepoint, &code.config));
+		TRY(add_code(match, code));
+		if (syntax_is_glob(match->parsed.query.name))
+			match->found.at[match->found.n - 1].spelling.event = take_ptr(tracepoint);
 	}
 	return NULL;
 }
@@ -89,61 +89,61 @@ static struct error *find_pair(struct job *job, const char *first, const char *s
  * In UNC_M_CAS_COUNT:RD the letters are a unit mask, and in UOPS_ISSUED:ANY:e it is libpfm4's edge
  * detection. Taking either for perf's modifier would count another event.
  */
-static bool suffix_is_libpfms(struct job *job)
+static bool suffix_is_libpfms(struct name_match *match)
 {
-	const struct draft *draft = &job->draft;
-	const char *name = draft->query.name;
+	const struct parsed_event *parsed = &match->parsed;
+	const char *name = parsed->query.name;
 
-	if (!draft->suffix || !draft->suffix[strspn(draft->suffix, "ukh")])
+	if (!parsed->suffix || !parsed->suffix[strspn(parsed->suffix, "ukh")])
 		return false;
-	if (sources_is_builtin(job->catalog, name))
+	if (name_is_builtin(match->catalog, name))
 		return false;
-	if (job->syntax == SYNTAX_LIBPFM)
+	if (match->syntax == SYNTAX_LIBPFM)
 		return true;
 	if (strchr(name, '.'))
 		return false;
-	if (strchr(name, ':') && str_equal(draft->suffix, "e"))
+	if (strchr(name, ':') && str_equal(parsed->suffix, "e"))
 		return true;
-	return sources_has_umask(job->catalog, name, draft->suffix);
+	return name_has_umask(match->catalog, name, parsed->suffix);
 }
 
-static struct error *find_by_name(struct job *job)
+static struct error *find_by_name(struct name_match *match)
 {
-	struct event *event = vec_add(&job->found);
+	struct event *event = vec_add(&match->found);
 
-	if (suffix_is_libpfms(job))
-		draft_keep_suffix(&job->draft);
-	TRY(sources_find(job->catalog, &job->draft.query, event));
+	if (suffix_is_libpfms(match))
+		parsed_event_keep_suffix(&match->parsed);
+	TRY(resolve_name(match->catalog, &match->parsed.query, event));
 	if (!event->encodings.n)
-		events_deinit(&job->found);
+		events_deinit(&match->found);
 	return NULL;
 }
 
-static struct error *find_events(struct job *job)
+static struct error *find_events(struct name_match *match)
 {
-	struct query *query = &job->draft.query;
+	struct query *query = &match->parsed.query;
 	scoped(strings) struct strings parts = {};
 	struct event_code code;
 
 	if (query->pmus.n)
-		return find_by_name(job);
+		return find_by_name(match);
 	if (!strncasecmp(query->name, "mem:", 4)) {
 		TRY(breakpoint_parse(query->name + 4, &code));
-		return add_code(job, code);
+		return add_code(match, code);
 	}
 	strings_split(&parts, query->name, ':');
 	if (parts.n == 2)
-		TRY(find_pair(job, parts.at[0], parts.at[1]));
-	return job->found.n ? NULL : find_by_name(job);
+		TRY(find_pair(match, parts.at[0], parts.at[1]));
+	return match->found.n ? NULL : find_by_name(match);
 }
 
 /* Give an event what was typed around its name. */
-static struct error *dress(const struct job *job, struct event *event)
+static struct error *apply_spelling(const struct name_match *match, struct event *event)
 {
-	const struct spelling *typed = &job->draft.spelling;
-	const char *group_modifiers = job->item->group_modifiers ?: "";
+	const struct spelling *typed = &match->parsed.spelling;
+	const char *group_modifiers = match->item->group_modifiers ?: "";
 
-	TRY(syntax_add_modifiers(job->draft.suffix ?: "", &event->mods));
+	TRY(syntax_add_modifiers(match->parsed.suffix ?: "", &event->mods));
 	if (typed->terms)
 		TRY(syntax_add_modifiers(typed->modifiers, &event->mods));
 	TRY(syntax_add_modifiers(group_modifiers, &event->mods));
@@ -156,7 +156,7 @@ static struct error *dress(const struct job *job, struct event *event)
 	};
 	event_make_name(event);
 	event->renamed = typed->name;
-	event->percore = job->draft.percore;
+	event->percore = match->parsed.percore;
 	event->names_pmu |= typed->pmu != NULL;
 	return NULL;
 }
@@ -176,9 +176,9 @@ static void keep_coded(struct event *event, const struct pmu *only)
 }
 
 /* TABLE::EVENT asks for one core type, as PMU/EVENT/ does. */
-static void keep_named_table(const struct job *job, struct event *event)
+static void keep_named_table(const struct name_match *match, struct event *event)
 {
-	const char *name = job->draft.query.name;
+	const char *name = match->parsed.query.name;
 
 	if (!name || !strstr(name, "::") || event->encodings.at->generic)
 		return;
@@ -186,19 +186,19 @@ static void keep_named_table(const struct job *job, struct event *event)
 	event->names_pmu = true;
 }
 
-/* Leaves job->found empty if nothing has the name. */
-static struct error *run_job(struct job *job)
+/* Leaves match->found empty if nothing has the name. */
+static struct error *match_item(struct name_match *match)
 {
-	TRY(draft_parse(job->catalog, job->item->text, job->core, &job->draft));
-	TRY(find_events(job));
-	vec_for_each(event, &job->found) {
-		keep_named_table(job, event);
-		TRY(dress(job, event));
+	TRY(event_parse(match->catalog, match->item->text, match->core, &match->parsed));
+	TRY(find_events(match));
+	vec_for_each(event, &match->found) {
+		keep_named_table(match, event);
+		TRY(apply_spelling(match, event));
 	}
 	return NULL;
 }
 
-static struct error *about_item(struct error *err, const struct item *item)
+static struct error *prefix_with_item(struct error *err, const struct item *item)
 {
 	scoped_mem char *shown = str_excerpt(item->text);
 
@@ -209,20 +209,20 @@ static struct error *parse_item(struct catalog *catalog, const struct item *item
 				enum event_syntax syntax, size_t groups_before,
 				struct events *events)
 {
-	scoped(job) struct job job = { catalog, item, .syntax = syntax };
+	scoped(name_match) struct name_match match = { catalog, item, .syntax = syntax };
 	size_t number = events->n ? events->at[events->n - 1].item + 1 : 0;
 
-	TRY(about_item(run_job(&job), item));
-	if (!job.found.n)
-		return unknown_event(catalog, &job.draft, take_ptr(&job.no_tracefs));
-	if (events->n + job.found.n > EVENT_LIMIT)
+	TRY(prefix_with_item(match_item(&match), item));
+	if (!match.found.n)
+		return unknown_event(catalog, &match.parsed, take_ptr(&match.no_tracefs));
+	if (events->n + match.found.n > EVENT_LIMIT)
 		return error_new(E2BIG, NULL, "too many events: the limit is %d", EVENT_LIMIT);
-	vec_for_each(event, &job.found) {
+	vec_for_each(event, &match.found) {
 		event->item = number;
 		event->group = item->group ? groups_before + item->group : 0;
 		vec_push(events, *event);
 	}
-	vec_deinit(&job.found);
+	vec_deinit(&match.found);
 	return NULL;
 }
 
@@ -263,24 +263,24 @@ struct error *catalog_resolve(struct catalog *catalog, const char *name, const s
 			      struct event *ret)
 {
 	scoped(items) struct items items = {};
-	scoped(job) struct job job = { catalog, .core = core };
+	scoped(name_match) struct name_match match = { catalog, .core = core };
 	struct error *err;
 
 	TRY(syntax_split_list(name, &items));
-	job.item = items.at;
-	err = about_item(run_job(&job), job.item);
+	match.item = items.at;
+	err = prefix_with_item(match_item(&match), match.item);
 	if (err && err->errnum == ERANGE)
 		err->errnum = ENOENT;
 	TRY(err);
-	if (items.n > 1 || job.found.n > 1)
+	if (items.n > 1 || match.found.n > 1)
 		return error_new(EINVAL, NULL, "'%.64s' is more than one event", name);
-	if (job.found.n)
-		TRY(about_item(refusal_on(job.found.at, core), job.item));
-	if (!job.found.n || !keep_core(job.found.at, core))
+	if (match.found.n)
+		TRY(prefix_with_item(refusal_on(match.found.at, core), match.item));
+	if (!match.found.n || !keep_core(match.found.at, core))
 		return error_new(ENOENT, NULL, "%s has no event '%s'",
-				 core ? core->name : "this machine", job.item->text);
-	*ret = *job.found.at;
-	vec_deinit(&job.found);
+				 core ? core->name : "this machine", match.item->text);
+	*ret = *match.found.at;
+	vec_deinit(&match.found);
 	return NULL;
 }
 

@@ -11,7 +11,7 @@
 
 static const char *const word_names[NR_WORDS] = { "config", "config1", "config2", "config3" };
 
-struct field {
+struct format_field {
 	char *name;
 	int word;
 	uint64_t bits; /* 0 until its file has been read */
@@ -22,7 +22,7 @@ struct encoder {
 	const struct pmu *pmu;
 	bool has_aliases, has_fields; /* whether each folder has been listed */
 	struct strings aliases, side_files;
-	VEC(struct field) fields;
+	VEC(struct format_field) fields;
 };
 
 struct encoder *encoder_new(const struct machine *machine, const struct pmu *pmu)
@@ -68,14 +68,14 @@ static int word_named(const char *name)
 	return -1;
 }
 
-static struct field *find_field(struct encoder *encoder, const char *name)
+static struct format_field *find_field(struct encoder *encoder, const char *name)
 {
 	if (!encoder->has_fields) {
 		scoped(strings) struct strings names = {};
 
 		list_folder(encoder, "format", &names);
 		vec_for_each(each, &names)
-			vec_push(&encoder->fields, (struct field){ .name = take_ptr(each) });
+			vec_push(&encoder->fields, (struct format_field){ .name = take_ptr(each) });
 		encoder->has_fields = true;
 	}
 	vec_for_each(field, &encoder->fields)
@@ -90,7 +90,7 @@ bool encoder_has_field(struct encoder *encoder, const char *name)
 }
 
 /* "config:0-7,32-35". The bits are written as a CPU list is. */
-static bool parse_format(char *text, struct field *field)
+static bool parse_format(char *text, struct format_field *field)
 {
 	scoped(cpuset) struct cpuset *bits = NULL;
 	char *colon = strchr(text, ':');
@@ -107,7 +107,7 @@ static bool parse_format(char *text, struct field *field)
 	return field->bits;
 }
 
-static struct error *read_field(const struct encoder *encoder, struct field *field)
+static struct error *read_field(const struct encoder *encoder, struct format_field *field)
 {
 	scoped_mem char *path = file_path(encoder, "format", field->name);
 	scoped_mem char *text = file_value("%s", path);
@@ -148,8 +148,8 @@ static struct error *set_field(struct encoder *encoder, const struct event_term 
 {
 	uint64_t *words[NR_WORDS] = { &code->config, &code->config1, &code->config2,
 				      &code->config3 };
-	struct field whole = { .word = word_named(term->key), .bits = UINT64_MAX };
-	struct field *field = whole.word >= 0 ? &whole : find_field(encoder, term->key);
+	struct format_field whole = { .word = word_named(term->key), .bits = UINT64_MAX };
+	struct format_field *field = whole.word >= 0 ? &whole : find_field(encoder, term->key);
 	uint64_t value = 1, most;
 
 	if (!field)

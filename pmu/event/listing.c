@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 
 #include "pmu/event/pebs.h"
-#include "pmu/event/sources.h"
+#include "pmu/event/resolve.h"
 
 struct lister {
 	struct catalog *catalog;
@@ -197,7 +197,7 @@ static struct error *list_vendor(struct lister *lister, const struct pmu *pmu)
 {
 	struct perfmon *perfmon = lister->catalog->perfmon;
 	bool core = pmu->kind == PMU_CORE;
-	const struct event_list *list;
+	const struct vendor_list *list;
 	const char *unit = NULL;
 	bool on_pmu = core;
 
@@ -224,7 +224,7 @@ static void list_libpfm(void *context, const struct pfm_entry *entry)
 	struct lister *lister = context;
 	scoped_mem char *own =
 		str_fmt("%s%s%s", entry->event, entry->umask ? ":" : "", entry->umask ?: "");
-	scoped_mem char *name = event_list_spelling(own);
+	scoped_mem char *name = vendor_list_spelling(own);
 	struct listed *listed;
 
 	if (generic_named(name) || (!is_wanted(lister, name) && !is_wanted(lister, own)) ||

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-enum column {
+enum mapfile_column {
 	COLUMN_MODEL,
 	COLUMN_FILE,
 	COLUMN_KIND,
@@ -56,14 +56,14 @@ static struct error *split_row(const char **cursor, char separator, struct strin
 	return quoted ? error_new(EINVAL, NULL, "a quote is never closed") : NULL;
 }
 
-static struct error *read_header(const struct strings *cells, size_t places[NR_COLUMNS])
+static struct error *read_header(const struct strings *cells, size_t positions[NR_COLUMNS])
 {
 	for (int column = 0; column < NR_COLUMNS; column++) {
-		places[column] = NO_INDEX;
+		positions[column] = NO_INDEX;
 		for (size_t i = 0; i < cells->n; i++)
 			if (!strcasecmp(cells->at[i], column_names[column]))
-				places[column] = i;
-		if (places[column] == NO_INDEX && column != COLUMN_ROLE)
+				positions[column] = i;
+		if (positions[column] == NO_INDEX && column != COLUMN_ROLE)
 			return error_new(EINVAL, "it must be the mapfile.csv of Intel's perfmon",
 					 "the header has no column '%s'", column_names[column]);
 	}
@@ -117,7 +117,7 @@ static const char *pmu_of_role(const char *role)
 	return NULL;
 }
 
-static struct error *read_row(const struct strings *cells, const size_t places[NR_COLUMNS],
+static struct error *read_row(const struct strings *cells, const size_t positions[NR_COLUMNS],
 			      const struct core_model *model, struct map_rows *rows)
 {
 	const char *values[NR_COLUMNS];
@@ -125,7 +125,7 @@ static struct error *read_row(const struct strings *cells, const size_t places[N
 	bool matches = false;
 
 	for (int column = 0; column < NR_COLUMNS; column++) {
-		values[column] = places[column] < cells->n ? cells->at[places[column]] : "";
+		values[column] = positions[column] < cells->n ? cells->at[positions[column]] : "";
 		if (!*values[column] && column != COLUMN_ROLE)
 			return error_new(EINVAL, NULL, "the row has no %s", column_names[column]);
 	}
@@ -167,7 +167,7 @@ struct error *mapfile_parse(const char *text, const struct core_model *model, st
 {
 	/* Where the comma is the decimal mark, spreadsheets save with semicolons. */
 	char separator = text[strcspn(text, ",;\t")];
-	size_t places[NR_COLUMNS] = {};
+	size_t positions[NR_COLUMNS] = {};
 	bool has_header = false;
 
 	for (size_t line = 1; *text; line++) {
@@ -177,8 +177,8 @@ struct error *mapfile_parse(const char *text, const struct core_model *model, st
 		if (!err && is_blank(&cells))
 			continue;
 		if (!err)
-			err = has_header ? read_row(&cells, places, model, rows) :
-					   read_header(&cells, places);
+			err = has_header ? read_row(&cells, positions, model, rows) :
+					   read_header(&cells, positions);
 		TRY(error_prefix(err, "line %zu", line));
 		has_header = true;
 	}

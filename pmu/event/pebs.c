@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "pmu/event/intel.h"
-#include "pmu/event/sources.h"
+#include "pmu/event/resolve.h"
 
 /* The codes for which the kernel writes config1 to the load-latency register, MSR 0x3F6. */
 enum {

@@ -14,7 +14,7 @@
 
 struct lazy_list {
 	bool loaded;
-	struct event_list events;
+	struct vendor_list events;
 };
 
 struct perfmon {
@@ -43,8 +43,8 @@ void perfmon_free(struct perfmon *perfmon)
 	if (!perfmon)
 		return;
 	for (size_t i = 0; i < perfmon->machine->pmus.n; i++)
-		event_list_deinit(&perfmon->cores[i].events);
-	event_list_deinit(&perfmon->uncore.events);
+		vendor_list_deinit(&perfmon->cores[i].events);
+	vendor_list_deinit(&perfmon->uncore.events);
 	drop_map_rows(&perfmon->rows);
 	free(perfmon->cores);
 	free(perfmon->dir);
@@ -127,9 +127,9 @@ static bool has_any_core_list(const struct perfmon *perfmon)
 }
 
 static struct error *read_lists(const struct perfmon *perfmon, const struct pmu *core,
-				struct event_list *events)
+				struct vendor_list *events)
 {
-	event_list_deinit(events);
+	vendor_list_deinit(events);
 	vec_for_each(row, &perfmon->rows) {
 		scoped(json) struct json_object *root = NULL;
 		scoped_mem char *path = NULL;
@@ -141,13 +141,13 @@ static struct error *read_lists(const struct perfmon *perfmon, const struct pmu 
 			continue;
 		path = row_path(perfmon, row);
 		TRY(json_file_read(path, LIST_LIMIT, &root));
-		TRY(error_prefix(event_list_add(events, root), "%s", path));
+		TRY(error_prefix(vendor_list_add(events, root), "%s", path));
 	}
 	return NULL;
 }
 
 struct error *perfmon_events(struct perfmon *perfmon, const struct pmu *core,
-			     const struct event_list **ret)
+			     const struct vendor_list **ret)
 {
 	struct lazy_list *list =
 		core ? &perfmon->cores[core - perfmon->machine->pmus.at] : &perfmon->uncore;

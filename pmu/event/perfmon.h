@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "pmu/event/event_list.h"
+#include "pmu/event/vendor_list.h"
 #include "pmu/machine/machine.h"
 
 struct perfmon;
@@ -16,7 +16,7 @@ void perfmon_free(struct perfmon *perfmon);
 
 /* The events of a core PMU, or with @core NULL of all uncore PMUs. The list may be empty. */
 must_check struct error *perfmon_events(struct perfmon *perfmon, const struct pmu *core,
-					const struct event_list **ret);
+					const struct vendor_list **ret);
 /* Whether an uncore event is counted by @pmu. */
 bool perfmon_counts_on(const struct perfmon *perfmon, const struct vendor_event *event,
 		       const struct pmu *pmu);

@@ -78,7 +78,7 @@ static const struct {
 struct pfm {
 	const struct machine *machine;
 	bool tried;
-	char *trouble;
+	char *load_error;
 	VEC(pfm_pmu_info_t) tables;
 	typeof(pfm_initialize) *initialize;
 	typeof(pfm_strerror) *describe;
@@ -103,7 +103,7 @@ void pfm_free(struct pfm *pfm)
 	if (!pfm)
 		return;
 	vec_deinit(&pfm->tables);
-	free(pfm->trouble);
+	free(pfm->load_error);
 	free(pfm);
 }
 
@@ -146,8 +146,8 @@ static void load(struct pfm *pfm)
 	if (pfm->tried)
 		return;
 	pfm->tried = true;
-	pfm->trouble = open_library(pfm);
-	for (int id = 0; !pfm->trouble && id < TABLE_LIMIT; id++) {
+	pfm->load_error = open_library(pfm);
+	for (int id = 0; !pfm->load_error && id < TABLE_LIMIT; id++) {
 		pfm_pmu_info_t table = { .size = sizeof(table) };
 
 		if (pfm->table_info(id, &table) == PFM_SUCCESS)
@@ -155,10 +155,10 @@ static void load(struct pfm *pfm)
 	}
 }
 
-const char *pfm_trouble(struct pfm *pfm)
+const char *pfm_load_error(struct pfm *pfm)
 {
 	load(pfm);
-	return pfm->trouble;
+	return pfm->load_error;
 }
 
 static const pfm_pmu_info_t *table_named(struct pfm *pfm, const char *name)
@@ -296,7 +296,7 @@ static struct error *check_intel(const struct core_table *table, const char *nam
 				     .encode = library_code,
 				     .context = table };
 
-	return table->model.vendor == VENDOR_INTEL ? pfm_intel_mend(&answer, code) : NULL;
+	return table->model.vendor == VENDOR_INTEL ? pfm_intel_correct(&answer, code) : NULL;
 }
 
 static struct error *encode_for_core(const struct core_table *table, const char *name,
@@ -370,7 +370,7 @@ struct pfm_code pfm_encode_generic(struct pfm *pfm, const char *name)
 {
 	struct pfm_code code = {};
 
-	if (!pfm_trouble(pfm))
+	if (!pfm_load_error(pfm))
 		encode_in(pfm, "perf", name, &code, NULL);
 	return code;
 }

@@ -13,7 +13,7 @@ struct pfm *pfm_new(const struct machine *machine);
 void pfm_free(struct pfm *pfm);
 
 /* Why the library cannot be used, or NULL. */
-const char *pfm_trouble(struct pfm *pfm);
+const char *pfm_load_error(struct pfm *pfm);
 /* The table of a core PMU, or NULL. */
 const char *pfm_table(struct pfm *pfm, const struct pmu *core);
 

@@ -111,7 +111,7 @@ static struct error *correct(const struct pfm_mistake *mistake, const struct pfm
 	return NULL;
 }
 
-static struct error *mend_pseudo_code(const struct pfm_answer *answer, struct event_code *code)
+static struct error *correct_pseudo_code(const struct pfm_answer *answer, struct event_code *code)
 {
 	uint64_t selector = code->config & INTEL_SELECTOR;
 
@@ -126,7 +126,7 @@ static struct error *mend_pseudo_code(const struct pfm_answer *answer, struct ev
 			 "libpfm4 gives it the event code 0, which would count something else");
 }
 
-struct error *pfm_intel_mend(const struct pfm_answer *answer, struct event_code *code)
+struct error *pfm_intel_correct(const struct pfm_answer *answer, struct event_code *code)
 {
 	enum {
 		KNIGHTS_CORNER = 11,
@@ -139,5 +139,5 @@ struct error *pfm_intel_mend(const struct pfm_answer *answer, struct event_code 
 	for (const struct pfm_mistake *mistake = pfm_mistakes; mistake->name; mistake++)
 		if (is_made(mistake, answer))
 			return correct(mistake, answer, code);
-	return code->config & INTEL_EVENT_CODE ? NULL : mend_pseudo_code(answer, code);
+	return code->config & INTEL_EVENT_CODE ? NULL : correct_pseudo_code(answer, code);
 }

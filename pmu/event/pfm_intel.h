@@ -16,4 +16,5 @@ struct pfm_answer {
 };
 
 /* Correct @code where the right one is certain. EOPNOTSUPP if it is wrong and there is none. */
-must_check struct error *pfm_intel_mend(const struct pfm_answer *answer, struct event_code *code);
+must_check struct error *pfm_intel_correct(const struct pfm_answer *answer,
+					   struct event_code *code);

@@ -44,12 +44,12 @@ static int mount_privately(void)
 
 static struct error *find_events(struct tracefs *tracefs)
 {
-	static const char *const places[] = { "kernel/tracing", "kernel/debug/tracing" };
+	static const char *const folders[] = { "kernel/tracing", "kernel/debug/tracing" };
 	const char *sysfs = tracefs->machine->sysfs;
 	int errnum = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(places) && !tracefs->events; i++) {
-		scoped_mem char *path = str_fmt("%s/%s/events", sysfs, places[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(folders) && !tracefs->events; i++) {
+		scoped_mem char *path = str_fmt("%s/%s/events", sysfs, folders[i]);
 
 		if (!eaccess(path, R_OK | X_OK))
 			tracefs->events = take_ptr(&path);
@@ -67,7 +67,7 @@ static struct error *find_events(struct tracefs *tracefs)
 			 errnum == ENOENT ?
 				 "as root: mount -t tracefs tracefs /sys/kernel/tracing" :
 				 "run as root, or: mount -o remount,mode=755 /sys/kernel/tracing",
-			 "cannot read the tracepoints in %s/%s", sysfs, places[0]);
+			 "cannot read the tracepoints in %s/%s", sysfs, folders[0]);
 }
 
 static struct error *match_system(const struct tracefs *tracefs, const char *system,

@@ -25,7 +25,7 @@ static char *nearest_event(struct catalog *catalog, const char *name, struct str
 
 static bool has_intel_list(struct catalog *catalog, const struct pmu *core)
 {
-	const struct event_list *list = NULL;
+	const struct vendor_list *list = NULL;
 
 	error_free(perfmon_events(catalog->perfmon, core, &list));
 	return list && list->n;
@@ -45,7 +45,8 @@ static char *missing_names(struct catalog *catalog)
 	if (!lacking.n)
 		return NULL;
 	cores = strings_join(&lacking, " or ");
-	why = str_dup(pfm_trouble(catalog->pfm)) ?: str_fmt("libpfm4 has no table for %s", cores);
+	why = str_dup(pfm_load_error(catalog->pfm)) ?:
+						      str_fmt("libpfm4 has no table for %s", cores);
 	if (machine_core_model(machine, NULL).vendor != VENDOR_INTEL)
 		return take_ptr(&why);
 	advice = perfmon_advice(catalog->perfmon);
@@ -71,13 +72,13 @@ static char *tracepoint_hint(struct catalog *catalog, const char *name)
 	return known.n ? str_fmt("hstat --list='%s:*' shows the tracepoints", system) : NULL;
 }
 
-static struct error *unknown_name(struct catalog *catalog, const struct draft *draft)
+static struct error *unknown_name(struct catalog *catalog, const struct parsed_event *parsed)
 {
 	scoped(strings) struct strings pmus = {};
-	scoped_mem char *nearest = nearest_event(catalog, draft->query.name, &pmus);
-	scoped_mem char *shown = str_excerpt(draft->query.name);
+	scoped_mem char *nearest = nearest_event(catalog, parsed->query.name, &pmus);
+	scoped_mem char *shown = str_excerpt(parsed->query.name);
 	scoped_mem char *why = missing_names(catalog), *others = strings_join(&pmus, ", ");
-	const char *pmu = draft->spelling.pmu;
+	const char *pmu = parsed->spelling.pmu;
 	struct error *err =
 		pmu ? error_new(ENOENT, NULL, "%s has no event or term '%s'", pmu, shown) :
 		      error_new(ENOENT, NULL, "unknown event '%s'", shown);
@@ -87,11 +88,11 @@ static struct error *unknown_name(struct catalog *catalog, const struct draft *d
 	if (nearest)
 		return error_hint(err, "did you mean '%s'?%s%s", nearest, why ? " If not: " : "",
 				  why ?: "");
-	if (strpbrk(draft->query.name, " \t\n"))
+	if (strpbrk(parsed->query.name, " \t\n"))
 		return error_hint(err, "separate events with commas");
-	err->hint = tracepoint_hint(catalog, draft->query.name) ?:
-			    take_ptr(&why)			?:
-								  general_hint(catalog);
+	err->hint = tracepoint_hint(catalog, parsed->query.name) ?:
+			    take_ptr(&why)			 ?:
+								   general_hint(catalog);
 	return err;
 }
 
@@ -145,11 +146,11 @@ static struct error *foreign_table(struct catalog *catalog, const char *name)
 /* A real uncore event whose driver is not loaded, or NULL. */
 static struct error *absent_unit(struct catalog *catalog, const char *name)
 {
-	const struct event_list *list = NULL;
+	const struct vendor_list *list = NULL;
 	const struct vendor_event *event;
 
 	error_free(perfmon_events(catalog->perfmon, NULL, &list));
-	event = list ? event_list_find(list, name) : NULL;
+	event = list ? vendor_list_find(list, name) : NULL;
 	if (!event || !event->pmus.n)
 		return NULL;
 	return error_new(ENOENT, "load the intel_uncore module; a virtual machine has no such PMU",
@@ -166,7 +167,7 @@ static struct error *bad_modifier(struct catalog *catalog, const char *name)
 	struct event event = {};
 
 	/* Without a dot, what follows a vendor's name may as well be a misspelt unit mask. */
-	if (!head || !(sources_is_builtin(catalog, head) || strpbrk(head, ".:")))
+	if (!head || !(name_is_builtin(catalog, head) || strpbrk(head, ".:")))
 		return NULL;
 	err = catalog_resolve(catalog, head, NULL, &event);
 	event_deinit(&event);
@@ -179,30 +180,30 @@ static struct error *bad_modifier(struct catalog *catalog, const char *name)
 			    "event '%.64s'", name);
 }
 
-static struct error *known_mistake(struct catalog *catalog, const struct draft *draft)
+static struct error *known_mistake(struct catalog *catalog, const struct parsed_event *parsed)
 {
-	const char *name = draft->query.name;
+	const char *name = parsed->query.name;
 
-	if (draft->spelling.pmu)
+	if (parsed->spelling.pmu)
 		return NULL;
 	TRY(bad_modifier(catalog, name));
 	TRY(absent_unit(catalog, name));
 	if (strstr(name, "::"))
 		return foreign_table(catalog, name);
-	if (draft->spelling.terms && !strpbrk(name, ".:"))
+	if (parsed->spelling.terms && !strpbrk(name, ".:"))
 		return unknown_pmu(catalog, name);
 	return NULL;
 }
 
-struct error *unknown_event(struct catalog *catalog, const struct draft *draft,
+struct error *unknown_event(struct catalog *catalog, const struct parsed_event *parsed,
 			    struct error *no_tracefs)
 {
-	const char *name = draft->query.name;
-	struct error *err = known_mistake(catalog, draft);
+	const char *name = parsed->query.name;
+	struct error *err = known_mistake(catalog, parsed);
 
 	/* Tracepoints are in lower case, and libpfm4's names are usually not. */
 	if (!err && no_tracefs && !(*name >= 'A' && *name <= 'Z'))
 		return error_prefix(no_tracefs, "event '%.64s'", name);
 	error_free(no_tracefs);
-	return err ?: unknown_name(catalog, draft);
+	return err ?: unknown_name(catalog, parsed);
 }

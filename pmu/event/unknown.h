@@ -2,8 +2,8 @@
 /* unknown.h: the error for a name that nothing has. Loads every source to find a hint. */
 #pragma once
 
-#include "pmu/event/draft.h"
+#include "pmu/event/parsed_event.h"
 
 /* Takes @no_tracefs, which is why tracepoints could not be searched, or NULL. */
-must_check struct error *unknown_event(struct catalog *catalog, const struct draft *draft,
+must_check struct error *unknown_event(struct catalog *catalog, const struct parsed_event *parsed,
 				       struct error *no_tracefs);

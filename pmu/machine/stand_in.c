@@ -25,9 +25,9 @@ static struct cpu nearest_below(const struct cpuset *stand_ins, struct cpu cpu)
 	return nearest;
 }
 
-/* Add the stand-in of @cpu to @chosen, and to @settled the CPUs that would add no other. */
+/* Add the stand-in of @cpu to @chosen, and to @covered the CPUs that would add no other. */
 static void choose_for(const struct machine *machine, const struct pmu *pmu, struct cpu cpu,
-		       struct cpuset *chosen, struct cpuset *settled)
+		       struct cpuset *chosen, struct cpuset *covered)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(unit_files); i++) {
 		scoped(cpuset) struct cpuset *unit = sysfs_cpu_peers(machine, cpu, unit_files[i]);
@@ -35,7 +35,7 @@ static void choose_for(const struct machine *machine, const struct pmu *pmu, str
 		int count = cpuset_count(held);
 
 		if (count <= 1)
-			cpuset_add_all(settled, unit);
+			cpuset_add_all(covered, unit);
 		if (count) {
 			cpuset_add(chosen, nearest_below(held, cpu));
 			return;
@@ -58,7 +58,7 @@ struct cpuset *machine_stand_ins(const struct machine *machine, const struct pmu
 				 const struct cpuset *cpus)
 {
 	struct cpuset *chosen = cpuset_and(pmu->cpus, cpus);
-	scoped(cpuset) struct cpuset *associated = NULL, *settled = NULL;
+	scoped(cpuset) struct cpuset *associated = NULL, *covered = NULL;
 
 	if (cpuset_equal(chosen, pmu->cpus))
 		return chosen;
@@ -70,9 +70,9 @@ struct cpuset *machine_stand_ins(const struct machine *machine, const struct pmu
 			cpuset_add_all(chosen, pmu->cpus);
 		return chosen;
 	}
-	settled = cpuset_copy(chosen);
+	covered = cpuset_copy(chosen);
 	cpuset_for_each(cpu, cpus)
-		if (!cpuset_has(settled, cpu))
-			choose_for(machine, pmu, cpu, chosen, settled);
+		if (!cpuset_has(covered, cpu))
+			choose_for(machine, pmu, cpu, chosen, covered);
 	return chosen;
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "pmu/event/generic.h"
-#include "pmu/metric/binder.h"
+#include "pmu/metric/builder.h"
 
 static const struct variable {
 	const char *name;
@@ -22,8 +22,8 @@ struct choice {
 	const struct definition *def;
 };
 
-static struct error *bind_text(struct binder *b, const struct definition *def, const char *text,
-			       uint32_t *ret);
+static struct error *bind_text(struct formula_builder *b, const struct definition *def,
+			       const char *text, uint32_t *ret);
 
 static const struct variable *find_variable(const char *name)
 {
@@ -39,17 +39,18 @@ bool name_is_variable(const char *name)
 }
 
 /* The last absence is that of @name, which @def has. */
-static void suspect_spelling(struct binder *b, const struct definition *def, const char *name)
+static void note_possible_typo(struct formula_builder *b, const struct definition *def,
+			       const char *name)
 {
 	struct absence *absence = &b->absences.at[b->absences.n - 1];
 
 	if (def->author != AUTHOR_USER)
 		return;
 	absence->word = str_dup(name);
-	absence->place = def->place;
+	absence->location = def->location;
 }
 
-static const char *whose(const struct binder *b)
+static const char *core_label(const struct formula_builder *b)
 {
 	return b->core->pmu ? b->core->pmu->name : "this machine";
 }
@@ -61,11 +62,11 @@ static bool counts_on(const struct encoding *enc, const struct pmu *core)
 }
 
 /* ENOENT unless the core type can count it. */
-static struct error *resolve(struct binder *b, const struct definition *def, const char *name,
-			     struct event *event)
+static struct error *resolve(struct formula_builder *b, const struct definition *def,
+			     const char *name, struct event *event)
 {
 	/* A built-in formula's plain names are the kernel's, so libpfm4 is not asked. */
-	if (!def->place && b->core->pmu && !strpbrk(name, "./") && !generic_named(name) &&
+	if (!def->location && b->core->pmu && !strpbrk(name, "./") && !generic_named(name) &&
 	    !catalog_has_alias(b->library->catalog, b->core->pmu, name))
 		return error_new(ENOENT, NULL, "no such event");
 	TRY(catalog_resolve(b->library->catalog, name, b->core->pmu, event));
@@ -77,29 +78,29 @@ static struct error *resolve(struct binder *b, const struct definition *def, con
 }
 
 /* Only a user can mend an event that does not encode, and a damaged list is always an error. */
-static struct error *add_missing_event(struct binder *b, const struct definition *def,
+static struct error *add_missing_event(struct formula_builder *b, const struct definition *def,
 				       const char *name, struct error *err, uint32_t *ret)
 {
 	bool users = def->author == AUTHOR_USER;
 
 	if (err->errnum == EOPNOTSUPP) {
-		*ret = binder_add_absence(b, OP_MISSING, str_dup(err->cause));
+		*ret = builder_add_absence(b, OP_MISSING, str_dup(err->cause));
 		error_free(err);
 		return NULL;
 	}
 	if (err->errnum != ENOENT && (users || (err->errnum != EINVAL && err->errnum != ERANGE)))
-		return users ? error_prefix(err, "%s", def->place) : err;
-	*ret = binder_add_absence(b, OP_MISSING,
-				  err->errnum == ENOENT ?
-					  str_fmt("%s has no event %s", whose(b), name) :
-					  str_dup(err->cause));
-	suspect_spelling(b, def, name);
+		return users ? error_prefix(err, "%s", def->location) : err;
+	*ret = builder_add_absence(b, OP_MISSING,
+				   err->errnum == ENOENT ?
+					   str_fmt("%s has no event %s", core_label(b), name) :
+					   str_dup(err->cause));
+	note_possible_typo(b, def, name);
 	error_free(err);
 	return NULL;
 }
 
-static struct error *bind_event(struct binder *b, const struct definition *def, const char *written,
-				uint32_t *ret)
+static struct error *bind_event(struct formula_builder *b, const struct definition *def,
+				const char *written, uint32_t *ret)
 {
 	size_t known = lookup_get(&b->events, written, strlen(written));
 	const char *terms = str_after(written, "cpu/");
@@ -120,13 +121,14 @@ static struct error *bind_event(struct binder *b, const struct definition *def, 
 		TRY(add_missing_event(b, def, name, err, ret));
 	} else {
 		vec_push(&b->operands, (struct operand){ take_ptr(&name), event });
-		*ret = binder_add(b, (struct term){ .op = OP_OPERAND, .index = b->operands.n - 1 });
+		*ret = builder_add(
+			b, (struct expr_term){ .op = OP_OPERAND, .index = b->operands.n - 1 });
 	}
 	lookup_add(&b->events, written, strlen(written), *ret);
 	return NULL;
 }
 
-static uint32_t bind_constant(struct binder *b, const char *name)
+static uint32_t bind_constant(struct formula_builder *b, const char *name)
 {
 	const struct constant *constant = constant_find(name);
 	double value = NAN;
@@ -137,12 +139,13 @@ static uint32_t bind_constant(struct binder *b, const char *name)
 			b->library, constant->per_core ? b->core : &b->library->whole, constant);
 	}
 	if (isnan(value))
-		return binder_add_absence(b, OP_MISSING,
-					  str_fmt("#%s is not known for %s", name, whose(b)));
-	return binder_add_number(b, value);
+		return builder_add_absence(b, OP_MISSING,
+					   str_fmt("#%s is not known for %s", name, core_label(b)));
+	return builder_add_number(b, value);
 }
 
-static struct error *bind_definition(struct binder *b, const struct definition *def, uint32_t *ret)
+static struct error *bind_definition(struct formula_builder *b, const struct definition *def,
+				     uint32_t *ret)
 {
 	uintptr_t key = (uintptr_t)def;
 	size_t known = lookup_get(&b->definitions, &key, sizeof(key));
@@ -153,127 +156,132 @@ static struct error *bind_definition(struct binder *b, const struct definition *
 	}
 	if (++b->depth > REFERENCE_LIMIT)
 		return error_new(E2BIG, NULL, "%s: metrics refer to one another more than %d deep",
-				 def->place ?: def->name, REFERENCE_LIMIT);
+				 def->location ?: def->name, REFERENCE_LIMIT);
 	if (def->row)
 		TRY(bind_event(b, def, def->row, ret));
 	TRY(bind_text(b, def, def->text, ret));
-	if (def->needs && binder_lacks(b, *ret))
-		*ret = binder_add_absence(b, OP_MISSING, str_fmt("needs %s", def->needs));
+	if (def->needs && builder_lacks(b, *ret))
+		*ret = builder_add_absence(b, OP_MISSING, str_fmt("needs %s", def->needs));
 	b->depth--;
 	lookup_add(&b->definitions, &key, sizeof(key), *ret);
 	return NULL;
 }
 
-static bool is_settled(const struct binder *b, const struct choice *choice)
+static bool choice_is_final(const struct formula_builder *b, const struct choice *choice)
 {
 	/* A user's formula is never replaced by another of its name. */
-	return choice->def && (!binder_lacks(b, choice->term) || choice->def->place);
+	return choice->def && (!builder_lacks(b, choice->term) || choice->def->location);
 }
 
 /* Keeps the first definition that binds, or else the first that was tried. */
-static struct error *try_shelf(struct binder *b, const struct shelf *shelf, const char *name,
-			       struct choice *choice)
+static struct error *try_table(struct formula_builder *b, const struct metric_table *table,
+			       const char *name, struct choice *choice)
 {
-	for (const struct definition *def = shelf_find(shelf, name); def;
-	     def = shelf_next(shelf, def)) {
+	for (const struct definition *def = metric_table_find(table, name); def;
+	     def = metric_table_next(table, def)) {
 		uint32_t term = 0;
 
-		if (is_settled(b, choice))
+		if (choice_is_final(b, choice))
 			break;
-		b->per_core = b->per_core || definition_is_tied(def);
-		if (!library_holds(b->library, b->core, def))
+		b->per_core = b->per_core || definition_is_core_specific(def);
+		if (!library_applies(b->library, b->core, def))
 			continue;
 		TRY(bind_definition(b, def, &term));
-		if (!choice->def || !binder_lacks(b, term))
+		if (!choice->def || !builder_lacks(b, term))
 			*choice = (struct choice){ term, def };
 	}
 	return NULL;
 }
 
-static uint32_t add_no_formula(struct binder *b)
+static uint32_t add_no_formula(struct formula_builder *b)
 {
 	const struct machine *machine = b->library->machine;
 	const char *design;
 
 	if (!b->core->pmu)
-		return binder_add_absence(b, OP_MISSING, str_dup("this machine has no core PMU"));
+		return builder_add_absence(b, OP_MISSING, str_dup("this machine has no core PMU"));
 	design = machine_core_model(machine, b->core->pmu).name;
-	return binder_add_absence(b, OP_MISSING, str_fmt("no formula for %s", design ?: whose(b)));
+	return builder_add_absence(b, OP_MISSING,
+				   str_fmt("no formula for %s", design ?: core_label(b)));
 }
 
 /* Intel's file is large, so it is not read for the nodes that a known design has no use for. */
-static bool intel_may_have(const struct binder *b, const char *name, const struct choice *choice)
+static bool intel_may_have(const struct formula_builder *b, const char *name,
+			   const struct choice *choice)
 {
-	if (b->library->without_intel || is_settled(b, choice))
+	if (b->library->without_intel || choice_is_final(b, choice))
 		return false;
 	return !library_find(b->library, name, false) ||
-	       (name_is_topdown(name) && (choice->def || b->core->design == DESIGN_OTHER));
+	       (name_is_topdown(name) && (choice->def || b->core->topdown == TOPDOWN_OTHER));
 }
 
 /* A user's definitions come first, but built-in ones are made only of one another. */
-static struct error *choose(struct binder *b, const char *name, bool builtin_only,
+static struct error *choose(struct formula_builder *b, const char *name, bool builtin_only,
 			    struct choice *choice)
 {
 	struct library *library = b->library;
 
 	*choice = (struct choice){};
 	if (!builtin_only)
-		TRY(try_shelf(b, &library->user, name, choice));
-	TRY(try_shelf(b, &library->builtin, name, choice));
+		TRY(try_table(b, &library->user, name, choice));
+	TRY(try_table(b, &library->builtin, name, choice));
 	if (!builtin_only && intel_may_have(b, name, choice)) {
 		b->per_core = true;
 		TRY(library_read_intel(library, b->core));
-		TRY(try_shelf(b, &b->core->intel, name, choice));
+		TRY(try_table(b, &b->core->intel, name, choice));
 	}
 	if (!choice->def)
 		choice->term = add_no_formula(b);
 	return NULL;
 }
 
-static struct error *bind_alias(struct binder *b, const struct alias *alias, uint32_t *ret)
+static struct error *bind_alias(struct formula_builder *b, const struct intel_alias *alias,
+				uint32_t *ret)
 {
-	static const struct definition own_words = { .author = AUTHOR_HSTAT, .place = "an alias" };
+	static const struct definition alias_definition = { .author = AUTHOR_HSTAT,
+							    .location = "an alias" };
 
 	if (alias->text)
-		return bind_text(b, &own_words, alias->text, ret);
-	*ret = binder_add_absence(b, alias->latency ? OP_LATENCY : OP_MISSING,
-				  str_dup(alias->why_not));
+		return bind_text(b, &alias_definition, alias->text, ret);
+	*ret = builder_add_absence(b, alias->latency ? OP_LATENCY : OP_MISSING,
+				   str_dup(alias->why_not));
 	return NULL;
 }
 
-static bool names_metric(const struct binder *b, const struct definition *def, const char *name)
+static bool names_metric(const struct formula_builder *b, const struct definition *def,
+			 const char *name)
 {
 	if (!b->library || def->author == AUTHOR_HSTAT)
 		return *name == '_';
 	return library_find(b->library, name, false) || name_is_topdown(name);
 }
 
-static struct error *bind_name(struct binder *b, const struct definition *def, const char *name,
-			       uint32_t *ret)
+static struct error *bind_name(struct formula_builder *b, const struct definition *def,
+			       const char *name, uint32_t *ret)
 {
 	const struct variable *variable = find_variable(name);
 	struct choice choice;
 
 	if (variable) {
-		*ret = binder_add(b, (struct term){ .op = variable->op });
+		*ret = builder_add(b, (struct expr_term){ .op = variable->op });
 		return NULL;
 	}
 	if (!names_metric(b, def, name))
 		return bind_event(b, def, name, ret);
 	TRY(choose(b, name, def->author == AUTHOR_HSTAT, &choice));
 	if (!choice.def)
-		suspect_spelling(b, def, name);
+		note_possible_typo(b, def, name);
 	*ret = choice.term;
 	return NULL;
 }
 
-static struct error *bind_word(struct binder *b, const struct definition *def, const char *text,
-			       const struct term *term, uint32_t *ret)
+static struct error *bind_word(struct formula_builder *b, const struct definition *def,
+			       const char *text, const struct expr_term *term, uint32_t *ret)
 {
 	scoped_mem char *word = term_text(term, text);
 
 	if (term->op == OP_NAME && def->author == AUTHOR_INTEL) {
-		const struct alias *alias = definition_alias(def, word);
+		const struct intel_alias *alias = definition_alias(def, word);
 
 		return alias ? bind_alias(b, alias, ret) : definition_no_alias(def, term);
 	}
@@ -285,28 +293,28 @@ static struct error *bind_word(struct binder *b, const struct definition *def, c
 	return NULL;
 }
 
-static struct error *bind_text(struct binder *b, const struct definition *def, const char *text,
-			       uint32_t *ret)
+static struct error *bind_text(struct formula_builder *b, const struct definition *def,
+			       const char *text, uint32_t *ret)
 {
 	scoped(expr) struct expr parsed = {};
 	scoped_mem uint32_t *bound = NULL;
 
 	TRY(error_prefix(expr_parse(text, definition_dialect(def), &parsed), "%s",
-			 def->place ?: def->name));
+			 def->location ?: def->name));
 	b->parsed += parsed.n;
 	if (b->parsed > TERM_LIMIT)
 		return error_new(E2BIG, NULL, "%s: more than %d terms, with the metrics around it",
-				 def->place ?: def->name, TERM_LIMIT);
+				 def->location ?: def->name, TERM_LIMIT);
 	bound = mem_new(parsed.n, uint32_t);
 	for (size_t i = 0; i < parsed.n; i++) {
-		struct term term = parsed.at[i];
+		struct expr_term term = parsed.at[i];
 
 		for (int arg = 0; arg < op_arity(term.op); arg++)
 			term.args[arg] = bound[term.args[arg]];
 		if (term.op == OP_NUMBER)
-			bound[i] = binder_add(b, term);
+			bound[i] = builder_add(b, term);
 		else if (op_arity(term.op))
-			bound[i] = binder_add_operation(b, term);
+			bound[i] = builder_add_operation(b, term);
 		else
 			TRY(bind_word(b, def, text, &term, &bound[i]));
 	}
@@ -314,10 +322,10 @@ static struct error *bind_text(struct binder *b, const struct definition *def, c
 	return NULL;
 }
 
-struct error *bind_metric(struct library *library, struct core_type *core, const char *name,
-			  struct binding **ret)
+struct error *bind_metric(struct library *library, struct library_core *core, const char *name,
+			  struct formula_binding **ret)
 {
-	scoped(binder) struct binder b = { .library = library, .core = core };
+	scoped(builder) struct formula_builder b = { .library = library, .core = core };
 	struct choice choice;
 
 	TRY(choose(&b, name, false, &choice));
@@ -325,17 +333,17 @@ struct error *bind_metric(struct library *library, struct core_type *core, const
 	if (library->parsed > RUN_TERM_LIMIT)
 		return error_new(E2BIG, "ask for fewer metrics",
 				 "the metrics have more than %d terms in all", RUN_TERM_LIMIT);
-	*ret = binder_finish(&b, choice.def, choice.term);
+	*ret = builder_finish(&b, choice.def, choice.term);
 	return NULL;
 }
 
-struct binding *bind_ratio(const struct definition *def)
+struct formula_binding *bind_ratio(const struct definition *def)
 {
-	struct core_type any = {};
-	scoped(binder) struct binder b = { .core = &any };
+	struct library_core any = {};
+	scoped(builder) struct formula_builder b = { .core = &any };
 	struct choice choice = { .def = def };
 
 	if (bind_definition(&b, def, &choice.term))
 		abort(); /* a slip in a built-in text, which the unit tests would have met */
-	return binder_finish(&b, choice.def, choice.term);
+	return builder_finish(&b, choice.def, choice.term);
 }

@@ -8,7 +8,7 @@
 #define VISITING (-1)
 
 struct checker {
-	const struct shelf *shelf;
+	const struct metric_table *table;
 	/* At a name's first definition: 0, VISITING, then its longest row of references. */
 	int *depths;
 	int depth;
@@ -16,7 +16,7 @@ struct checker {
 
 static struct error *visit(struct checker *c, const struct definition *first);
 
-static struct error *no_such_constant(const struct definition *def, const struct term *term,
+static struct error *no_such_constant(const struct definition *def, const struct expr_term *term,
 				      const char *name)
 {
 	scoped(strings) struct strings names = {};
@@ -25,7 +25,7 @@ static struct error *no_such_constant(const struct definition *def, const struct
 	for (size_t i = 0; i < NR_CONSTANTS; i++)
 		strings_addf(&names, "#%s", machine_constants[i].name);
 	known = strings_join(&names, ", ");
-	return error_hint(error_new(EINVAL, NULL, "%s: column %u: no constant #%s", def->place,
+	return error_hint(error_new(EINVAL, NULL, "%s: column %u: no constant #%s", def->location,
 				    term->span.start, shown),
 			  "the constants are %s", known);
 }
@@ -33,15 +33,15 @@ static struct error *no_such_constant(const struct definition *def, const struct
 static struct error *too_deep(const struct definition *def)
 {
 	return error_new(E2BIG, NULL, "%s: metrics refer to one another more than %d deep",
-			 def->place, REFERENCE_LIMIT);
+			 def->location, REFERENCE_LIMIT);
 }
 
 /* Raises @depth to that of the metric that @term names, if it names one. */
 static struct error *check_word(struct checker *c, const struct definition *def,
-				const struct term *term, int *depth)
+				const struct expr_term *term, int *depth)
 {
 	scoped_mem char *word = term_text(term, def->text);
-	const struct definition *other = shelf_find(c->shelf, word);
+	const struct definition *other = metric_table_find(c->table, word);
 	const int *others;
 
 	if (def->author == AUTHOR_INTEL) {
@@ -53,10 +53,10 @@ static struct error *check_word(struct checker *c, const struct definition *def,
 		return constant_find(word) ? NULL : no_such_constant(def, term, word);
 	if (!other)
 		return NULL;
-	others = &c->depths[other - c->shelf->at];
+	others = &c->depths[other - c->table->at];
 	if (*others == VISITING)
 		return error_hint(error_new(ELOOP, NULL, "%s: column %u: it refers to itself%s%s",
-					    def->place, term->span.start + 1,
+					    def->location, term->span.start + 1,
 					    strcasecmp(def->name, word) ? " through " : "",
 					    strcasecmp(def->name, word) ? word : ""),
 				  "if an event of that name is meant, write '%s'", word);
@@ -70,7 +70,8 @@ static struct error *check_text(struct checker *c, const struct definition *def,
 {
 	scoped(expr) struct expr expr = {};
 
-	TRY(error_prefix(expr_parse(def->text, definition_dialect(def), &expr), "%s", def->place));
+	TRY(error_prefix(expr_parse(def->text, definition_dialect(def), &expr), "%s",
+			 def->location));
 	vec_for_each(term, &expr)
 		if (term->op == OP_NAME || term->op == OP_CONSTANT)
 			TRY(check_word(c, def, term, depth));
@@ -79,27 +80,27 @@ static struct error *check_text(struct checker *c, const struct definition *def,
 
 static struct error *visit(struct checker *c, const struct definition *first)
 {
-	int *own = &c->depths[first - c->shelf->at], below = 0;
+	int *own = &c->depths[first - c->table->at], below = 0;
 
 	if (*own)
 		return NULL;
 	if (++c->depth > REFERENCE_LIMIT)
 		return too_deep(first);
 	*own = VISITING;
-	for (const struct definition *def = shelf_find(c->shelf, first->name); def;
-	     def = shelf_next(c->shelf, def))
+	for (const struct definition *def = metric_table_find(c->table, first->name); def;
+	     def = metric_table_next(c->table, def))
 		TRY(check_text(c, def, &below));
 	*own = below + 1;
 	c->depth--;
 	return *own > REFERENCE_LIMIT ? too_deep(first) : NULL;
 }
 
-struct error *shelf_check(const struct shelf *shelf)
+struct error *metric_table_check(const struct metric_table *table)
 {
-	scoped_mem int *depths = mem_new(shelf->n, int);
-	struct checker c = { .shelf = shelf, .depths = depths };
+	scoped_mem int *depths = mem_new(table->n, int);
+	struct checker c = { .table = table, .depths = depths };
 
-	vec_for_each(def, shelf)
-		TRY(visit(&c, shelf_find(shelf, def->name)));
+	vec_for_each(def, table)
+		TRY(visit(&c, metric_table_find(table, def->name)));
 	return NULL;
 }

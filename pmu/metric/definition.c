@@ -13,7 +13,7 @@ void formula_describe(struct formula *formula, const struct definition *def)
 	formula->parent = def->parent;
 }
 
-const struct alias *definition_alias(const struct definition *def, const char *name)
+const struct intel_alias *definition_alias(const struct definition *def, const char *name)
 {
 	vec_for_each(alias, &def->aliases)
 		if (str_equal(alias->name, name))
@@ -21,12 +21,12 @@ const struct alias *definition_alias(const struct definition *def, const char *n
 	return NULL;
 }
 
-struct error *definition_no_alias(const struct definition *def, const struct term *term)
+struct error *definition_no_alias(const struct definition *def, const struct expr_term *term)
 {
 	scoped_mem char *name = term_text(term, def->text), *shown = str_excerpt(name);
 
 	return error_new(EBADMSG, NULL, "%s: column %u: no event or constant has the alias %s",
-			 def->place, term->span.start + 1, shown);
+			 def->location, term->span.start + 1, shown);
 }
 
 void definition_groups(const struct definition *def, struct strings *groups)
@@ -53,57 +53,58 @@ struct name_key name_key(const char *name)
 	return key;
 }
 
-void shelf_add(struct shelf *shelf, const struct definition *def)
+void metric_table_add(struct metric_table *table, const struct definition *def)
 {
 	struct name_key key = name_key(def->name);
-	size_t added = shelf->n;
-	size_t at = lookup_add(&shelf->first, key.text, key.len, added);
+	size_t added = table->n;
+	size_t at = lookup_add(&table->first, key.text, key.len, added);
 
-	vec_push(shelf, *def);
-	shelf->at[added].next = NO_INDEX;
+	vec_push(table, *def);
+	table->at[added].next = NO_INDEX;
 	if (at == added)
 		return;
 	/* One that names a PMU goes before one that does not, wherever it stands in its file. */
-	if (def->pmu && !shelf->at[at].pmu) {
-		shelf->at[added].next = at;
-		lookup_remove(&shelf->first, key.text, key.len);
-		lookup_add(&shelf->first, key.text, key.len, added);
+	if (def->pmu && !table->at[at].pmu) {
+		table->at[added].next = at;
+		lookup_remove(&table->first, key.text, key.len);
+		lookup_add(&table->first, key.text, key.len, added);
 		return;
 	}
-	while (shelf->at[at].next != NO_INDEX && (!def->pmu || shelf->at[shelf->at[at].next].pmu))
-		at = shelf->at[at].next;
-	shelf->at[added].next = shelf->at[at].next;
-	shelf->at[at].next = added;
+	while (table->at[at].next != NO_INDEX && (!def->pmu || table->at[table->at[at].next].pmu))
+		at = table->at[at].next;
+	table->at[added].next = table->at[at].next;
+	table->at[at].next = added;
 }
 
-const char *shelf_keep(struct shelf *shelf, char *text)
+const char *metric_table_keep(struct metric_table *table, char *text)
 {
-	vec_push(&shelf->texts, text);
+	vec_push(&table->texts, text);
 	return text;
 }
 
-static const struct definition *shelf_at(const struct shelf *shelf, size_t index)
+static const struct definition *metric_table_at(const struct metric_table *table, size_t index)
 {
-	return index == NO_INDEX ? NULL : &shelf->at[index];
+	return index == NO_INDEX ? NULL : &table->at[index];
 }
 
-const struct definition *shelf_find(const struct shelf *shelf, const char *name)
+const struct definition *metric_table_find(const struct metric_table *table, const char *name)
 {
 	struct name_key key = name_key(name);
 
-	return shelf_at(shelf, lookup_get(&shelf->first, key.text, key.len));
+	return metric_table_at(table, lookup_get(&table->first, key.text, key.len));
 }
 
-const struct definition *shelf_next(const struct shelf *shelf, const struct definition *def)
+const struct definition *metric_table_next(const struct metric_table *table,
+					   const struct definition *def)
 {
-	return shelf_at(shelf, def->next);
+	return metric_table_at(table, def->next);
 }
 
-void shelf_deinit(struct shelf *shelf)
+void metric_table_deinit(struct metric_table *table)
 {
-	vec_for_each(def, shelf)
+	vec_for_each(def, table)
 		vec_deinit(&def->aliases);
-	vec_deinit(shelf);
-	lookup_deinit(&shelf->first);
-	strings_deinit(&shelf->texts);
+	vec_deinit(table);
+	lookup_deinit(&table->first);
+	strings_deinit(&table->texts);
 }

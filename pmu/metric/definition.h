@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* definition.h: metrics as they are written down, and shelves that hold them by name. */
+/* definition.h: metrics as they are written down, and tables that hold them by name. */
 #pragma once
 
-#include "pmu/metric/design.h"
+#include "pmu/metric/constant.h"
 #include "pmu/metric/expr.h"
 #include "pmu/metric/metric.h"
 #include "util/lookup.h"
 
-#define DEFINITION_LIMIT 10000 /* on one shelf; Intel's largest file has a few hundred */
+#define DEFINITION_LIMIT 10000 /* on one table; Intel's largest file has a few hundred */
 #define ALIAS_LIMIT 1000       /* in one definition */
 #define METRIC_TEXT_LIMIT 256  /* bytes in a name or a unit */
 
@@ -18,7 +18,7 @@ enum author {
 };
 
 /* Intel's formulas name their events and constants by letters. */
-struct alias {
+struct intel_alias {
 	const char *name;
 	const char *text; /* what it stands for, as an expression; NULL if counting cannot tell */
 	const char *why_not; /* without a text */
@@ -35,27 +35,27 @@ struct definition {
 	const char *row; /* of a built-in ratio: the generic event beside which it prints */
 	int level;	 /* in the top-down tree */
 	const char *parent;
-	unsigned int designs; /* a mask of enum design; 0 for any */
-	const char *pmu;      /* as --cputype names it; NULL for any */
-	const char *needs;    /* what to say when an event is missing, in place of its name */
-	bool optional;	      /* a group leaves it out where no core type can give it */
+	unsigned int families; /* a mask of enum topdown_family; 0 for any */
+	const char *pmu;       /* as --cputype names it; NULL for any */
+	const char *needs;     /* what to say when an event is missing, in place of its name */
+	bool optional;	       /* a group leaves it out where no core type can give it */
 
 	enum author author;
-	const char *place; /* its file and position there; NULL if it is built in */
-	VEC(struct alias) aliases;
-	size_t next; /* on its shelf, the next with this name */
+	const char *location; /* its file and position there; NULL if it is built in */
+	VEC(struct intel_alias) aliases;
+	size_t next; /* on its table, the next with this name */
 };
 
 /* Each ends with a definition that has no name. */
 extern const struct definition general_definitions[], topdown_definitions[];
 
-static inline bool definition_is_tied(const struct definition *def)
+static inline bool definition_is_core_specific(const struct definition *def)
 {
-	return def->designs || def->pmu;
+	return def->families || def->pmu;
 }
 
 /* A built-in definition whose name starts with _ is no metric, but only a part of others. */
-static inline bool definition_is_part(const struct definition *def)
+static inline bool definition_is_helper(const struct definition *def)
 {
 	return def->author == AUTHOR_HSTAT && *def->name == '_';
 }
@@ -75,9 +75,10 @@ static inline enum dialect definition_dialect(const struct definition *def)
 void formula_describe(struct formula *formula, const struct definition *def);
 
 /* NULL if it has none of that name. */
-const struct alias *definition_alias(const struct definition *def, const char *name);
+const struct intel_alias *definition_alias(const struct definition *def, const char *name);
 /* The error for a name in its text that is no alias. */
-must_check struct error *definition_no_alias(const struct definition *def, const struct term *term);
+must_check struct error *definition_no_alias(const struct definition *def,
+					     const struct expr_term *term);
 
 /* Append all of its groups: those that it lists, and those of its place in the top-down tree. */
 void definition_groups(const struct definition *def, struct strings *groups);
@@ -91,17 +92,18 @@ struct name_key {
 struct name_key name_key(const char *name);
 
 /* All zero is empty. */
-struct shelf {
+struct metric_table {
 	VEC_FIELDS(struct definition);
 	struct lookup first; /* by name in lower case */
 	struct strings texts;
 };
 
-/* Takes the aliases. The strings must be static, or kept by shelf_keep(). */
-void shelf_add(struct shelf *shelf, const struct definition *def);
-/* Own @text, which may be NULL, for as long as the shelf lives. */
-const char *shelf_keep(struct shelf *shelf, char *text);
+/* Takes the aliases. The strings must be static, or kept by metric_table_keep(). */
+void metric_table_add(struct metric_table *table, const struct definition *def);
+/* Own @text, which may be NULL, for as long as the table lives. */
+const char *metric_table_keep(struct metric_table *table, char *text);
 /* The first definition with @name in any letter case, and the one after @def; or NULL. */
-const struct definition *shelf_find(const struct shelf *shelf, const char *name);
-const struct definition *shelf_next(const struct shelf *shelf, const struct definition *def);
-void shelf_deinit(struct shelf *shelf);
+const struct definition *metric_table_find(const struct metric_table *table, const char *name);
+const struct definition *metric_table_next(const struct metric_table *table,
+					   const struct definition *def);
+void metric_table_deinit(struct metric_table *table);

@@ -15,6 +15,6 @@ must_check struct error *member_required(struct json_object *object, const char 
 must_check struct error *member_array(struct json_object *object, const char *key, size_t limit,
 				      size_t *len, struct json_object **ret);
 
-/* Fill @def from an element of "Metrics". @shelf keeps the strings. */
-must_check struct error *intel_entry_read(struct json_object *entry, struct shelf *shelf,
+/* Fill @def from an element of "Metrics". @table keeps the strings. */
+must_check struct error *intel_entry_read(struct json_object *entry, struct metric_table *table,
 					  struct definition *def);

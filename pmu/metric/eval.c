@@ -54,7 +54,7 @@ double op_apply(enum op op, const double args[3])
 	}
 }
 
-static double term_value(const struct term *term, const double *earlier,
+static double term_value(const struct expr_term *term, const double *earlier,
 			 const struct formula_input *input)
 {
 	double args[3] = {};

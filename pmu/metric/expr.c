@@ -134,12 +134,12 @@ static uint32_t last(const struct parser *p)
 
 static void emit(struct parser *p, enum op op, uint32_t a, uint32_t b, uint32_t c)
 {
-	vec_push(p->expr, (struct term){ .op = op, .args = { a, b, c } });
+	vec_push(p->expr, (struct expr_term){ .op = op, .args = { a, b, c } });
 }
 
 static void emit_span(struct parser *p, enum op op, const char *start, size_t len)
 {
-	vec_push(p->expr, (struct term){ .op = op, .span = { start - p->text, len } });
+	vec_push(p->expr, (struct expr_term){ .op = op, .span = { start - p->text, len } });
 }
 
 static struct error *nested(struct parser *p, struct error *(*parse)(struct parser *))
@@ -161,7 +161,7 @@ static struct error *parse_number(struct parser *p)
 		return expected(p, "a number");
 	if (!isfinite(number))
 		return error_new(ERANGE, NULL, "column %zu: the number is too large", column(p));
-	vec_push(p->expr, (struct term){ .op = OP_NUMBER, .number = number });
+	vec_push(p->expr, (struct expr_term){ .op = OP_NUMBER, .number = number });
 	advance(p, end - p->at);
 	return NULL;
 }

@@ -45,7 +45,7 @@ enum op {
 	OP_IF, /* condition, then, else */
 };
 
-struct term {
+struct expr_term {
 	enum op op;
 	union {
 		double number;
@@ -59,7 +59,7 @@ struct term {
 
 /* Each term follows its arguments and the last is the result, so no walk needs recursion. */
 struct expr {
-	VEC_FIELDS(struct term);
+	VEC_FIELDS(struct expr_term);
 };
 
 static inline void drop_expr(struct expr *expr)
@@ -79,7 +79,7 @@ must_check struct error *expr_parse(const char *text, enum dialect dialect, stru
 bool expr_is_name(const char *text);
 
 /* The words of a name, quoted event or constant of @text. The caller frees them. */
-static inline char *term_text(const struct term *term, const char *text)
+static inline char *term_text(const struct expr_term *term, const char *text)
 {
 	return str_ndup(text + term->span.start, term->span.len);
 }

@@ -84,7 +84,8 @@ static struct error *check_name(const char *name)
 	return NULL;
 }
 
-static struct error *read_groups(struct json_object *entry, struct shelf *shelf, const char **ret)
+static struct error *read_groups(struct json_object *entry, struct metric_table *table,
+				 const char **ret)
 {
 	scoped(strings) struct strings names = {};
 	struct json_object *groups;
@@ -99,11 +100,11 @@ static struct error *read_groups(struct json_object *entry, struct shelf *shelf,
 		TRY(check_name(name));
 		strings_addf(&names, "%s", name);
 	}
-	*ret = shelf_keep(shelf, strings_join(&names, ";"));
+	*ret = metric_table_keep(table, strings_join(&names, ";"));
 	return NULL;
 }
 
-static struct error *own_entry_read(struct json_object *entry, struct shelf *shelf,
+static struct error *own_entry_read(struct json_object *entry, struct metric_table *table,
 				    struct definition *def)
 {
 	const char *name, *text, *unit, *description, *pmu;
@@ -118,24 +119,24 @@ static struct error *own_entry_read(struct json_object *entry, struct shelf *she
 	TRY(member_text(entry, "unit", METRIC_TEXT_LIMIT, &unit));
 	TRY(member_text(entry, "description", EXPR_LENGTH_LIMIT, &description));
 	TRY(member_text(entry, "pmu", METRIC_TEXT_LIMIT, &pmu));
-	TRY(read_groups(entry, shelf, &def->groups));
-	for (const struct definition *other = shelf_find(shelf, name); other;
-	     other = shelf_next(shelf, other))
+	TRY(read_groups(entry, table, &def->groups));
+	for (const struct definition *other = metric_table_find(table, name); other;
+	     other = metric_table_next(table, other))
 		if (str_equal(other->pmu, pmu))
 			return error_hint(error_new(EBADMSG, NULL, "it is defined twice"),
-					  "the first is %s", other->place);
+					  "the first is %s", other->location);
 	def->author = AUTHOR_USER;
-	def->name = shelf_keep(shelf, str_dup(name));
-	def->text = shelf_keep(shelf, str_dup(text));
-	def->unit = shelf_keep(shelf, str_dup(unit));
-	def->description = shelf_keep(shelf, str_dup(description));
-	def->pmu = shelf_keep(shelf, str_dup(pmu));
+	def->name = metric_table_keep(table, str_dup(name));
+	def->text = metric_table_keep(table, str_dup(text));
+	def->unit = metric_table_keep(table, str_dup(unit));
+	def->description = metric_table_keep(table, str_dup(description));
+	def->pmu = metric_table_keep(table, str_dup(pmu));
 	return NULL;
 }
 
-static const struct format {
+static const struct metric_format {
 	const char *list_key, *name_key;
-	struct error *(*read)(struct json_object *entry, struct shelf *shelf,
+	struct error *(*read)(struct json_object *entry, struct metric_table *table,
 			      struct definition *def);
 } formats[] = {
 	{ "metrics", "name", own_entry_read },
@@ -143,7 +144,7 @@ static const struct format {
 };
 
 /* "FILE: metric 3 (cpi)", counted from 1. */
-static char *place_of(const char *path, size_t index, struct json_object *entry, const char *key)
+static char *location_of(const char *path, size_t index, struct json_object *entry, const char *key)
 {
 	const char *name = NULL;
 
@@ -153,14 +154,15 @@ static char *place_of(const char *path, size_t index, struct json_object *entry,
 }
 
 static struct error *read_entries(const char *path, struct json_object *root,
-				  const struct format *format, const char *pmu, struct shelf *shelf)
+				  const struct metric_format *format, const char *pmu,
+				  struct metric_table *table)
 {
 	struct json_object *entries;
 	size_t len = 0;
 
 	TRY(error_prefix(member_array(root, format->list_key, DEFINITION_LIMIT, &len, &entries),
 			 "%s", path));
-	if (shelf->n + len > DEFINITION_LIMIT)
+	if (table->n + len > DEFINITION_LIMIT)
 		return error_new(E2BIG, NULL, "%s: more than %d metrics in all", path,
 				 DEFINITION_LIMIT);
 	for (size_t i = 0; i < len; i++) {
@@ -168,20 +170,21 @@ static struct error *read_entries(const char *path, struct json_object *root,
 		struct definition def = { .pmu = pmu };
 		struct error *err;
 
-		def.place = shelf_keep(shelf, place_of(path, i, entry, format->name_key));
+		def.location =
+			metric_table_keep(table, location_of(path, i, entry, format->name_key));
 		if (!json_object_is_type(entry, json_type_object))
-			return error_new(EBADMSG, FORMAT_HINT, "%s: not an object", def.place);
-		err = format->read(entry, shelf, &def);
+			return error_new(EBADMSG, FORMAT_HINT, "%s: not an object", def.location);
+		err = format->read(entry, table, &def);
 		if (err) {
 			vec_deinit(&def.aliases);
-			return error_prefix(err, "%s", def.place);
+			return error_prefix(err, "%s", def.location);
 		}
-		shelf_add(shelf, &def);
+		metric_table_add(table, &def);
 	}
 	return NULL;
 }
 
-struct error *metric_file_read(const char *path, const char *intel_pmu, struct shelf *shelf)
+struct error *metric_file_read(const char *path, const char *intel_pmu, struct metric_table *table)
 {
 	scoped(json) struct json_object *root = NULL;
 
@@ -190,7 +193,7 @@ struct error *metric_file_read(const char *path, const char *intel_pmu, struct s
 		struct json_object *entries;
 
 		if (json_object_object_get_ex(root, formats[i].list_key, &entries) && entries)
-			return read_entries(path, root, &formats[i], intel_pmu, shelf);
+			return read_entries(path, root, &formats[i], intel_pmu, table);
 	}
 	return error_new(EBADMSG, FORMAT_HINT,
 			 "%s: not a metric file: its top level has no \"metrics\"", path);

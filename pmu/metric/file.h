@@ -6,9 +6,9 @@
 
 #define METRIC_FILE_LIMIT (16 << 20) /* bytes; Intel's largest has under a million */
 
-/* Add a file's metrics to @shelf. Intel's do not name their core type: it is @intel_pmu. */
+/* Add a file's metrics to @table. Intel's do not name their core type: it is @intel_pmu. */
 must_check struct error *metric_file_read(const char *path, const char *intel_pmu,
-					  struct shelf *shelf);
+					  struct metric_table *table);
 
 /* Refuse what no machine could evaluate: bad syntax, unknown constants, circles of references. */
-must_check struct error *shelf_check(const struct shelf *shelf);
+must_check struct error *metric_table_check(const struct metric_table *table);

@@ -125,7 +125,7 @@ static char *topdown_constant_text(const char *name)
 }
 
 static struct error *read_aliases(struct json_object *entry, const char *key,
-				  char *(*text_of)(const char *name), struct shelf *shelf,
+				  char *(*text_of)(const char *name), struct metric_table *table,
 				  struct definition *def)
 {
 	struct json_object *list;
@@ -135,25 +135,25 @@ static struct error *read_aliases(struct json_object *entry, const char *key,
 	for (size_t i = 0; i < len; i++) {
 		struct json_object *pair = json_object_array_get_idx(list, i);
 		const char *name = "", *letters = "";
-		struct alias *alias;
+		struct intel_alias *alias;
 
 		TRY(error_prefix(
 			member_required(pair, "Name", METRIC_TEXT_LIMIT, &name) ?:
 				member_required(pair, "Alias", METRIC_TEXT_LIMIT, &letters),
 			"\"%s\" element %zu", key, i + 1));
 		alias = vec_add(&def->aliases);
-		alias->name = shelf_keep(shelf, str_dup(letters));
-		alias->text = shelf_keep(shelf, text_of(name));
+		alias->name = metric_table_keep(table, str_dup(letters));
+		alias->text = metric_table_keep(table, text_of(name));
 		alias->latency = str_ends_with(name, ":retire_latency");
 		if (!alias->text)
 			alias->why_not =
-				shelf_keep(shelf, str_fmt("hstat cannot measure %s", name));
+				metric_table_keep(table, str_fmt("hstat cannot measure %s", name));
 	}
 	return NULL;
 }
 
 /* Top-down's metrics are named as in perf: Frontend_Bound is tma_frontend_bound. */
-static const char *keep_name(struct shelf *shelf, const char *name, bool topdown)
+static const char *keep_name(struct metric_table *table, const char *name, bool topdown)
 {
 	char *own;
 
@@ -162,7 +162,7 @@ static const char *keep_name(struct shelf *shelf, const char *name, bool topdown
 	own = str_fmt("%s%s", topdown ? "tma_" : "", name);
 	for (char *c = own; topdown && *c; c++)
 		*c = tolower((unsigned char)*c);
-	return shelf_keep(shelf, own);
+	return metric_table_keep(table, own);
 }
 
 static struct error *read_level(struct json_object *entry, int *ret)
@@ -188,7 +188,7 @@ static bool is_root(const char *name)
 	return false;
 }
 
-struct error *intel_entry_read(struct json_object *entry, struct shelf *shelf,
+struct error *intel_entry_read(struct json_object *entry, struct metric_table *table,
 			       struct definition *def)
 {
 	const char *name, *formula, *category, *parent, *unit, *description, *groups;
@@ -207,15 +207,15 @@ struct error *intel_entry_read(struct json_object *entry, struct shelf *shelf,
 
 	topdown = str_equal(category, "TMA");
 	def->author = AUTHOR_INTEL;
-	def->name = keep_name(shelf, name, topdown);
-	def->parent = topdown && def->level > 1 ? keep_name(shelf, parent, true) : NULL;
+	def->name = keep_name(table, name, topdown);
+	def->parent = topdown && def->level > 1 ? keep_name(table, parent, true) : NULL;
 	if (!def->parent)
 		def->level = topdown && is_root(name);
-	def->text = shelf_keep(shelf, str_dup(formula));
-	def->unit = str_equal(unit, "percent") ? "%" : shelf_keep(shelf, str_dup(unit));
-	def->description = shelf_keep(shelf, str_dup(description));
-	def->groups = shelf_keep(shelf, str_dup(groups));
-	TRY(read_aliases(entry, "Events", event_text, shelf, def));
+	def->text = metric_table_keep(table, str_dup(formula));
+	def->unit = str_equal(unit, "percent") ? "%" : metric_table_keep(table, str_dup(unit));
+	def->description = metric_table_keep(table, str_dup(description));
+	def->groups = metric_table_keep(table, str_dup(groups));
+	TRY(read_aliases(entry, "Events", event_text, table, def));
 	return read_aliases(entry, "Constants", topdown ? topdown_constant_text : constant_text,
-			    shelf, def);
+			    table, def);
 }

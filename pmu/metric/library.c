@@ -11,25 +11,25 @@ void library_open(struct library *library)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		for (const struct definition *def = tables[i]; def->name; def++)
-			shelf_add(&library->builtin, def);
+			metric_table_add(&library->builtin, def);
 	vec_for_each(pmu, &library->machine->cores) {
-		struct core_type *core = vec_add(&library->cores);
+		struct library_core *core = vec_add(&library->cores);
 
 		core->pmu = *pmu;
-		core->design = design_of(library->machine, *pmu);
+		core->topdown = design_of(library->machine, *pmu);
 	}
 }
 
 void library_deinit(struct library *library)
 {
 	vec_for_each(core, &library->cores)
-		shelf_deinit(&core->intel);
+		metric_table_deinit(&core->intel);
 	vec_deinit(&library->cores);
-	shelf_deinit(&library->builtin);
-	shelf_deinit(&library->user);
+	metric_table_deinit(&library->builtin);
+	metric_table_deinit(&library->user);
 }
 
-struct error *library_read_intel(struct library *library, struct core_type *core)
+struct error *library_read_intel(struct library *library, struct library_core *core)
 {
 	scoped_mem char *path = NULL;
 
@@ -45,21 +45,21 @@ struct error *library_read_intel(struct library *library, struct core_type *core
 const struct definition *library_find(const struct library *library, const char *name,
 				      bool with_intel)
 {
-	const struct definition *def =
-		shelf_find(&library->user, name) ?: shelf_find(&library->builtin, name);
+	const struct definition *def = metric_table_find(&library->user, name) ?:
+					       metric_table_find(&library->builtin, name);
 
 	for (size_t i = 0; with_intel && !def && i < library->cores.n; i++)
-		def = shelf_find(&library->cores.at[i].intel, name);
-	return def && !definition_is_part(def) ? def : NULL;
+		def = metric_table_find(&library->cores.at[i].intel, name);
+	return def && !definition_is_helper(def) ? def : NULL;
 }
 
-bool library_holds(const struct library *library, const struct core_type *core,
-		   const struct definition *def)
+bool library_applies(const struct library *library, const struct library_core *core,
+		     const struct definition *def)
 {
 	const struct pmu *named = NULL;
 
 	if (!def->pmu)
-		return !def->designs || (def->designs & core->design);
+		return !def->families || (def->families & core->topdown);
 	if (!core->pmu)
 		return false;
 	/* The only core type of a machine is its biggest. */
@@ -69,7 +69,7 @@ bool library_holds(const struct library *library, const struct core_type *core,
 	return named == core->pmu;
 }
 
-double library_constant(const struct library *library, struct core_type *core,
+double library_constant(const struct library *library, struct library_core *core,
 			const struct constant *constant)
 {
 	size_t i = constant - machine_constants;

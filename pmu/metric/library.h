@@ -5,10 +5,10 @@
 #include "pmu/metric/definition.h"
 
 /* A core PMU, or with none the whole machine. */
-struct core_type {
+struct library_core {
 	const struct pmu *pmu;
-	enum design design;
-	struct shelf intel;
+	enum topdown_family topdown;
+	struct metric_table intel;
 	bool intel_read;
 	double constants[NR_CONSTANTS];
 	bool constant_read[NR_CONSTANTS];
@@ -17,9 +17,9 @@ struct core_type {
 struct library {
 	const struct machine *machine;
 	struct catalog *catalog;
-	struct shelf user, builtin;
-	VEC(struct core_type) cores;
-	struct core_type whole;
+	struct metric_table user, builtin;
+	VEC(struct library_core) cores;
+	struct library_core whole;
 	size_t parsed;	    /* terms, in all bindings so far */
 	bool without_intel; /* do not fall back on Intel's files */
 };
@@ -29,16 +29,16 @@ void library_open(struct library *library);
 void library_deinit(struct library *library);
 
 /* Fill core->intel, which stays empty if there is no file for the core type. */
-must_check struct error *library_read_intel(struct library *library, struct core_type *core);
+must_check struct error *library_read_intel(struct library *library, struct library_core *core);
 
 /* The metric that @name means, of the files read so far; NULL if there is none. */
 const struct definition *library_find(const struct library *library, const char *name,
 				      bool with_intel);
 
 /* Whether @def is written for this core type. */
-bool library_holds(const struct library *library, const struct core_type *core,
-		   const struct definition *def);
+bool library_applies(const struct library *library, const struct library_core *core,
+		     const struct definition *def);
 
 /* NaN if it is not known. */
-double library_constant(const struct library *library, struct core_type *core,
+double library_constant(const struct library *library, struct library_core *core,
 			const struct constant *constant);

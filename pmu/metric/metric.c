@@ -9,13 +9,13 @@
 
 /* A metric on this machine: one binding for each core type, or one for them all. */
 struct bindings {
-	VEC_FIELDS(struct binding *);
+	VEC_FIELDS(struct formula_binding *);
 };
 
 struct metrics {
 	struct library library;
 	struct bindings ratios; /* by place in general_definitions, each made when asked for */
-	struct binding *rate;
+	struct formula_binding *rate;
 	VEC(struct bindings) selected;
 	struct lookup selected_by_name;
 };
@@ -65,19 +65,20 @@ static struct error *check_pmu(const struct machine *machine, const struct defin
 {
 	if (def->author != AUTHOR_USER || !def->pmu)
 		return NULL;
-	return error_prefix(machine_check_core_type(machine, def->pmu), "%s: \"pmu\"", def->place);
+	return error_prefix(machine_check_core_type(machine, def->pmu), "%s: \"pmu\"",
+			    def->location);
 }
 
 struct error *metrics_load(struct metrics *metrics, const char *path)
 {
-	struct shelf *shelf = &metrics->library.user;
-	size_t before = shelf->n;
+	struct metric_table *table = &metrics->library.user;
+	size_t before = table->n;
 
 	/* For hybrid machines, Intel writes metrics for the big cores only. */
-	TRY(metric_file_read(path, "big", shelf));
-	for (size_t i = before; i < shelf->n; i++)
-		TRY(check_pmu(metrics->library.machine, &shelf->at[i]));
-	return shelf_check(shelf);
+	TRY(metric_file_read(path, "big", table));
+	for (size_t i = before; i < table->n; i++)
+		TRY(check_pmu(metrics->library.machine, &table->at[i]));
+	return metric_table_check(table);
 }
 
 static const struct formula *rate_formula(struct metrics *metrics)
@@ -113,7 +114,7 @@ void metrics_ratios(struct metrics *metrics, const char *generic, struct formula
 		vec_push(formulas, rate_formula(metrics));
 }
 
-static bool holds_for_machine(const struct binding *binding)
+static bool holds_for_machine(const struct formula_binding *binding)
 {
 	return !binding->why_not && !binding->core_events;
 }
@@ -122,14 +123,14 @@ static bool holds_for_machine(const struct binding *binding)
 static struct error *bind_everywhere(struct library *library, const struct definition *def,
 				     struct bindings *bindings)
 {
-	scoped(binding) struct binding *whole = NULL;
+	scoped(binding) struct formula_binding *whole = NULL;
 
 	TRY(bind_metric(library, &library->whole, def->name, &whole));
 	if (!library->cores.n ||
 	    (!whole->per_core && (whole->why_not || whole->spans_pmus || !whole->core_events)))
 		vec_push(bindings, take_ptr(&whole));
 	for (size_t i = 0; whole && i < library->cores.n; i++) {
-		struct binding *binding;
+		struct formula_binding *binding;
 
 		TRY(bind_metric(library, &library->cores.at[i], def->name, &binding));
 		vec_push(bindings, binding);
@@ -202,7 +203,7 @@ static struct error *bind_once(struct metrics *metrics, const struct definition 
 			if ((*each)->lacking)
 				TRY(error_prefix(
 					check_spelling(&metrics->library, (*each)->lacking), "%s",
-					(*each)->lacking_place));
+					(*each)->lacking_location));
 		at = lookup_add(&metrics->selected_by_name, key.text, key.len, metrics->selected.n);
 		vec_push(&metrics->selected, bindings);
 		bindings = (struct bindings){};
@@ -220,7 +221,7 @@ static void append_once(struct formulas *formulas, const struct bindings *bindin
 		vec_push(formulas, &(*binding)->formula);
 }
 
-static bool is_given(const struct bindings *bindings)
+static bool is_available(const struct bindings *bindings)
 {
 	vec_for_each(binding, bindings)
 		if (!(*binding)->why_not)
@@ -234,13 +235,13 @@ static bool belongs_here(const struct definition *def, const struct bindings *bi
 	vec_for_each(binding, bindings)
 		if ((*binding)->def && !def->optional)
 			return true;
-	return is_given(bindings);
+	return is_available(bindings);
 }
 
-static void gather_shelf(const struct shelf *shelf, struct definitions *defs)
+static void gather_table(const struct metric_table *table, struct definitions *defs)
 {
-	vec_for_each(def, shelf)
-		if (!definition_is_part(def))
+	vec_for_each(def, table)
+		if (!definition_is_helper(def))
 			vec_push(defs, def);
 }
 
@@ -255,10 +256,10 @@ static struct error *open_library(struct library *library, bool with_intel)
 static void gather(const struct library *library, bool with_intel, struct definitions *defs)
 {
 	defs->n = 0;
-	gather_shelf(&library->user, defs);
-	gather_shelf(&library->builtin, defs);
+	gather_table(&library->user, defs);
+	gather_table(&library->builtin, defs);
 	for (size_t i = 0; with_intel && i < library->cores.n; i++)
-		gather_shelf(&library->cores.at[i].intel, defs);
+		gather_table(&library->cores.at[i].intel, defs);
 }
 
 static bool in_group(const struct definition *def, const char *name)
@@ -408,7 +409,7 @@ static struct error *list_metric(struct library *library, const struct definitio
 	struct listed *entry;
 
 	TRY(bind_everywhere(library, def, &bindings));
-	if (!is_given(&bindings) && def->author != AUTHOR_USER)
+	if (!is_available(&bindings) && def->author != AUTHOR_USER)
 		return NULL;
 	entry = vec_add(listing);
 	entry->name = str_dup(def->name);

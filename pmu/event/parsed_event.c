@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "pmu/event/draft.h"
+#include "pmu/event/parsed_event.h"
 
 #include <errno.h>
 
@@ -45,63 +45,63 @@ static enum term_role role_of(const char *key)
 }
 
 /* Take NAME[:MODIFIERS]. Any other colon belongs to a tracepoint's or libpfm4's name. */
-static void take_name(struct draft *draft, const char *text)
+static void take_name(struct parsed_event *parsed, const char *text)
 {
 	const char *colon = strrchr(text, ':');
 
 	if (colon && colon > text && colon[-1] != ':' && syntax_is_modifiers(colon + 1)) {
-		draft->query.name = str_ndup(text, colon - text);
-		draft->suffix = str_dup(colon + 1);
+		parsed->query.name = str_ndup(text, colon - text);
+		parsed->suffix = str_dup(colon + 1);
 	} else {
-		draft->query.name = str_dup(text);
+		parsed->query.name = str_dup(text);
 	}
 }
 
-static bool is_field(struct catalog *catalog, const struct draft *draft, const char *key)
+static bool is_field(struct catalog *catalog, const struct parsed_event *parsed, const char *key)
 {
-	vec_for_each(pmu, &draft->query.pmus)
+	vec_for_each(pmu, &parsed->query.pmus)
 		if (encoder_has_field(catalog_encoder(catalog, *pmu), key))
 			return true;
 	return false;
 }
 
 /* The event that a term names, as "cycles" and "event=cycles" do; or NULL. */
-static const char *named_event(struct catalog *catalog, const struct draft *draft,
+static const char *named_event(struct catalog *catalog, const struct parsed_event *parsed,
 			       const struct event_term *term)
 {
-	if (!draft->query.pmus.n)
+	if (!parsed->query.pmus.n)
 		return NULL;
 	if (!term->value)
-		return is_field(catalog, draft, term->key) ? NULL : term->key;
+		return is_field(catalog, parsed, term->key) ? NULL : term->key;
 	return !strcasecmp(term->key, "event") && !strchr("0123456789-", *term->value) ?
 		       term->value :
 		       NULL;
 }
 
-static struct error *take_field(struct catalog *catalog, struct draft *draft,
+static struct error *take_field(struct catalog *catalog, struct parsed_event *parsed,
 				const struct event_term *term)
 {
 	const char *name;
 
-	vec_for_each(earlier, &draft->query.fields)
+	vec_for_each(earlier, &parsed->query.fields)
 		if (!strcasecmp(earlier->key, term->key))
 			return error_new(EINVAL, NULL, "term '%s' is given twice", term->key);
-	name = named_event(catalog, draft, term);
-	if (name && draft->query.name)
+	name = named_event(catalog, parsed, term);
+	if (name && parsed->query.name)
 		return error_new(EINVAL, "give each event its own PMU/.../",
 				 "neither '%s' nor '%s' is a term, and only one can be the event",
-				 draft->query.name, name);
+				 parsed->query.name, name);
 	if (name) {
-		take_name(draft, name);
+		take_name(parsed, name);
 		return NULL;
 	}
 
-	vec_push(&draft->query.fields,
+	vec_push(&parsed->query.fields,
 		 (struct event_term){ str_dup(term->key), str_dup(term->value) });
 	return NULL;
 }
 
-static struct error *take_term(struct catalog *catalog, struct draft *draft,
+static struct error *take_term(struct catalog *catalog, struct parsed_event *parsed,
 			       const struct event_term *term)
 {
 	uint64_t number = 1;
@@ -109,14 +109,14 @@ static struct error *take_term(struct catalog *catalog, struct draft *draft,
 
 	switch (role_of(term->key)) {
 	case TERM_FIELD:
-		return take_field(catalog, draft, term);
+		return take_field(catalog, parsed, term);
 	case TERM_NAME:
 		if (!term->value)
 			return error_new(EINVAL, NULL, "term 'name' needs a value");
-		str_replace(&draft->spelling.name, str_dup(term->value));
+		str_replace(&parsed->spelling.name, str_dup(term->value));
 		return NULL;
 	case TERM_PERCORE:
-		draft->percore = number;
+		parsed->percore = number;
 		return is_number && number <= 1 ? NULL :
 						  error_new(EINVAL, NULL, "percore must be 0 or 1");
 	case TERM_PERIOD:
@@ -148,12 +148,12 @@ static void match_pmus(const struct machine *machine, const char *pattern, const
 
 /* HEAD/TERMS/MODIFIERS, where the head is a PMU or else an event. */
 static struct error *parse_with_terms(struct catalog *catalog, const char *text, const char *open,
-				      const struct pmu *core, struct draft *draft)
+				      const struct pmu *core, struct parsed_event *parsed)
 {
 	const char *close = syntax_unquoted(open + 1, '/');
 	scoped_mem char *head = str_trim(str_ndup(text, open - text));
 	scoped(terms) struct terms terms = {};
-	struct spelling *typed = &draft->spelling;
+	struct spelling *typed = &parsed->spelling;
 
 	if (!*close || !*head)
 		return error_new(EINVAL, "write PMU/TERM,.../, with both slashes",
@@ -165,47 +165,47 @@ static struct error *parse_with_terms(struct catalog *catalog, const char *text,
 	typed->terms = str_trim(str_ndup(open + 1, close - open - 1));
 	typed->modifiers = str_dup(close + 1);
 
-	match_pmus(catalog->machine, head, core, &draft->query.pmus);
-	if (draft->query.pmus.n) {
+	match_pmus(catalog->machine, head, core, &parsed->query.pmus);
+	if (parsed->query.pmus.n) {
 		typed->pmu = take_ptr(&head);
 	} else {
-		take_name(draft, head);
+		take_name(parsed, head);
 		typed->event = take_ptr(&head);
 	}
 	TRY(syntax_split_terms(typed->terms, &terms));
 	vec_for_each(term, &terms)
-		TRY(take_term(catalog, draft, term));
+		TRY(take_term(catalog, parsed, term));
 	return NULL;
 }
 
-struct error *draft_parse(struct catalog *catalog, const char *text, const struct pmu *core,
-			  struct draft *draft)
+struct error *event_parse(struct catalog *catalog, const char *text, const struct pmu *core,
+			  struct parsed_event *parsed)
 {
 	const char *open = syntax_opening_slash(text);
 
 	if (open)
-		return parse_with_terms(catalog, text, open, core, draft);
-	take_name(draft, text);
-	draft->spelling.event = str_dup(draft->query.name);
-	draft->spelling.modifiers = str_dup(draft->suffix ?: "");
+		return parse_with_terms(catalog, text, open, core, parsed);
+	take_name(parsed, text);
+	parsed->spelling.event = str_dup(parsed->query.name);
+	parsed->spelling.modifiers = str_dup(parsed->suffix ?: "");
 	return NULL;
 }
 
-void draft_keep_suffix(struct draft *draft)
+void parsed_event_keep_suffix(struct parsed_event *parsed)
 {
-	str_replace(&draft->query.name, str_fmt("%s:%s", draft->query.name, draft->suffix));
-	str_replace(&draft->suffix, NULL);
-	if (draft->spelling.terms)
+	str_replace(&parsed->query.name, str_fmt("%s:%s", parsed->query.name, parsed->suffix));
+	str_replace(&parsed->suffix, NULL);
+	if (parsed->spelling.terms)
 		return;
-	str_replace(&draft->spelling.event, str_dup(draft->query.name));
-	*draft->spelling.modifiers = '\0';
+	str_replace(&parsed->spelling.event, str_dup(parsed->query.name));
+	*parsed->spelling.modifiers = '\0';
 }
 
-void drop_draft(struct draft *draft)
+void drop_parsed_event(struct parsed_event *parsed)
 {
-	spelling_deinit(&draft->spelling);
-	vec_deinit(&draft->query.pmus);
-	drop_terms(&draft->query.fields);
-	free(draft->query.name);
-	free(draft->suffix);
+	spelling_deinit(&parsed->spelling);
+	vec_deinit(&parsed->query.pmus);
+	drop_terms(&parsed->query.fields);
+	free(parsed->query.name);
+	free(parsed->suffix);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* binder.h: the terms of a binding while it is made. bind.c decides what each name stands for. */
+/* builder.h: the terms of a binding while it is made. bind.c decides what each name stands for. */
 #pragma once
 
 #include "pmu/metric/bind.h"
@@ -12,12 +12,12 @@ struct operand {
 struct absence {
 	char *why;
 	char *word; /* the missing event or metric, if a user wrote it */
-	const char *place;
+	const char *location;
 };
 
-struct binder {
+struct formula_builder {
 	struct library *library; /* NULL for a ratio */
-	struct core_type *core;
+	struct library_core *core;
 	struct expr terms; /* all that were made, needed or not */
 	VEC(struct operand) operands;
 	VEC(struct absence) absences;
@@ -27,17 +27,18 @@ struct binder {
 	bool per_core;
 };
 
-void drop_binder(struct binder *b);
+void drop_builder(struct formula_builder *b);
 
 /* Each returns the position of a term. */
-uint32_t binder_add(struct binder *b, struct term term);
-uint32_t binder_add_number(struct binder *b, double number);
+uint32_t builder_add(struct formula_builder *b, struct expr_term term);
+uint32_t builder_add_number(struct formula_builder *b, double number);
 /* OP_MISSING or OP_LATENCY. Takes @why. */
-uint32_t binder_add_absence(struct binder *b, enum op op, char *why);
+uint32_t builder_add_absence(struct formula_builder *b, enum op op, char *why);
 /* Constants are worked out. What is absent spreads, unless a constant condition avoids it. */
-uint32_t binder_add_operation(struct binder *b, struct term term);
+uint32_t builder_add_operation(struct formula_builder *b, struct expr_term term);
 
-bool binder_lacks(const struct binder *b, uint32_t term);
+bool builder_lacks(const struct formula_builder *b, uint32_t term);
 
 /* Keeps only what @root depends on. @def may be NULL. */
-struct binding *binder_finish(const struct binder *b, const struct definition *def, uint32_t root);
+struct formula_binding *builder_finish(const struct formula_builder *b,
+				       const struct definition *def, uint32_t root);

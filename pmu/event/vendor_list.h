@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* event_list.h: one of Intel's JSON event lists, turned into the terms that sysfs would give. */
+/* vendor_list.h: one of Intel's JSON event lists, turned into the terms that sysfs would give. */
 #pragma once
 
 #include "util/json_file.h"
@@ -15,16 +15,16 @@ struct vendor_event {
 };
 
 /* All zero is empty. */
-struct event_list {
+struct vendor_list {
 	VEC_FIELDS(struct vendor_event);
 	struct lookup by_name;
 };
 
 /* A vendor's name as perf spells it: in lower case, with dots for colons. The caller frees it. */
-char *event_list_spelling(const char *name);
+char *vendor_list_spelling(const char *name);
 
 /* Append the events of a parsed file. An error says which is damaged. */
-must_check struct error *event_list_add(struct event_list *list, struct json_object *root);
+must_check struct error *vendor_list_add(struct vendor_list *list, struct json_object *root);
 /* In any letter case, with dots or with libpfm4's colons; or NULL. */
-const struct vendor_event *event_list_find(const struct event_list *list, const char *name);
-void event_list_deinit(struct event_list *list);
+const struct vendor_event *vendor_list_find(const struct vendor_list *list, const char *name);
+void vendor_list_deinit(struct vendor_list *list);

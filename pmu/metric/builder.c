@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "pmu/metric/binder.h"
+#include "pmu/metric/builder.h"
 
 #include <math.h>
 
-void drop_binder(struct binder *b)
+void drop_builder(struct formula_builder *b)
 {
 	vec_for_each(operand, &b->operands) {
 		free(operand->name);
@@ -20,24 +20,24 @@ void drop_binder(struct binder *b)
 	lookup_deinit(&b->definitions);
 }
 
-uint32_t binder_add(struct binder *b, struct term term)
+uint32_t builder_add(struct formula_builder *b, struct expr_term term)
 {
 	vec_push(&b->terms, term);
 	return b->terms.n - 1;
 }
 
-uint32_t binder_add_number(struct binder *b, double number)
+uint32_t builder_add_number(struct formula_builder *b, double number)
 {
-	return binder_add(b, (struct term){ .op = OP_NUMBER, .number = number });
+	return builder_add(b, (struct expr_term){ .op = OP_NUMBER, .number = number });
 }
 
-uint32_t binder_add_absence(struct binder *b, enum op op, char *why)
+uint32_t builder_add_absence(struct formula_builder *b, enum op op, char *why)
 {
 	vec_add(&b->absences)->why = why;
-	return binder_add(b, (struct term){ .op = op, .index = b->absences.n - 1 });
+	return builder_add(b, (struct expr_term){ .op = op, .index = b->absences.n - 1 });
 }
 
-bool binder_lacks(const struct binder *b, uint32_t term)
+bool builder_lacks(const struct formula_builder *b, uint32_t term)
 {
 	return b->terms.at[term].op == OP_MISSING || b->terms.at[term].op == OP_LATENCY;
 }
@@ -49,35 +49,35 @@ static bool is_core_event(const struct event *event)
 	return !pmu || pmu->kind == PMU_CORE;
 }
 
-uint32_t binder_add_operation(struct binder *b, struct term term)
+uint32_t builder_add_operation(struct formula_builder *b, struct expr_term term)
 {
-	const struct term *first = &b->terms.at[term.args[0]];
+	const struct expr_term *first = &b->terms.at[term.args[0]];
 	double numbers[3] = {};
 	bool constant = true;
 
 	if (term.op == OP_HAS_EVENT && first->op == OP_OPERAND)
 		b->per_core |= is_core_event(&b->operands.at[first->index].event);
 	if (term.op == OP_HAS_EVENT)
-		return binder_add_number(b, !binder_lacks(b, term.args[0]));
+		return builder_add_number(b, !builder_lacks(b, term.args[0]));
 	if (term.op == OP_IF && first->op == OP_NUMBER && !isnan(first->number))
 		return term.args[first->number != 0 ? 1 : 2];
 	/* Intel asks "latency >= 0" to learn if it was sampled, and else takes a typical one. */
 	if (term.op == OP_GREATER_EQUAL && first->op == OP_LATENCY)
-		return binder_add_number(b, 0);
+		return builder_add_number(b, 0);
 	for (int i = 0; i < op_arity(term.op); i++) {
-		const struct term *arg = &b->terms.at[term.args[i]];
+		const struct expr_term *arg = &b->terms.at[term.args[i]];
 
-		if (binder_lacks(b, term.args[i]))
-			return binder_add(b,
-					  (struct term){ .op = OP_MISSING, .index = arg->index });
+		if (builder_lacks(b, term.args[i]))
+			return builder_add(
+				b, (struct expr_term){ .op = OP_MISSING, .index = arg->index });
 		constant = constant && arg->op == OP_NUMBER;
 		numbers[i] = constant ? arg->number : 0;
 	}
-	return constant ? binder_add_number(b, op_apply(term.op, numbers)) : binder_add(b, term);
+	return constant ? builder_add_number(b, op_apply(term.op, numbers)) : builder_add(b, term);
 }
 
 /* @named is the core PMU that an earlier operand was typed with, or NULL. */
-static void keep_operand(struct binding *binding, const struct operand *operand,
+static void keep_operand(struct formula_binding *binding, const struct operand *operand,
 			 const struct pmu **named)
 {
 	const struct event *event = &operand->event;
@@ -101,7 +101,8 @@ static void keep_operand(struct binding *binding, const struct operand *operand,
 }
 
 /* Copy the terms that @root depends on, in their order. */
-static void keep_needed(const struct binder *b, uint32_t root, struct binding *binding)
+static void keep_needed(const struct formula_builder *b, uint32_t root,
+			struct formula_binding *binding)
 {
 	scoped_mem uint32_t *moved = mem_new(root + 1, uint32_t);
 	scoped_mem bool *needed = mem_new(root + 1, bool);
@@ -112,7 +113,7 @@ static void keep_needed(const struct binder *b, uint32_t root, struct binding *b
 		for (int arg = 0; needed[i] && arg < op_arity(b->terms.at[i].op); arg++)
 			needed[b->terms.at[i].args[arg]] = true;
 	for (size_t i = 0; i <= root; i++) {
-		struct term term = b->terms.at[i];
+		struct expr_term term = b->terms.at[i];
 
 		if (!needed[i])
 			continue;
@@ -127,21 +128,22 @@ static void keep_needed(const struct binder *b, uint32_t root, struct binding *b
 	}
 }
 
-struct binding *binder_finish(const struct binder *b, const struct definition *def, uint32_t root)
+struct formula_binding *builder_finish(const struct formula_builder *b,
+				       const struct definition *def, uint32_t root)
 {
-	struct binding *binding = mem_new(1, struct binding);
+	struct formula_binding *binding = mem_new(1, struct formula_binding);
 
 	binding->def = def;
 	binding->per_core = b->per_core;
 	binding->formula.pmu = b->core->pmu;
 	if (def)
 		formula_describe(&binding->formula, def);
-	if (binder_lacks(b, root)) {
+	if (builder_lacks(b, root)) {
 		const struct absence *absence = &b->absences.at[b->terms.at[root].index];
 
 		binding->formula.why_not = binding->why_not = str_dup(absence->why);
 		binding->lacking = str_dup(absence->word);
-		binding->lacking_place = absence->place;
+		binding->lacking_location = absence->location;
 		return binding;
 	}
 	binding->formula.holds_for_totals = !b->per_core;
@@ -153,7 +155,7 @@ struct binding *binder_finish(const struct binder *b, const struct definition *d
 	return binding;
 }
 
-void binding_free(struct binding *binding)
+void binding_free(struct formula_binding *binding)
 {
 	if (!binding)
 		return;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "pmu/metric/design.h"
+#include "pmu/metric/constant.h"
 
 #include <math.h>
 
@@ -7,24 +7,24 @@
 
 static const struct named_design {
 	const char *name;
-	enum design design;
+	enum topdown_family topdown;
 	int slots; /* for each cycle, or 0 if sysfs says */
 } named_designs[] = {
-	{ "Sunny Cove", DESIGN_SUNNY_COVE, 5 },
-	{ "Willow Cove", DESIGN_SUNNY_COVE, 5 },
-	{ "Cypress Cove", DESIGN_SUNNY_COVE, 5 },
-	{ "Golden Cove", DESIGN_GOLDEN_COVE, 6 },
-	{ "Raptor Cove", DESIGN_GOLDEN_COVE, 6 },
-	{ "Redwood Cove", DESIGN_GOLDEN_COVE, 6 },
-	{ "Lion Cove", DESIGN_OTHER_COVE, 8 },
-	{ "Gracemont", DESIGN_GRACEMONT, 5 },
-	{ "Crestmont", DESIGN_CRESTMONT, 6 },
-	{ "Skymont", DESIGN_SKYMONT, 8 },
-	{ "Zen 4", DESIGN_ZEN4, 6 },
-	{ "Zen 5", DESIGN_ZEN5, 8 },
-	{ "Neoverse V1", DESIGN_NEOVERSE_V1, 0 },
-	{ "Neoverse N2", DESIGN_NEOVERSE_N2, 0 },
-	{ "Neoverse V2", DESIGN_NEOVERSE_N2, 0 },
+	{ "Sunny Cove", TOPDOWN_SUNNY_COVE, 5 },
+	{ "Willow Cove", TOPDOWN_SUNNY_COVE, 5 },
+	{ "Cypress Cove", TOPDOWN_SUNNY_COVE, 5 },
+	{ "Golden Cove", TOPDOWN_GOLDEN_COVE, 6 },
+	{ "Raptor Cove", TOPDOWN_GOLDEN_COVE, 6 },
+	{ "Redwood Cove", TOPDOWN_GOLDEN_COVE, 6 },
+	{ "Lion Cove", TOPDOWN_OTHER_COVE, 8 },
+	{ "Gracemont", TOPDOWN_GRACEMONT, 5 },
+	{ "Crestmont", TOPDOWN_CRESTMONT, 6 },
+	{ "Skymont", TOPDOWN_SKYMONT, 8 },
+	{ "Zen 4", TOPDOWN_ZEN4, 6 },
+	{ "Zen 5", TOPDOWN_ZEN5, 8 },
+	{ "Neoverse V1", TOPDOWN_NEOVERSE_V1, 0 },
+	{ "Neoverse N2", TOPDOWN_NEOVERSE_N2, 0 },
+	{ "Neoverse V2", TOPDOWN_NEOVERSE_N2, 0 },
 };
 
 #define MIDR_VERSION 0x00f0000f /* variant and revision */
@@ -37,19 +37,19 @@ static const struct named_design *named_design(const struct core_model *model)
 	return NULL;
 }
 
-enum design design_of(const struct machine *machine, const struct pmu *core)
+enum topdown_family design_of(const struct machine *machine, const struct pmu *core)
 {
 	struct core_model model = machine_core_model(machine, core);
 	const struct named_design *named = named_design(&model);
 	scoped_mem char *slots = machine_pmu_file(machine, core, "events/slots");
 
 	if (str_equal(model.name, "Neoverse N2") && (model.midr & MIDR_VERSION) < 3)
-		return DESIGN_NEOVERSE_N2_EARLY;
+		return TOPDOWN_NEOVERSE_N2_EARLY;
 	if (named)
-		return named->design;
+		return named->topdown;
 	if (model.vendor == VENDOR_ARM)
-		return DESIGN_OTHER_ARM;
-	return slots ? DESIGN_OTHER_COVE : DESIGN_OTHER;
+		return TOPDOWN_OTHER_ARM;
+	return slots ? TOPDOWN_OTHER_COVE : TOPDOWN_OTHER;
 }
 
 static double count_places(const struct machine *machine, enum level level)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "pmu/event/event_list.h"
+#include "pmu/event/vendor_list.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -11,7 +11,7 @@
 /* The kernel's event code for an uncore unit's fixed and free-running counters. */
 #define UNCORE_FIXED 0xff
 
-enum field {
+enum vendor_field {
 	EVENT_CODE,
 	UMASK,
 	EXT_SEL,
@@ -99,7 +99,7 @@ static const char *text_of(struct json_object *entry, const char *key)
 	return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";
 }
 
-char *event_list_spelling(const char *name)
+char *vendor_list_spelling(const char *name)
 {
 	char *key = str_dup(name);
 
@@ -181,7 +181,7 @@ static void adapt_free_running(struct vendor_event *event, const char *unit,
 static void adapt_uncore(struct vendor_event *event, struct json_object *entry,
 			 uint64_t values[NR_FIELDS])
 {
-	scoped_mem char *unit = event_list_spelling(text_of(entry, "Unit"));
+	scoped_mem char *unit = vendor_list_spelling(text_of(entry, "Unit"));
 
 	if (!strcasecmp(text_of(entry, "CounterType"), "FREERUN")) {
 		adapt_free_running(event, unit, values);
@@ -227,7 +227,7 @@ static void write_terms(struct vendor_event *event, struct json_object *entry,
 	event->terms = strings_join(&terms, ",");
 }
 
-static struct error *add_event(struct event_list *list, struct json_object *entry)
+static struct error *add_event(struct vendor_list *list, struct json_object *entry)
 {
 	const char *name = text_of(entry, "EventName");
 	struct vendor_event *event;
@@ -237,10 +237,10 @@ static struct error *add_event(struct event_list *list, struct json_object *entr
 		return error_new(EBADMSG, NOT_A_LIST_HINT, "it has no EventName");
 	TRY(read_fields(entry, values));
 	/* The experimental uncore list repeats some events of the main one. */
-	if (event_list_find(list, name))
+	if (vendor_list_find(list, name))
 		return NULL;
 	event = vec_add(list);
-	event->name = event_list_spelling(name);
+	event->name = vendor_list_spelling(name);
 	event->description = str_dup(text_of(entry, "BriefDescription"));
 	lookup_add(&list->by_name, event->name, strlen(event->name), list->n - 1);
 	if (*text_of(entry, "Unit"))
@@ -251,7 +251,7 @@ static struct error *add_event(struct event_list *list, struct json_object *entr
 	return NULL;
 }
 
-struct error *event_list_add(struct event_list *list, struct json_object *root)
+struct error *vendor_list_add(struct vendor_list *list, struct json_object *root)
 {
 	/* Older files are the bare array. */
 	struct json_object *entries = json_object_object_get(root, "Events") ?: root;
@@ -269,15 +269,15 @@ struct error *event_list_add(struct event_list *list, struct json_object *root)
 	return NULL;
 }
 
-const struct vendor_event *event_list_find(const struct event_list *list, const char *name)
+const struct vendor_event *vendor_list_find(const struct vendor_list *list, const char *name)
 {
-	scoped_mem char *key = event_list_spelling(name);
+	scoped_mem char *key = vendor_list_spelling(name);
 	size_t index = lookup_get(&list->by_name, key, strlen(key));
 
 	return index == NO_INDEX ? NULL : &list->at[index];
 }
 
-void event_list_deinit(struct event_list *list)
+void vendor_list_deinit(struct vendor_list *list)
 {
 	vec_for_each(event, list) {
 		free(event->name);

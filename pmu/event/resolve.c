@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "pmu/event/sources.h"
+#include "pmu/event/resolve.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -23,7 +23,7 @@ struct attempt {
  * Clears enc.missing if it has the name. ENOENT, ERANGE and EOPNOTSUPP say why this one PMU cannot
  * count a name that it knows; any other error ends the search.
  */
-typedef struct error *source_fn(struct attempt *attempt);
+typedef struct error *resolver_fn(struct attempt *attempt);
 
 static bool is_core(const struct pmu *pmu)
 {
@@ -75,7 +75,7 @@ static bool belongs_on(const struct generic_event *generic, const struct machine
 }
 
 /* Name the PMU in the upper bits, and keep its own code for kernels that refuse those. */
-static struct error *aim_at_pmu(struct attempt *attempt, const struct generic_event *generic)
+static struct error *add_extended_type(struct attempt *attempt, const struct generic_event *generic)
 {
 	const char *alias = encoder_alias_for(attempt->encoder, generic);
 	scoped_mem char *unit = NULL;
@@ -117,7 +117,7 @@ static struct error *take_generic(struct attempt *attempt, const struct generic_
 	if (generic->kind != EVENT_PMU)
 		return NULL;
 	enc->code.type = generic->type;
-	return machine_is_hybrid(machine) ? aim_at_pmu(attempt, generic) : NULL;
+	return machine_is_hybrid(machine) ? add_extended_type(attempt, generic) : NULL;
 }
 
 static struct error *from_generic(struct attempt *attempt)
@@ -155,12 +155,12 @@ static struct error *from_perfmon(struct attempt *attempt)
 	const struct pmu *pmu = attempt->enc.pmu;
 	scoped(terms) struct terms terms = {};
 	const struct vendor_event *event;
-	const struct event_list *list;
+	const struct vendor_list *list;
 
 	if (!pmu || pmu->kind == PMU_OTHER)
 		return NULL;
 	TRY(perfmon_events(perfmon, is_core(pmu) ? pmu : NULL, &list));
-	event = event_list_find(list, attempt->query->name);
+	event = vendor_list_find(list, attempt->query->name);
 	if (!event || (is_core(pmu) ? event->pmus.n : !perfmon_counts_on(perfmon, event, pmu)))
 		return NULL;
 	if (event->why_not)
@@ -259,11 +259,11 @@ static bool only_qualifies(const struct event_term *term)
 	return false;
 }
 
-static struct error *run_attempt(struct attempt *attempt, source_fn *source)
+static struct error *run_attempt(struct attempt *attempt, resolver_fn *resolver)
 {
 	const struct terms *fields = &attempt->query->fields;
 
-	TRY(source(attempt));
+	TRY(resolver(attempt));
 	if (attempt->enc.missing)
 		return NULL;
 	if (fields->n && attempt->encoder) {
@@ -301,15 +301,16 @@ static void keep_missing(const struct pmu *pmu, const struct error *why, struct 
 	vec_push(&event->encodings, enc);
 }
 
-static struct error *ask_source(struct catalog *catalog, const struct query *query,
-				const struct pmu_refs *pmus, source_fn *source, struct event *event)
+static struct error *try_pmus(struct catalog *catalog, const struct query *query,
+			      const struct pmu_refs *pmus, resolver_fn *resolver,
+			      struct event *event)
 {
 	struct error *refusal = NULL;
 	bool found = false;
 
 	vec_for_each(pmu, pmus) {
 		struct attempt attempt = attempt_on(catalog, query, *pmu);
-		struct error *err = run_attempt(&attempt, source);
+		struct error *err = run_attempt(&attempt, resolver);
 
 		if (!err && !attempt.enc.missing) {
 			keep_attempt(&attempt, event);
@@ -339,35 +340,35 @@ static void drop_pmu_refs(struct pmu_refs *refs)
 }
 
 /* A sum over cores and a unit that they share means nothing, so the cores come first, alone. */
-static struct error *ask_everywhere(struct catalog *catalog, const struct query *query,
-				    source_fn *source, struct event *event)
+static struct error *try_resolver(struct catalog *catalog, const struct query *query,
+				  resolver_fn *resolver, struct event *event)
 {
 	scoped(pmu_refs) struct pmu_refs cores = {}, others = {};
 
 	if (query->pmus.n)
-		return ask_source(catalog, query, &query->pmus, source, event);
+		return try_pmus(catalog, query, &query->pmus, resolver, event);
 	vec_for_each(pmu, &catalog->machine->pmus)
 		vec_push(is_core(pmu) ? &cores : &others, pmu);
 	if (!cores.n)
 		vec_push(&cores, NULL);
-	TRY(ask_source(catalog, query, &cores, source, event));
-	return event->encodings.n ? NULL : ask_source(catalog, query, &others, source, event);
+	TRY(try_pmus(catalog, query, &cores, resolver, event));
+	return event->encodings.n ? NULL : try_pmus(catalog, query, &others, resolver, event);
 }
 
-struct error *sources_find(struct catalog *catalog, const struct query *query, struct event *event)
+struct error *resolve_name(struct catalog *catalog, const struct query *query, struct event *event)
 {
 	/* Sysfs comes before raw codes for the sake of events called "read". */
-	static source_fn *const cheapest_first[] = { from_generic, from_sysfs, from_raw,
-						     from_perfmon, from_libpfm };
+	static resolver_fn *const cheapest_first[] = { from_generic, from_sysfs, from_raw,
+						       from_perfmon, from_libpfm };
 
 	if (!query->name)
-		return ask_everywhere(catalog, query, from_fields, event);
+		return try_resolver(catalog, query, from_fields, event);
 	for (size_t i = 0; i < ARRAY_SIZE(cheapest_first) && !event->encodings.n; i++) {
 		/* No vendor's name has a dash, so looking for a kernel's name never loads one. */
 		if (cheapest_first[i] == from_perfmon && strchr(query->name, '-') &&
 		    !strstr(query->name, "::"))
 			break;
-		TRY(ask_everywhere(catalog, query, cheapest_first[i], event));
+		TRY(try_resolver(catalog, query, cheapest_first[i], event));
 	}
 	return NULL;
 }
@@ -380,8 +381,7 @@ static const struct pmu *pmu_of_type(const struct machine *machine, uint32_t typ
 	return NULL;
 }
 
-struct error *sources_find_code(struct catalog *catalog, struct event_code code,
-				struct event *event)
+struct error *resolve_code(struct catalog *catalog, struct event_code code, struct event *event)
 {
 	const struct pmu *pmu = pmu_of_type(catalog->machine, code.type);
 	const struct generic_event *generic = generic_coded(code.type, code.config);
@@ -390,8 +390,8 @@ struct error *sources_find_code(struct catalog *catalog, struct event_code code,
 
 	if (generic || (!pmu && code.type == PERF_TYPE_RAW)) {
 		name = generic ? str_dup(generic->name) : str_fmt("r%" PRIx64, code.config);
-		return ask_everywhere(catalog, &(struct query){ .name = name },
-				      generic ? from_generic : from_raw, event);
+		return try_resolver(catalog, &(struct query){ .name = name },
+				    generic ? from_generic : from_raw, event);
 	}
 	if (code.type == PERF_TYPE_HARDWARE || code.type == PERF_TYPE_HW_CACHE)
 		return error_new(ENOENT, "to choose a core type, write PMU/EVENT/",
@@ -410,7 +410,7 @@ struct error *sources_find_code(struct catalog *catalog, struct event_code code,
 	return NULL;
 }
 
-bool sources_is_builtin(struct catalog *catalog, const char *name)
+bool name_is_builtin(struct catalog *catalog, const char *name)
 {
 	uint64_t config;
 
@@ -422,16 +422,16 @@ bool sources_is_builtin(struct catalog *catalog, const char *name)
 	return false;
 }
 
-bool sources_has_umask(struct catalog *catalog, const char *name, const char *suffix)
+bool name_has_umask(struct catalog *catalog, const char *name, const char *suffix)
 {
 	scoped_mem char *whole = str_fmt("%s.%s", name, suffix);
 
 	vec_for_each(pmu, &catalog->machine->pmus) {
-		const struct event_list *list = NULL;
+		const struct vendor_list *list = NULL;
 
 		/* The lookup that follows reports a damaged list. */
 		error_free(perfmon_events(catalog->perfmon, is_core(pmu) ? pmu : NULL, &list));
-		if (list && event_list_find(list, whole))
+		if (list && vendor_list_find(list, whole))
 			return true;
 	}
 	return pfm_has_umask(catalog->pfm, name, suffix);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* sources.h: the inside of a catalog: where names come from, and how one is looked up. */
+/* resolve.h: the inside of a catalog: where names come from, and how one is looked up. */
 #pragma once
 
 #include "pmu/event/catalog.h"
@@ -36,13 +36,13 @@ struct query {
  * Give @event its kind and encodings from the first source that knows the name, and add any
  * modifiers that were part of the name. If no source does, @event gets no encoding.
  */
-must_check struct error *sources_find(struct catalog *catalog, const struct query *query,
+must_check struct error *resolve_name(struct catalog *catalog, const struct query *query,
 				      struct event *event);
 /* The same for a perf_event_attr's numbers. ENOENT if no PMU has that type. */
-must_check struct error *sources_find_code(struct catalog *catalog, struct event_code code,
-					   struct event *event);
+must_check struct error *resolve_code(struct catalog *catalog, struct event_code code,
+				      struct event *event);
 
 /* Whether a name is known without loading any vendor's. */
-bool sources_is_builtin(struct catalog *catalog, const char *name);
+bool name_is_builtin(struct catalog *catalog, const char *name);
 /* Whether a vendor has an event @name with the unit mask @suffix. */
-bool sources_has_umask(struct catalog *catalog, const char *name, const char *suffix);
+bool name_has_umask(struct catalog *catalog, const char *name, const char *suffix);

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* parsed_event.h: one typed event taken apart into PMUs, name, terms and modifiers, but not looked
+ * up. */
+#pragma once
+
+#include "pmu/event/resolve.h"
+
+/* All zero is empty. */
+struct parsed_event {
+	struct spelling spelling; /* without the group's modifiers */
+	struct query query;
+	char *suffix; /* the modifiers in NAME:MODIFIERS, or NULL */
+	bool percore;
+};
+
+/* The PMU "cpu" means @core, unless that is NULL. */
+must_check struct error *event_parse(struct catalog *catalog, const char *text,
+				     const struct pmu *core, struct parsed_event *parsed);
+/* The suffix is part of the name after all. */
+void parsed_event_keep_suffix(struct parsed_event *parsed);
+void drop_parsed_event(struct parsed_event *parsed);
