@@ -3,8 +3,7 @@
 
 #include <errno.h>
 
-#include "pmu/event/breakpoint.h"
-#include "pmu/event/parsed_event.h"
+#include "pmu/event/match.h"
 #include "pmu/event/unknown.h"
 
 struct catalog *catalog_new(const struct machine *machine, const char *event_dir)
@@ -34,177 +33,6 @@ void catalog_free(struct catalog *catalog)
 	free(catalog);
 }
 
-/* One typed item on its way to events. */
-struct name_match {
-	struct catalog *catalog;
-	const struct item *item;
-	const struct pmu *core; /* what "cpu/" means, or NULL */
-	enum event_syntax syntax;
-	struct parsed_event parsed;
-	struct error *no_tracefs; /* matters only if the name is nothing else */
-	struct events found;
-};
-
-static void drop_name_match(struct name_match *match)
-{
-	drop_parsed_event(&match->parsed);
-	error_free(match->no_tracefs);
-	events_deinit(&match->found);
-}
-
-static struct error *add_code(struct name_match *match, struct event_code code)
-{
-	if (match->parsed.query.fields.n)
-		return error_new(EINVAL, NULL, "it has no term '%s'",
-				 match->parsed.query.fields.at->key);
-	return resolve_code(match->catalog, code, vec_add(&match->found));
-}
-
-/* TYPE:CONFIG or SYSTEM:TRACEPOINT. Finds nothing if the name is neither. */
-static struct error *find_pair(struct name_match *match, const char *first, const char *second)
-{
-	scoped(strings) struct strings matches = {};
-	struct event_code code = { .type = PERF_TYPE_TRACEPOINT };
-	struct spelling *typed = &match->parsed.spelling;
-	uint64_t type;
-
-	if (str_to_u64(first, 0, &type) && type <= UINT32_MAX &&
-	    str_to_u64(second, 0, &code.config)) {
-		code.type = type;
-		return add_code(match, code);
-	}
-	match->no_tracefs = tracefs_match(match->catalog->tracefs, first, second, &matches);
-	if (matches.n > 1 && typed->name)
-		return error_new(EINVAL, NULL, "%zu tracepoints cannot share one name=", matches.n);
-	vec_for_each(tracepoint, &matches) {
-		TRY(tracefs_id(match->catalog->tracefs, *tracepoint, &code.config));
-		TRY(add_code(match, code));
-		if (syntax_is_glob(match->parsed.query.name))
-			match->found.at[match->found.n - 1].spelling.event = take_ptr(tracepoint);
-	}
-	return NULL;
-}
-
-/*
- * In UNC_M_CAS_COUNT:RD the letters are a unit mask, and in UOPS_ISSUED:ANY:e it is libpfm4's edge
- * detection. Taking either for perf's modifier would count another event.
- */
-static bool suffix_is_libpfms(struct name_match *match)
-{
-	const struct parsed_event *parsed = &match->parsed;
-	const char *name = parsed->query.name;
-
-	if (!parsed->suffix || !parsed->suffix[strspn(parsed->suffix, "ukh")])
-		return false;
-	if (name_is_builtin(match->catalog, name))
-		return false;
-	if (match->syntax == SYNTAX_LIBPFM)
-		return true;
-	if (strchr(name, '.'))
-		return false;
-	if (strchr(name, ':') && str_equal(parsed->suffix, "e"))
-		return true;
-	return name_has_umask(match->catalog, name, parsed->suffix);
-}
-
-static struct error *find_by_name(struct name_match *match)
-{
-	struct event *event = vec_add(&match->found);
-
-	if (suffix_is_libpfms(match))
-		parsed_event_keep_suffix(&match->parsed);
-	TRY(resolve_name(match->catalog, &match->parsed.query, event));
-	if (!event->encodings.n)
-		events_deinit(&match->found);
-	return NULL;
-}
-
-static struct error *find_events(struct name_match *match)
-{
-	struct query *query = &match->parsed.query;
-	scoped(strings) struct strings parts = {};
-	struct event_code code;
-
-	if (query->pmus.n)
-		return find_by_name(match);
-	if (!strncasecmp(query->name, "mem:", 4)) {
-		TRY(breakpoint_parse(query->name + 4, &code));
-		return add_code(match, code);
-	}
-	strings_split(&parts, query->name, ':');
-	if (parts.n == 2)
-		TRY(find_pair(match, parts.at[0], parts.at[1]));
-	return match->found.n ? NULL : find_by_name(match);
-}
-
-/* Give an event what was typed around its name. */
-static struct error *apply_spelling(const struct name_match *match, struct event *event)
-{
-	const struct spelling *typed = &match->parsed.spelling;
-	const char *group_modifiers = match->item->group_modifiers ?: "";
-
-	TRY(syntax_add_modifiers(match->parsed.suffix ?: "", &event->mods));
-	if (typed->terms)
-		TRY(syntax_add_modifiers(typed->modifiers, &event->mods));
-	TRY(syntax_add_modifiers(group_modifiers, &event->mods));
-	event->spelling = (struct spelling){
-		.pmu = str_dup(typed->pmu),
-		.event = event->spelling.event ?: str_dup(typed->event),
-		.terms = str_dup(typed->terms),
-		.modifiers = syntax_merge_modifiers(typed->modifiers, group_modifiers),
-		.name = str_dup(typed->name),
-	};
-	event_make_name(event);
-	event->renamed = typed->name;
-	event->percore = match->parsed.percore;
-	event->names_pmu |= typed->pmu != NULL;
-	return NULL;
-}
-
-/* Keep the encodings that have a code; with @only, that PMU's alone. */
-static void keep_coded(struct event *event, const struct pmu *only)
-{
-	size_t kept = 0;
-
-	vec_for_each(enc, &event->encodings) {
-		if (!enc->missing && (!only || enc->pmu == only))
-			event->encodings.at[kept++] = *enc;
-		else
-			encoding_deinit(enc);
-	}
-	event->encodings.n = kept;
-}
-
-/* TABLE::EVENT asks for one core type, as PMU/EVENT/ does. */
-static void keep_named_table(const struct name_match *match, struct event *event)
-{
-	const char *name = match->parsed.query.name;
-
-	if (!name || !strstr(name, "::") || event->encodings.at->generic)
-		return;
-	keep_coded(event, NULL);
-	event->names_pmu = true;
-}
-
-/* Leaves match->found empty if nothing has the name. */
-static struct error *match_item(struct name_match *match)
-{
-	TRY(event_parse(match->catalog, match->item->text, match->core, &match->parsed));
-	TRY(find_events(match));
-	vec_for_each(event, &match->found) {
-		keep_named_table(match, event);
-		TRY(apply_spelling(match, event));
-	}
-	return NULL;
-}
-
-static struct error *prefix_with_item(struct error *err, const struct item *item)
-{
-	scoped_mem char *shown = str_excerpt(item->text);
-
-	return error_prefix(err, "event '%s'", shown);
-}
-
 static struct error *parse_item(struct catalog *catalog, const struct item *item,
 				enum event_syntax syntax, size_t groups_before,
 				struct events *events)
@@ -212,7 +40,7 @@ static struct error *parse_item(struct catalog *catalog, const struct item *item
 	scoped(name_match) struct name_match match = { catalog, item, .syntax = syntax };
 	size_t number = events->n ? events->at[events->n - 1].item + 1 : 0;
 
-	TRY(prefix_with_item(match_item(&match), item));
+	TRY(match_item(&match));
 	if (!match.found.n)
 		return unknown_event(catalog, &match.parsed, take_ptr(&match.no_tracefs));
 	if (events->n + match.found.n > EVENT_LIMIT)
@@ -240,48 +68,10 @@ struct error *catalog_parse(struct catalog *catalog, const char *list, enum even
 	return NULL;
 }
 
-/* False if @event is a core event that @core lacks. */
-static bool keep_core(struct event *event, const struct pmu *core)
-{
-	const struct pmu *first = event->encodings.at->pmu;
-
-	if (core && first && first->kind == PMU_CORE)
-		keep_coded(event, core);
-	return event->encodings.n;
-}
-
-/* Another core type has the event, and @core's code for it was refused. */
-static struct error *refusal_on(const struct event *event, const struct pmu *core)
-{
-	vec_for_each(enc, &event->encodings)
-		if (enc->pmu == core && enc->why_refused)
-			return error_new(EOPNOTSUPP, NULL, "%s", enc->why_refused);
-	return NULL;
-}
-
 struct error *catalog_resolve(struct catalog *catalog, const char *name, const struct pmu *core,
 			      struct event *ret)
 {
-	scoped(items) struct items items = {};
-	scoped(name_match) struct name_match match = { catalog, .core = core };
-	struct error *err;
-
-	TRY(syntax_split_list(name, &items));
-	match.item = items.at;
-	err = prefix_with_item(match_item(&match), match.item);
-	if (err && err->errnum == ERANGE)
-		err->errnum = ENOENT;
-	TRY(err);
-	if (items.n > 1 || match.found.n > 1)
-		return error_new(EINVAL, NULL, "'%.64s' is more than one event", name);
-	if (match.found.n)
-		TRY(prefix_with_item(refusal_on(match.found.at, core), match.item));
-	if (!match.found.n || !keep_core(match.found.at, core))
-		return error_new(ENOENT, NULL, "%s has no event '%s'",
-				 core ? core->name : "this machine", match.item->text);
-	*ret = *match.found.at;
-	vec_deinit(&match.found);
-	return NULL;
+	return match_one(catalog, name, core, ret);
 }
 
 bool catalog_has_alias(struct catalog *catalog, const struct pmu *pmu, const char *name)

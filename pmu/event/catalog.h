@@ -6,9 +6,7 @@
 #pragma once
 
 #include "pmu/event/event.h"
-
-#define EVENT_LIMIT 4096      /* events in one request */
-#define EVENT_NAME_LIMIT 1024 /* bytes in one event */
+#include "pmu/event/listing.h"
 
 struct catalog;
 
@@ -16,12 +14,6 @@ struct catalog;
 struct catalog *catalog_new(const struct machine *machine, const char *event_dir);
 void catalog_free(struct catalog *catalog);
 DEFINE_SCOPED(catalog, struct catalog *, catalog_free)
-
-/* Both take every name. They differ in whose modifier a last :e or :i is. */
-enum event_syntax {
-	SYNTAX_PERF,
-	SYNTAX_LIBPFM
-};
 
 /*
  * Append the events of a list; their item and group numbers go on from those in @events.
@@ -49,29 +41,3 @@ must_check struct error *catalog_metric_file(struct catalog *catalog, const stru
 
 /* The name of libpfm4's table for a core PMU, or NULL. Loads the library. */
 const char *catalog_pfm_table(struct catalog *catalog, const struct pmu *core);
-
-/* One name that --list shows. */
-struct listed {
-	char *name;
-	const char *kind;  /* hardware, cache, software, tool, pmu, vendor, libpfm4, tracepoint,
-			      metric */
-	char *description; /* may be NULL */
-	char *unit;	   /* may be NULL */
-	struct strings aliases;
-	struct strings groups; /* of a metric */
-	struct strings pmus;
-};
-
-struct listing {
-	VEC_FIELDS(struct listed);
-};
-
-/* Append the events that match @glob in any letter case; NULL matches all. */
-must_check struct error *catalog_list(struct catalog *catalog, const char *glob,
-				      struct listing *listing);
-void listing_deinit(struct listing *listing);
-
-static inline void drop_listing(struct listing *listing)
-{
-	listing_deinit(listing);
-}

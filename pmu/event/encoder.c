@@ -46,6 +46,16 @@ void encoder_free(struct encoder *encoder)
 	free(encoder);
 }
 
+const struct pmu *encoder_pmu(const struct encoder *encoder)
+{
+	return encoder->pmu;
+}
+
+struct core_model encoder_core_model(const struct encoder *encoder)
+{
+	return machine_core_model(encoder->machine, encoder->pmu);
+}
+
 static char *file_path(const struct encoder *encoder, const char *folder, const char *name)
 {
 	return str_fmt(PMU_DIR "/%s/%s/%s", encoder->machine->sysfs, encoder->pmu->name, folder,

@@ -12,6 +12,8 @@ struct encoder;
 
 struct encoder *encoder_new(const struct machine *machine, const struct pmu *pmu);
 void encoder_free(struct encoder *encoder);
+const struct pmu *encoder_pmu(const struct encoder *encoder);
+struct core_model encoder_core_model(const struct encoder *encoder);
 
 /* The files in events/ that are events. */
 const struct strings *encoder_aliases(struct encoder *encoder);

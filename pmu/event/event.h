@@ -9,6 +9,15 @@
 
 #include "pmu/machine/machine.h"
 
+#define EVENT_LIMIT 4096      /* events in one request */
+#define EVENT_NAME_LIMIT 1024 /* bytes in one event */
+
+/* Both take every name. They differ in whose modifier a last :e or :i is. */
+enum event_syntax {
+	SYNTAX_PERF,
+	SYNTAX_LIBPFM
+};
+
 enum event_kind {
 	EVENT_PMU, /* hardware, cache, raw, named and vendor events */
 	EVENT_SOFTWARE,

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Every name that the catalog would take, for --list and for hints. */
+#include "pmu/event/listing.h"
+
 #include <errno.h>
 #include <sys/syscall.h>
 
+#include "pmu/event/match.h"
 #include "pmu/event/pebs.h"
-#include "pmu/event/resolve.h"
 
 struct lister {
 	struct catalog *catalog;
@@ -90,7 +91,7 @@ static struct error *list_generic(struct lister *lister, const struct generic_ev
 	listed->unit = str_dup(generic->unit);
 	if (generic->other_name)
 		strings_addf(&listed->aliases, "%s", generic->other_name);
-	TRY(catalog_resolve(lister->catalog, generic->name, NULL, &event));
+	TRY(match_one(lister->catalog, generic->name, NULL, &event));
 	vec_for_each(enc, &event.encodings)
 		if (is_counted(lister->catalog, generic, enc))
 			add_pmu(listed, enc->pmu);
@@ -104,7 +105,8 @@ static bool is_shadowed(struct catalog *catalog, const struct pmu *pmu, const ch
 	if (generic_named(alias))
 		return true;
 	vec_for_each(core, &catalog->machine->cores)
-		if (pmu->kind != PMU_CORE && catalog_has_alias(catalog, *core, alias))
+		if (pmu->kind != PMU_CORE &&
+		    encoder_find_alias(catalog_encoder(catalog, *core), alias))
 			return true;
 	return false;
 }
@@ -155,7 +157,7 @@ static bool alias_needs_pebs(struct catalog *catalog, const struct pmu *pmu, con
 
 	return pmu->kind == PMU_CORE &&
 	       encoder_alias_code(catalog_encoder(catalog, pmu), alias, &code) &&
-	       pebs_is_needed(catalog, pmu, &code);
+	       pebs_is_needed(catalog_encoder(catalog, pmu), &code);
 }
 
 static void list_alias(struct lister *lister, const struct pmu *pmu, const char *alias)
@@ -190,7 +192,7 @@ static bool fits(struct catalog *catalog, const struct vendor_event *event, cons
 	bool ok = !err;
 
 	error_free(err);
-	return ok && !pebs_is_needed(catalog, core, &code);
+	return ok && !pebs_is_needed(catalog_encoder(catalog, core), &code);
 }
 
 static struct error *list_vendor(struct lister *lister, const struct pmu *pmu)
@@ -228,7 +230,7 @@ static void list_libpfm(void *context, const struct pfm_entry *entry)
 	struct listed *listed;
 
 	if (generic_named(name) || (!is_wanted(lister, name) && !is_wanted(lister, own)) ||
-	    pebs_is_needed(lister->catalog, lister->pmu, &entry->code))
+	    pebs_is_needed(catalog_encoder(lister->catalog, lister->pmu), &entry->code))
 		return;
 	listed = entry_for(lister, name, "libpfm4", entry->description);
 	if (listed && entry->umask)

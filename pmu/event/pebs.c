@@ -4,7 +4,6 @@
 #include <errno.h>
 
 #include "pmu/event/intel.h"
-#include "pmu/event/resolve.h"
 
 /* The codes for which the kernel writes config1 to the load-latency register, MSR 0x3F6. */
 enum {
@@ -40,25 +39,25 @@ static bool is_latency(struct encoder *encoder, const struct event_code *code)
 				  (loads.config & INTEL_SELECTOR) == selector));
 }
 
-bool pebs_is_needed(struct catalog *catalog, const struct pmu *pmu, const struct event_code *code)
+bool pebs_is_needed(struct encoder *encoder, const struct event_code *code)
 {
 	uint64_t selector = code->config & INTEL_SELECTOR;
+	const struct pmu *pmu = encoder ? encoder_pmu(encoder) : NULL;
 	struct core_model model;
 
 	if (!pmu || pmu->kind != PMU_CORE || code->type != pmu->type ||
 	    (!may_be_latency(selector) && selector != PRECISE_STORE))
 		return false;
-	model = machine_core_model(catalog->machine, pmu);
-	return model.vendor == VENDOR_INTEL && (is_precise_store(&model, selector) ||
-						is_latency(catalog_encoder(catalog, pmu), code));
+	model = encoder_core_model(encoder);
+	return model.vendor == VENDOR_INTEL &&
+	       (is_precise_store(&model, selector) || is_latency(encoder, code));
 }
 
-struct error *pebs_check(struct catalog *catalog, const struct pmu *pmu,
-			 const struct event_code *code)
+struct error *pebs_check(struct encoder *encoder, const struct event_code *code)
 {
-	if (!pebs_is_needed(catalog, pmu, code))
+	if (!pebs_is_needed(encoder, code))
 		return NULL;
 	return error_new(EOPNOTSUPP, "sample it with perf mem or perf record",
 			 "it counts only while PEBS samples it, so on %s it would read 0",
-			 pmu->name);
+			 encoder_pmu(encoder)->name);
 }

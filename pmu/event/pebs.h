@@ -5,10 +5,9 @@
  */
 #pragma once
 
-#include "pmu/event/catalog.h"
+#include "pmu/event/encoder.h"
 
-/* @pmu may be NULL, or of any kind. */
-bool pebs_is_needed(struct catalog *catalog, const struct pmu *pmu, const struct event_code *code);
+/* @encoder may be NULL, or belong to any kind of PMU. */
+bool pebs_is_needed(struct encoder *encoder, const struct event_code *code);
 /* The same, as EOPNOTSUPP with the reason. */
-must_check struct error *pebs_check(struct catalog *catalog, const struct pmu *pmu,
-				    const struct event_code *code);
+must_check struct error *pebs_check(struct encoder *encoder, const struct event_code *code);

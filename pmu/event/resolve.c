@@ -273,7 +273,7 @@ static struct error *run_attempt(struct attempt *attempt, resolver_fn *resolver)
 	vec_for_each(term, fields)
 		attempt->enc.raw |= !only_qualifies(term);
 	classify(attempt);
-	return pebs_check(attempt->catalog, attempt->enc.pmu, &attempt->enc.code);
+	return pebs_check(attempt->encoder, &attempt->enc.code);
 }
 
 static void keep_attempt(struct attempt *attempt, struct event *event)
@@ -399,7 +399,7 @@ struct error *resolve_code(struct catalog *catalog, struct event_code code, stru
 	if (!pmu)
 		return error_new(ENOENT, "hstat --topology shows each PMU's type",
 				 "no PMU has the type %" PRIu32, code.type);
-	TRY(pebs_check(catalog, pmu, &code));
+	TRY(pebs_check(catalog_encoder(catalog, pmu), &code));
 	attempt = attempt_on(catalog, NULL, pmu);
 	attempt.enc.code = code;
 	attempt.enc.missing = false;

@@ -2,7 +2,6 @@
 /* resolve.h: the inside of a catalog: where names come from, and how one is looked up. */
 #pragma once
 
-#include "pmu/event/catalog.h"
 #include "pmu/event/encoder.h"
 #include "pmu/event/perfmon.h"
 #include "pmu/event/pfm.h"

@@ -5,8 +5,6 @@
 #include <errno.h>
 #include <fnmatch.h>
 
-#include "pmu/event/catalog.h"
-
 #define SPACES " \t\r\n"
 #define MODIFIERS_HINT "the modifiers are u k h G H I p P S D e W b"
 #define MOST_PRECISE 3

@@ -3,6 +3,9 @@
 
 #include <errno.h>
 
+#include "pmu/event/listing.h"
+#include "pmu/event/match.h"
+
 /* Also fills @pmus, if the name is spelt right and only its PMU is wrong. */
 static char *nearest_event(struct catalog *catalog, const char *name, struct strings *pmus)
 {
@@ -169,7 +172,7 @@ static struct error *bad_modifier(struct catalog *catalog, const char *name)
 	/* Without a dot, what follows a vendor's name may as well be a misspelt unit mask. */
 	if (!head || !(name_is_builtin(catalog, head) || strpbrk(head, ".:")))
 		return NULL;
-	err = catalog_resolve(catalog, head, NULL, &event);
+	err = match_one(catalog, head, NULL, &event);
 	event_deinit(&event);
 	if (err) {
 		error_free(err);

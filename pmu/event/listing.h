@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* listing.h: every name that the catalog accepts, for --list and for hints. */
+#pragma once
+
+#include "util/str.h"
+
+struct catalog;
+
+/* One name that --list shows. */
+struct listed {
+	char *name;
+	const char *kind;  /* hardware, cache, software, tool, pmu, vendor, libpfm4, tracepoint,
+			      metric */
+	char *description; /* may be NULL */
+	char *unit;	   /* may be NULL */
+	struct strings aliases;
+	struct strings groups; /* of a metric */
+	struct strings pmus;
+};
+
+struct listing {
+	VEC_FIELDS(struct listed);
+};
+
+/* Append the events that match @glob in any letter case; NULL matches all. */
+must_check struct error *catalog_list(struct catalog *catalog, const char *glob,
+				      struct listing *listing);
+void listing_deinit(struct listing *listing);
+
+static inline void drop_listing(struct listing *listing)
+{
+	listing_deinit(listing);
+}
