@@ -5,16 +5,6 @@
 #include <math.h>
 
 #include "pmu/event/generic.h"
-#include "pmu/metric/builder.h"
-
-static const struct variable {
-	const char *name;
-	enum op op;
-} variables[] = {
-	{ "duration", OP_DURATION },
-	{ "duration_time", OP_DURATION },
-	{ "cpu_time", OP_CPU_TIME },
-};
 
 /* A metric's term, and the definition that made it. */
 struct choice {
@@ -24,19 +14,6 @@ struct choice {
 
 static struct error *bind_text(struct formula_builder *b, const struct definition *def,
 			       const char *text, uint32_t *ret);
-
-static const struct variable *find_variable(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
-		if (!strcasecmp(name, variables[i].name))
-			return &variables[i];
-	return NULL;
-}
-
-bool name_is_variable(const char *name)
-{
-	return find_variable(name);
-}
 
 /* The last absence is that of @name, which @def has. */
 static void note_possible_typo(struct formula_builder *b, const struct definition *def,
@@ -259,11 +236,11 @@ static bool names_metric(const struct formula_builder *b, const struct definitio
 static struct error *bind_name(struct formula_builder *b, const struct definition *def,
 			       const char *name, uint32_t *ret)
 {
-	const struct variable *variable = find_variable(name);
+	enum op variable = expr_variable(name);
 	struct choice choice;
 
-	if (variable) {
-		*ret = builder_add(b, (struct expr_term){ .op = variable->op });
+	if (variable != OP_NAME) {
+		*ret = builder_add(b, (struct expr_term){ .op = variable });
 		return NULL;
 	}
 	if (!names_metric(b, def, name))

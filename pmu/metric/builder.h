@@ -2,7 +2,24 @@
 /* builder.h: the terms of a binding while it is made. bind.c decides what each name stands for. */
 #pragma once
 
-#include "pmu/metric/bind.h"
+#include "pmu/metric/library.h"
+
+struct formula_binding {
+	struct formula formula;
+	struct expr expr;
+	const struct definition *def; /* NULL if none is written for the core type */
+	char *why_not;
+	/* The event or metric that a user's formula lacks, and where that formula stands. */
+	char *lacking;
+	const char *lacking_location;
+	bool per_core;	     /* another core type might give another expression */
+	bool core_events;    /* some operand counts on a core PMU */
+	bool spans_pmus;     /* some operand does not, or two name different core PMUs */
+	struct strings pmus; /* those of its operands */
+};
+
+void binding_free(struct formula_binding *binding);
+DEFINE_SCOPED(binding, struct formula_binding *, binding_free)
 
 struct operand {
 	char *name;

@@ -2,7 +2,6 @@
 /* Faults that a user's definitions have on any machine, found when their file is loaded. */
 #include <errno.h>
 
-#include "pmu/metric/bind.h"
 #include "pmu/metric/file.h"
 
 #define VISITING (-1)

@@ -7,9 +7,11 @@
 #include "pmu/metric/metric.h"
 #include "util/lookup.h"
 
-#define DEFINITION_LIMIT 10000 /* on one table; Intel's largest file has a few hundred */
-#define ALIAS_LIMIT 1000       /* in one definition */
-#define METRIC_TEXT_LIMIT 256  /* bytes in a name or a unit */
+#define METRIC_FILE_LIMIT (16 << 20) /* bytes; Intel's largest has under a million */
+#define REFERENCE_LIMIT 64	     /* the longest chain of metrics that refer to one another */
+#define DEFINITION_LIMIT 10000	     /* on one table; Intel's largest file has a few hundred */
+#define ALIAS_LIMIT 1000	     /* in one definition */
+#define METRIC_TEXT_LIMIT 256	     /* bytes in a name or a unit */
 
 enum author {
 	AUTHOR_HSTAT,

@@ -83,6 +83,13 @@ bool expr_is_name(const char *text)
 	return len && !text[len] && text[len - 1] != '.' && !is_keyword(text, len);
 }
 
+enum op expr_variable(const char *name)
+{
+	if (!strcasecmp(name, "duration") || !strcasecmp(name, "duration_time"))
+		return OP_DURATION;
+	return strcasecmp(name, "cpu_time") ? OP_NAME : OP_CPU_TIME;
+}
+
 static void advance(struct parser *p, size_t len)
 {
 	p->at += len;

@@ -77,6 +77,8 @@ must_check struct error *expr_parse(const char *text, enum dialect dialect, stru
 
 /* Whether all of @text is one name that an expression can hold without quotes. */
 bool expr_is_name(const char *text);
+/* OP_DURATION or OP_CPU_TIME if @name is reserved for that time, and otherwise OP_NAME. */
+enum op expr_variable(const char *name);
 
 /* The words of a name, quoted event or constant of @text. The caller frees them. */
 static inline char *term_text(const struct expr_term *term, const char *text)

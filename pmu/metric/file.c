@@ -3,57 +3,11 @@
 
 #include <errno.h>
 
-#include "pmu/metric/bind.h"
-#include "pmu/metric/entry.h"
+#include "pmu/metric/intel.h"
 
 #define GROUP_LIMIT 100 /* of one metric */
 #define FORMAT_HINT \
 	"a metric file is {\"metrics\": [{\"name\": \"cpi\", \"expr\": \"cycles / instructions\"}]}"
-
-static struct error *text_of(struct json_object *value, const char *key, size_t limit,
-			     const char **ret)
-{
-	const char *text = json_object_get_string(value);
-
-	if (!json_object_is_type(value, json_type_string))
-		return error_new(EBADMSG, NULL, "\"%s\" must be a string", key);
-	if (strlen(text) != (size_t)json_object_get_string_len(value))
-		return error_new(EBADMSG, NULL, "\"%s\" has a NUL character", key);
-	if (strlen(text) > limit)
-		return error_new(E2BIG, NULL, "\"%s\" is longer than %zu bytes", key, limit);
-	*ret = text;
-	return NULL;
-}
-
-struct error *member_text(struct json_object *object, const char *key, size_t limit,
-			  const char **ret)
-{
-	struct json_object *value = NULL;
-
-	*ret = NULL;
-	json_object_object_get_ex(object, key, &value);
-	return value ? text_of(value, key, limit, ret) : NULL;
-}
-
-struct error *member_required(struct json_object *object, const char *key, size_t limit,
-			      const char **ret)
-{
-	TRY(member_text(object, key, limit, ret));
-	return *ret ? NULL : error_new(EBADMSG, NULL, "\"%s\" is missing", key);
-}
-
-struct error *member_array(struct json_object *object, const char *key, size_t limit, size_t *len,
-			   struct json_object **ret)
-{
-	*ret = NULL;
-	json_object_object_get_ex(object, key, ret);
-	if (*ret && !json_object_is_type(*ret, json_type_array))
-		return error_new(EBADMSG, NULL, "\"%s\" must be an array", key);
-	*len = *ret ? json_object_array_length(*ret) : 0;
-	if (*len > limit)
-		return error_new(E2BIG, NULL, "\"%s\" has more than %zu elements", key, limit);
-	return NULL;
-}
 
 static struct error *check_key(const char *key)
 {
@@ -79,7 +33,7 @@ static struct error *check_name(const char *name)
 			EBADMSG,
 			"a name is an ASCII letter, then letters, digits, _ and inner dots",
 			"\"%s\" cannot be a name", shown);
-	if (name_is_variable(name))
+	if (expr_variable(name) != OP_NAME)
 		return error_new(EBADMSG, NULL, "\"%s\" already stands for a time", shown);
 	return NULL;
 }
@@ -95,8 +49,8 @@ static struct error *read_groups(struct json_object *entry, struct metric_table 
 	for (size_t i = 0; i < len; i++) {
 		const char *name = "";
 
-		TRY(text_of(json_object_array_get_idx(groups, i), "groups[]", METRIC_TEXT_LIMIT,
-			    &name));
+		TRY(member_string(json_object_array_get_idx(groups, i), "groups[]",
+				  METRIC_TEXT_LIMIT, &name));
 		TRY(check_name(name));
 		strings_addf(&names, "%s", name);
 	}

@@ -4,8 +4,6 @@
 
 #include "pmu/metric/definition.h"
 
-#define METRIC_FILE_LIMIT (16 << 20) /* bytes; Intel's largest has under a million */
-
 /* Add a file's metrics to @table. Intel's do not name their core type: it is @intel_pmu. */
 must_check struct error *metric_file_read(const char *path, const char *intel_pmu,
 					  struct metric_table *table);

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Intel's metric files: their events, suffixes and constants, in hstat's terms. */
+#include "pmu/metric/intel.h"
+
 #include <ctype.h>
 #include <errno.h>
-
-#include "pmu/metric/entry.h"
-#include "pmu/metric/file.h"
 
 #define LEVEL_LIMIT 16
 
