@@ -61,8 +61,7 @@ static bool same_design(const struct core_model *a, const struct core_model *b)
 
 static bool counts_on_cores(const struct encoding *enc)
 {
-	return !enc->missing && enc->pmu && enc->pmu->kind == PMU_CORE &&
-	       cpuset_count(enc->pmu->cpus);
+	return !enc->missing && pmu_is_core(enc->pmu) && cpuset_count(enc->pmu->cpus);
 }
 
 static bool pair_is_alike(const struct machine *machine, const struct encoding *a,

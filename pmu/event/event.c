@@ -124,7 +124,7 @@ char *event_label(const struct event *event, const struct encoding *enc,
 	/* The user chose the one PMU, and then the whole name too. */
 	if (event->names_pmu && event->encodings.n == 1 && !has_slashes)
 		return plain_label(event);
-	if (enc->pmu->kind == PMU_CORE && machine_is_hybrid(machine))
+	if (pmu_is_core(enc->pmu) && machine_is_hybrid(machine))
 		return label_in_pmu(event, enc->pmu);
 	if (!unmerged || !shows_pmu(event, enc))
 		return plain_label(event);

@@ -72,7 +72,7 @@ static bool is_counted(struct catalog *catalog, const struct generic_event *gene
 		return enc->pmu;
 	if (encoder_alias_for(catalog_encoder(catalog, enc->pmu), generic))
 		return true;
-	errnum = str_equal(catalog->machine->sysfs, "/sys") ? try_open(&enc->code) : EPERM;
+	errnum = catalog->machine->is_real ? try_open(&enc->code) : EPERM;
 	if (errnum == EPERM || errnum == EACCES)
 		return generic->type == PERF_TYPE_HW_CACHE;
 	return !errnum;
@@ -105,8 +105,7 @@ static bool is_shadowed(struct catalog *catalog, const struct pmu *pmu, const ch
 	if (generic_named(alias))
 		return true;
 	vec_for_each(core, &catalog->machine->cores)
-		if (pmu->kind != PMU_CORE &&
-		    encoder_find_alias(catalog_encoder(catalog, *core), alias))
+		if (!pmu_is_core(pmu) && encoder_find_alias(catalog_encoder(catalog, *core), alias))
 			return true;
 	return false;
 }
@@ -155,7 +154,7 @@ static bool alias_needs_pebs(struct catalog *catalog, const struct pmu *pmu, con
 {
 	struct event_code code = { .type = pmu->type };
 
-	return pmu->kind == PMU_CORE &&
+	return pmu_is_core(pmu) &&
 	       encoder_alias_code(catalog_encoder(catalog, pmu), alias, &code) &&
 	       pebs_is_needed(catalog_encoder(catalog, pmu), &code);
 }
@@ -167,7 +166,7 @@ static void list_alias(struct lister *lister, const struct pmu *pmu, const char 
 	bool shadowed = is_shadowed(lister->catalog, pmu, alias);
 	struct listed *listed;
 
-	if ((shadowed && pmu->kind == PMU_CORE) ||
+	if ((shadowed && pmu_is_core(pmu)) ||
 	    (!is_wanted(lister, alias) && !is_wanted(lister, full)) ||
 	    alias_needs_pebs(lister->catalog, pmu, alias))
 		return;
@@ -198,7 +197,7 @@ static bool fits(struct catalog *catalog, const struct vendor_event *event, cons
 static struct error *list_vendor(struct lister *lister, const struct pmu *pmu)
 {
 	struct perfmon *perfmon = lister->catalog->perfmon;
-	bool core = pmu->kind == PMU_CORE;
+	bool core = pmu_is_core(pmu);
 	const struct vendor_list *list;
 	const char *unit = NULL;
 	bool on_pmu = core;

@@ -172,9 +172,7 @@ struct error *match_item(struct name_match *match)
 /* False if @event is a core event that @core lacks. */
 static bool keep_core(struct event *event, const struct pmu *core)
 {
-	const struct pmu *first = event->encodings.at->pmu;
-
-	if (core && first && first->kind == PMU_CORE)
+	if (core && pmu_is_core(event->encodings.at->pmu))
 		keep_coded(event, core);
 	return event->encodings.n;
 }

@@ -45,7 +45,7 @@ bool pebs_is_needed(struct encoder *encoder, const struct event_code *code)
 	const struct pmu *pmu = encoder ? encoder_pmu(encoder) : NULL;
 	struct core_model model;
 
-	if (!pmu || pmu->kind != PMU_CORE || code->type != pmu->type ||
+	if (!pmu_is_core(pmu) || code->type != pmu->type ||
 	    (!may_be_latency(selector) && selector != PRECISE_STORE))
 		return false;
 	model = encoder_core_model(encoder);

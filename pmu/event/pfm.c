@@ -173,7 +173,7 @@ static const pfm_pmu_info_t *table_named(struct pfm *pfm, const char *name)
 /* What the library detected says nothing of a machine that is read from files. */
 static bool is_detected(const struct pfm *pfm, const pfm_pmu_info_t *table)
 {
-	return table->is_present && str_equal(pfm->machine->sysfs, "/sys");
+	return table->is_present && pfm->machine->is_real;
 }
 
 static const char *older_table(const struct machine *machine, const struct core_model *model)
@@ -354,7 +354,7 @@ struct error *pfm_encode(struct pfm *pfm, const struct pmu *pmu, const char *nam
 	*ret = (struct pfm_code){};
 	if (pmu->kind == PMU_UNCORE)
 		encode_for_uncore(pfm, pmu, name, ret);
-	if (pmu->kind != PMU_CORE)
+	if (!pmu_is_core(pmu))
 		return NULL;
 	table = core_table(pfm, pmu, pfm_table(pfm, pmu));
 	if (table.name)

@@ -25,11 +25,6 @@ struct attempt {
  */
 typedef struct error *resolver_fn(struct attempt *attempt);
 
-static bool is_core(const struct pmu *pmu)
-{
-	return !pmu || pmu->kind == PMU_CORE;
-}
-
 static bool is_tool(const struct pmu *pmu)
 {
 	return pmu && str_equal(pmu->name, "tool");
@@ -48,7 +43,7 @@ static struct error *take_alias(struct attempt *attempt, const char *alias)
 	const struct generic_event *generic = generic_of_alias(alias);
 
 	TRY(encoder_apply_alias(attempt->encoder, alias, &attempt->query->fields, &attempt->enc));
-	attempt->enc.generic = generic && is_core(attempt->enc.pmu) ? generic->name : NULL;
+	attempt->enc.generic = generic && pmu_is_core(attempt->enc.pmu) ? generic->name : NULL;
 	attempt->enc.missing = false;
 	return NULL;
 }
@@ -66,11 +61,11 @@ static bool belongs_on(const struct generic_event *generic, const struct machine
 		       const struct pmu *pmu)
 {
 	if (generic->kind == EVENT_PMU)
-		return is_core(pmu);
+		return !pmu || pmu_is_core(pmu);
 	if (generic->kind == EVENT_TOOL)
 		return is_tool(pmu);
 	if (generic->kind == EVENT_OFF_CPU && machine->cores.n)
-		return is_core(pmu);
+		return pmu_is_core(pmu);
 	return pmu && pmu->type == PERF_TYPE_SOFTWARE;
 }
 
@@ -134,7 +129,7 @@ static struct error *from_raw(struct attempt *attempt)
 {
 	struct encoding *enc = &attempt->enc;
 
-	if (attempt->query->pmus.n ? !is_tool(enc->pmu) : is_core(enc->pmu))
+	if (attempt->query->pmus.n ? !is_tool(enc->pmu) : !enc->pmu || pmu_is_core(enc->pmu))
 		enc->missing = !parse_raw(attempt->query->name, &enc->code.config);
 	enc->raw = true;
 	return NULL;
@@ -159,9 +154,9 @@ static struct error *from_perfmon(struct attempt *attempt)
 
 	if (!pmu || pmu->kind == PMU_OTHER)
 		return NULL;
-	TRY(perfmon_events(perfmon, is_core(pmu) ? pmu : NULL, &list));
+	TRY(perfmon_events(perfmon, pmu_is_core(pmu) ? pmu : NULL, &list));
 	event = vendor_list_find(list, attempt->query->name);
-	if (!event || (is_core(pmu) ? event->pmus.n : !perfmon_counts_on(perfmon, event, pmu)))
+	if (!event || (pmu_is_core(pmu) ? event->pmus.n : !perfmon_counts_on(perfmon, event, pmu)))
 		return NULL;
 	if (event->why_not)
 		return error_new(ENOENT, NULL, "%s", event->why_not);
@@ -210,7 +205,7 @@ static void classify(struct attempt *attempt)
 		attempt->kind = EVENT_TRACEPOINT;
 	else if (enc->code.type == PERF_TYPE_BREAKPOINT)
 		attempt->kind = EVENT_BREAKPOINT;
-	else if (is_core(enc->pmu) && enc->code.type == enc->pmu->type &&
+	else if (pmu_is_core(enc->pmu) && enc->code.type == enc->pmu->type &&
 		 (intel_code == INTEL_SLOTS || (intel_code & ~0x0f00) == INTEL_TOPDOWN) &&
 		 encoder_find_alias(attempt->encoder, "slots"))
 		enc->slots = intel_code == INTEL_SLOTS ? SLOTS_LEADER : SLOTS_MEMBER;
@@ -322,7 +317,7 @@ static struct error *try_pmus(struct catalog *catalog, const struct query *query
 			error_free(refusal);
 			return err;
 		}
-		if (is_core(*pmu))
+		if (!*pmu || pmu_is_core(*pmu))
 			keep_missing(*pmu, err, event);
 		refusal = error_first(refusal, err);
 	}
@@ -348,7 +343,7 @@ static struct error *try_resolver(struct catalog *catalog, const struct query *q
 	if (query->pmus.n)
 		return try_pmus(catalog, query, &query->pmus, resolver, event);
 	vec_for_each(pmu, &catalog->machine->pmus)
-		vec_push(is_core(pmu) ? &cores : &others, pmu);
+		vec_push(pmu_is_core(pmu) ? &cores : &others, pmu);
 	if (!cores.n)
 		vec_push(&cores, NULL);
 	TRY(try_pmus(catalog, query, &cores, resolver, event));
@@ -406,7 +401,7 @@ struct error *resolve_code(struct catalog *catalog, struct event_code code, stru
 	attempt.enc.raw = true;
 	classify(&attempt);
 	keep_attempt(&attempt, event);
-	event->names_pmu |= is_core(pmu);
+	event->names_pmu |= pmu_is_core(pmu);
 	return NULL;
 }
 
@@ -430,7 +425,7 @@ bool name_has_umask(struct catalog *catalog, const char *name, const char *suffi
 		const struct vendor_list *list = NULL;
 
 		/* The lookup that follows reports a damaged list. */
-		error_free(perfmon_events(catalog->perfmon, is_core(pmu) ? pmu : NULL, &list));
+		error_free(perfmon_events(catalog->perfmon, pmu_is_core(pmu) ? pmu : NULL, &list));
 		if (list && vendor_list_find(list, whole))
 			return true;
 	}

@@ -56,7 +56,7 @@ static struct error *find_events(struct tracefs *tracefs)
 		else
 			errnum = errnum ?: errno;
 	}
-	if (!tracefs->events && errnum == ENOENT && str_equal(sysfs, "/sys")) {
+	if (!tracefs->events && errnum == ENOENT && tracefs->machine->is_real) {
 		tracefs->mount = mount_privately();
 		if (tracefs->mount >= 0)
 			tracefs->events = str_fmt("/proc/self/fd/%d/events", tracefs->mount);

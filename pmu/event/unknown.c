@@ -109,7 +109,7 @@ static struct error *unknown_pmu(struct catalog *catalog, const char *name)
 
 	vec_for_each(pmu, &machine->pmus) {
 		nearest_offer(&nearest, pmu->name);
-		if (pmu->kind == PMU_CORE)
+		if (pmu_is_core(pmu))
 			strings_addf(&names, "%s", pmu->name);
 	}
 	best = nearest.name ?: nearest_event(catalog, name, &(struct strings){});

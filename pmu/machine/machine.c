@@ -155,11 +155,12 @@ struct error *machine_new(const char *sysfs, struct machine **ret)
 	scoped(machine) struct machine *machine = mem_new(1, struct machine);
 
 	machine->sysfs = str_dup(sysfs && *sysfs ? sysfs : "/sys");
+	machine->is_real = str_equal(machine->sysfs, "/sys");
 	TRY(read_cpu_list(machine, "possible", &machine->possible));
 	TRY(find_pmus(machine));
 	TRY(machine_refresh(machine));
 	vec_for_each(pmu, &machine->pmus)
-		if (pmu->kind == PMU_CORE)
+		if (pmu_is_core(pmu))
 			vec_push(&machine->cores, pmu);
 	*ret = take_ptr(&machine);
 	return NULL;

@@ -19,6 +19,12 @@ struct pmu {
 	struct cpuset *cpus;
 };
 
+/* False for NULL. */
+static inline bool pmu_is_core(const struct pmu *pmu)
+{
+	return pmu && pmu->kind == PMU_CORE;
+}
+
 enum vendor {
 	VENDOR_OTHER,
 	VENDOR_INTEL,
@@ -59,6 +65,8 @@ struct place {
 
 struct machine {
 	char *sysfs; /* "/sys", or a fixture's */
+	/* False for a fixture, about which the running kernel and CPU can tell nothing. */
+	bool is_real;
 	struct cpuset *possible, *online;
 	/* By name, in version order. Always has "software", and "tool" for what hstat measures. */
 	VEC(struct pmu) pmus;

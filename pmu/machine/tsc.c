@@ -43,5 +43,5 @@ double machine_tsc_hz(const struct machine *machine)
 	/* Only some vendors' kernels have this file, and CPUID is silent on AMD and in most VMs. */
 	int khz = sysfs_cpu_number(machine, cpuset_first(machine->online), "tsc_freq_khz", 0);
 
-	return khz || !str_equal(machine->sysfs, "/sys") ? khz * 1e3 : measure_tsc_hz();
+	return khz || !machine->is_real ? khz * 1e3 : measure_tsc_hz();
 }

@@ -34,8 +34,7 @@ static const char *core_label(const struct formula_builder *b)
 
 static bool counts_on(const struct encoding *enc, const struct pmu *core)
 {
-	return !enc->missing &&
-	       (!core || !enc->pmu || enc->pmu->kind != PMU_CORE || enc->pmu == core);
+	return !enc->missing && (!core || !pmu_is_core(enc->pmu) || enc->pmu == core);
 }
 
 /* ENOENT unless the core type can count it. */

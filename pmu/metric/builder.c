@@ -46,7 +46,7 @@ static bool is_core_event(const struct event *event)
 {
 	const struct pmu *pmu = event->encodings.n ? event->encodings.at[0].pmu : NULL;
 
-	return !pmu || pmu->kind == PMU_CORE;
+	return !pmu || pmu_is_core(pmu);
 }
 
 uint32_t builder_add_operation(struct formula_builder *b, struct expr_term term)
