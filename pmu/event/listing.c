@@ -2,7 +2,6 @@
 #include "pmu/event/listing.h"
 
 #include <errno.h>
-#include <sys/syscall.h>
 
 #include "pmu/event/match.h"
 #include "pmu/event/pebs.h"
@@ -48,8 +47,14 @@ static void add_pmu(struct listed *listed, const struct pmu *pmu)
 		strings_add_once(&listed->pmus, "%s", pmu->name);
 }
 
-/* Returns 0 or an errno. Apple's PMUs insist on exclude_guest. */
-static int try_open(const struct event_code *code)
+void catalog_set_trial(struct catalog *catalog, event_trial_fn *trial, const void *context)
+{
+	catalog->trial = trial;
+	catalog->trial_context = context;
+}
+
+/* Returns 0 or an errno, EPERM if the kernel cannot be asked. Apple's PMUs need exclude_guest. */
+static int try_open(const struct catalog *catalog, const struct event_code *code)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr),
 					.type = code->type,
@@ -57,9 +62,10 @@ static int try_open(const struct event_code *code)
 					.disabled = 1,
 					.exclude_kernel = 1,
 					.exclude_guest = 1 };
-	scoped_fd int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
-	return fd < 0 ? errno : 0;
+	if (!catalog->trial || !catalog->machine->is_real)
+		return EPERM;
+	return catalog->trial(catalog->trial_context, &attr);
 }
 
 /* Sysfs names a PMU's generic hardware events, but only the kernel knows its cache events. */
@@ -72,7 +78,7 @@ static bool is_counted(struct catalog *catalog, const struct generic_event *gene
 		return enc->pmu;
 	if (encoder_alias_for(catalog_encoder(catalog, enc->pmu), generic))
 		return true;
-	errnum = catalog->machine->is_real ? try_open(&enc->code) : EPERM;
+	errnum = try_open(catalog, &enc->code);
 	if (errnum == EPERM || errnum == EACCES)
 		return generic->type == PERF_TYPE_HW_CACHE;
 	return !errnum;

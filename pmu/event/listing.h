@@ -5,6 +5,16 @@
 #include "util/str.h"
 
 struct catalog;
+struct perf_event_attr;
+
+/* Opens @attr on the calling thread and closes it again. Returns 0 or an errno. */
+typedef int event_trial_fn(const void *context, const struct perf_event_attr *attr);
+
+/*
+ * Let listings ask the kernel which generic events a PMU counts. Without that, and on a fixture,
+ * they show those that sysfs names and all cache events.
+ */
+void catalog_set_trial(struct catalog *catalog, event_trial_fn *trial, const void *context);
 
 /* One name that --list shows. */
 struct listed {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pmu/event/encoder.h"
+#include "pmu/event/listing.h"
 #include "pmu/event/perfmon.h"
 #include "pmu/event/pfm.h"
 #include "pmu/event/tracefs.h"
@@ -13,6 +14,8 @@ struct catalog {
 	struct tracefs *tracefs;
 	struct perfmon *perfmon;
 	struct pfm *pfm;
+	event_trial_fn *trial; /* may be NULL */
+	const void *trial_context;
 };
 
 static inline struct encoder *catalog_encoder(struct catalog *catalog, const struct pmu *pmu)

@@ -5,6 +5,7 @@
 
 #include "cli/relay.h"
 #include "cli/setup.h"
+#include "count/counters.h"
 #include "count/refusal.h"
 #include "count/source.h"
 #include "output/self_test.h"
@@ -123,6 +124,7 @@ static struct error *describe_machine(const struct invocation *invocation)
 	scoped(catalog) struct catalog *catalog =
 		catalog_new(machine, invocation->what.request.event_dir);
 
+	catalog_set_trial(catalog, probe_try_event, &kernel_probe);
 	if (invocation->mode == MODE_LIST)
 		return list(invocation, machine, catalog);
 

@@ -263,6 +263,7 @@ struct error *plan_new(const struct request *request, struct machine *machine,
 	plan->machine = machine;
 	plan->target = request->target;
 	plan->catalog = catalog_new(machine, request->event_dir);
+	catalog_set_trial(plan->catalog, probe_try_event, probe);
 	plan->formulas = metrics_new(machine, plan->catalog);
 	TRY(make_plan(&planner));
 	*ret = take_ptr(&plan);

@@ -27,3 +27,6 @@ struct probe {
 
 /* Says yes to everything: for explaining a plan of some other machine's sysfs. */
 extern const struct probe trusting_probe;
+
+/* Ask the struct probe @probe about one event on this thread: for catalog_set_trial(). */
+int probe_try_event(const void *probe, const struct perf_event_attr *attr);
