@@ -9,7 +9,7 @@
 /* Intel's architectural events, from the Software Developer's Manual, volume 3B. */
 static const struct {
 	uint16_t code;
-	bool recent; /* Among hybrid chips, both core types have it from Lunar Lake on. */
+	bool recent; /* only on designs with recent_events */
 } intel_architectural[] = {
 	{ 0x003c },	  /* cycles */
 	{ 0x00c0 },	  /* instructions */
@@ -27,7 +27,7 @@ static const struct {
 
 static bool intel_defines(uint64_t config, const struct core_model *model)
 {
-	bool recent = str_equal(model->name, "Lion Cove") || str_equal(model->name, "Skymont");
+	bool recent = model->design && model->design->recent_events;
 
 	for (size_t i = 0; i < ARRAY_SIZE(intel_architectural); i++)
 		if ((config & INTEL_SELECTOR) == intel_architectural[i].code)
@@ -54,8 +54,8 @@ static bool is_architectural(const struct encoding *enc, const struct core_model
 
 static bool same_design(const struct core_model *a, const struct core_model *b)
 {
-	if (a->name || b->name)
-		return str_equal(a->name, b->name);
+	if (a->design || b->design)
+		return a->design == b->design;
 	return a->midr && (a->midr & MIDR_DESIGN) == (b->midr & MIDR_DESIGN);
 }
 

@@ -24,14 +24,6 @@ static const struct {
 	{ "metrics", MAP_METRICS },
 };
 
-static const struct {
-	const char *name, *pmu;
-} roles[] = {
-	{ "Core", "cpu_core" },
-	{ "Atom", "cpu_atom" },
-	{ "LowPower_Atom", "cpu_lowpower" },
-};
-
 /* The row at *@cursor, as RFC 4180 has it: a spreadsheet may have saved the file. */
 static struct error *split_row(const char **cursor, char separator, struct strings *cells)
 {
@@ -111,9 +103,9 @@ static struct error *match_model(const char *key, const struct core_model *cpu, 
 
 static const char *pmu_of_role(const char *role)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
-		if (!strcasecmp(role, roles[i].name))
-			return roles[i].pmu;
+	for (int i = INTEL_NO_ROLE + 1; i < NR_INTEL_ROLES; i++)
+		if (!strcasecmp(role, intel_roles[i].mapfile))
+			return intel_roles[i].pmu;
 	return NULL;
 }
 

@@ -14,67 +14,6 @@
 /* The events that all of Intel's cores share. */
 #define INTEL_COMMON_TABLE "ix86arch"
 
-/* A core PMU gets the first row that fits it and whose table the library has. */
-static const struct {
-	const char *core;
-	const char *table;
-	uint8_t models[5]; /* Intel's; none means any */
-} known_tables[] = {
-	{ "Golden Cove", "spr", { 0x8f } },
-	{ "Golden Cove", "adl_glc", { 0x97, 0x9a } },
-	{ "Raptor Cove", "emr", { 0xcf } },
-	{ "Raptor Cove", "spr", { 0xcf } },
-	{ "Raptor Cove", "adl_glc", { 0xb7, 0xba, 0xbf } },
-	{ "Gracemont", "adl_grt" },
-	{ "Redwood Cove", "gnr", { 0xad, 0xae } },
-	{ "Crestmont", "arl_crt", { 0xaa, 0xac, 0xb5, 0xc5 } },
-	{ "Lion Cove", "arl_lnc" },
-	{ "Skymont", "arl_skt" },
-	{ "Zen 2", "amd64_fam17h_zen2" },
-	{ "Zen 3", "amd64_fam19h_zen3" },
-	{ "Zen 4", "amd64_fam19h_zen4" },
-	{ "Zen 5", "amd64_fam1ah_zen5" },
-	{ "Cortex-A53", "arm_ac53" },
-	{ "Cortex-A55", "arm_ac55" },
-	{ "Cortex-A57", "arm_ac57" },
-	{ "Cortex-A72", "arm_ac72" },
-	{ "Cortex-A76", "arm_ac76" },
-	{ "Neoverse N1", "arm_n1" },
-	{ "Neoverse N2", "arm_n2" },
-	{ "Neoverse N3", "arm_n3" },
-	{ "Neoverse V1", "arm_v1" },
-	{ "Neoverse V2", "arm_v2" },
-	{ "Neoverse V3", "arm_v3" },
-};
-
-/* Intel's older chips have one core type, so the model is enough. All are of family 6. */
-static const struct {
-	const char *table;
-	uint8_t models[6];
-} older_tables[] = {
-	{ "atom", { 0x1c, 0x26, 0x27, 0x35, 0x36 } },
-	{ "slm", { 0x37, 0x4c, 0x4d } },
-	{ "glm", { 0x5c, 0x5f } },
-	{ "tmt", { 0x86, 0x96 } },
-	{ "knl", { 0x57 } },
-	{ "knm", { 0x85 } },
-	{ "nhm", { 0x1a, 0x1e, 0x1f } },
-	{ "nhm_ex", { 0x2e } },
-	{ "wsm", { 0x25 } },
-	{ "wsm_dp", { 0x2c, 0x2f } },
-	{ "snb", { 0x2a } },
-	{ "snb_ep", { 0x2d } },
-	{ "ivb", { 0x3a } },
-	{ "ivb_ep", { 0x3e } },
-	{ "hsw", { 0x3c, 0x45, 0x46 } },
-	{ "hsw_ep", { 0x3f } },
-	{ "bdw", { 0x3d, 0x47 } },
-	{ "bdw_ep", { 0x4f, 0x56 } },
-	{ "skl", { 0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6 } },
-	{ "icl", { 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 } },
-	{ "icx", { 0x6a, 0x6c } },
-};
-
 struct pfm {
 	const struct machine *machine;
 	bool tried;
@@ -176,41 +115,32 @@ static bool is_detected(const struct pfm *pfm, const pfm_pmu_info_t *table)
 	return table->is_present && pfm->machine->is_real;
 }
 
-static const char *older_table(const struct machine *machine, const struct core_model *model)
+static const pfm_pmu_info_t *design_table(struct pfm *pfm, const struct core_model *model)
 {
-	if (model->vendor != VENDOR_INTEL || model->family != 6 || !model->model ||
-	    model->model > UINT8_MAX)
-		return NULL;
-	/* Skylake-SP and Cascade Lake share a model. */
-	if (model->model == 0x55)
-		return machine_stepping(machine) < 5 ? "skx" : "clx";
-	for (size_t i = 0; i < ARRAY_SIZE(older_tables); i++)
-		if (memchr(older_tables[i].models, model->model, sizeof(older_tables[i].models)))
-			return older_tables[i].table;
-	return NULL;
+	const struct core_design *design = model->design;
+	const pfm_pmu_info_t *table = NULL;
+
+	if (design->early.pfm_table && machine_is_early(pfm->machine, model))
+		return table_named(pfm, design->early.pfm_table);
+	for (size_t i = 0; i < ARRAY_SIZE(design->pfm_tables) && design->pfm_tables[i]; i++)
+		table = table ?: table_named(pfm, design->pfm_tables[i]);
+	return table;
 }
 
 static const pfm_pmu_info_t *own_table(struct pfm *pfm, const struct pmu *core)
 {
 	struct core_model model = machine_core_model(pfm->machine, core);
+	const pfm_pmu_info_t *known = model.design ? design_table(pfm, &model) : NULL;
 	const pfm_pmu_info_t *detected = NULL;
-	const char *older;
+	bool hybrid = machine_is_hybrid(pfm->machine);
 
 	load(pfm);
-	for (size_t i = 0; i < ARRAY_SIZE(known_tables); i++) {
-		const uint8_t *models = known_tables[i].models;
-
-		if (str_equal(known_tables[i].core, model.name) &&
-		    (!*models || memchr(models, model.model, sizeof(known_tables[i].models))) &&
-		    table_named(pfm, known_tables[i].table))
-			return table_named(pfm, known_tables[i].table);
-	}
-	/* The library's choice holds only where there is one core type, and it sees only one. */
-	if (machine_is_hybrid(pfm->machine))
-		return NULL;
-	older = older_table(pfm->machine, &model);
-	if (older)
-		return table_named(pfm, older);
+	if (model.design && model.design->pfm_chip_table)
+		return hybrid ? NULL : known;
+	/* The library looks at a single CPU, so what it detects is of no use on a hybrid machine.
+	 */
+	if (known || hybrid)
+		return known;
 	vec_for_each(table, &pfm->tables) {
 		if (table->type != PFM_PMU_TYPE_CORE || !is_detected(pfm, table) ||
 		    str_equal(table->name, INTEL_COMMON_TABLE))

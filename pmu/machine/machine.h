@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pmu/machine/cpuset.h"
+#include "pmu/machine/design.h"
 #include "util/str.h"
 
 enum pmu_kind {
@@ -25,20 +26,13 @@ static inline bool pmu_is_core(const struct pmu *pmu)
 	return pmu && pmu->kind == PMU_CORE;
 }
 
-enum vendor {
-	VENDOR_OTHER,
-	VENDOR_INTEL,
-	VENDOR_AMD,
-	VENDOR_ARM
-};
-
-/* Which design a core PMU belongs to. */
+/* The numbers that identify the CPUs of a core PMU, and the design that they stand for. */
 struct core_model {
 	enum vendor vendor;
-	unsigned int family, model; /* x86 */
-	uint64_t midr;		    /* Arm */
-	const char *name; /* "Golden Cove", "Cortex-A55"; NULL if hstat does not know it */
-	int size;	  /* of the designs that share a chip, the bigger has more; 0 if unknown */
+	unsigned int family, model;	  /* x86 */
+	uint64_t midr;			  /* Arm */
+	const struct core_design *design; /* NULL if hstat does not know it */
+	const char *name;		  /* the design's, for display; may be NULL */
 };
 
 /* The ways to divide a machine's CPUs. */
@@ -102,6 +96,8 @@ const struct pmu *machine_core_of(const struct machine *machine, struct cpu cpu)
 struct core_model machine_core_model(const struct machine *machine, const struct pmu *core);
 /* Of an x86 CPU; -1 if unknown. Only /proc/cpuinfo has it, and that can be slow to read. */
 int machine_stepping(const struct machine *machine);
+/* Whether the CPU is of a revision to which its design's `early` values apply. May be as slow. */
+bool machine_is_early(const struct machine *machine, const struct core_model *model);
 /* Online CPUs in the fullest core of a core PMU, or with NULL of the machine; at least 1. */
 int machine_threads_per_core(const struct machine *machine, const struct pmu *core);
 /*

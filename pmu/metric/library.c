@@ -3,6 +3,21 @@
 
 #include "pmu/metric/file.h"
 
+static enum topdown_family topdown_family_of(const struct machine *machine, const struct pmu *core)
+{
+	struct core_model model = machine_core_model(machine, core);
+	const struct core_design *design = model.design;
+	scoped_mem char *slots = machine_pmu_file(machine, core, "events/slots");
+
+	if (design && design->early.topdown && machine_is_early(machine, &model))
+		return design->early.topdown;
+	if (design && design->topdown)
+		return design->topdown;
+	if (model.vendor == VENDOR_ARM)
+		return TOPDOWN_OTHER_ARM;
+	return slots ? TOPDOWN_OTHER_COVE : TOPDOWN_OTHER;
+}
+
 void library_open(struct library *library)
 {
 	const struct definition *const tables[] = { general_definitions, topdown_definitions };
@@ -16,7 +31,7 @@ void library_open(struct library *library)
 		struct library_core *core = vec_add(&library->cores);
 
 		core->pmu = *pmu;
-		core->topdown = design_of(library->machine, *pmu);
+		core->topdown = topdown_family_of(library->machine, *pmu);
 	}
 }
 
