@@ -3,6 +3,7 @@
 
 #define HARDWARE(id) EVENT_PMU, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define SOFTWARE(id) EVENT_SOFTWARE, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
+#define MSEC .unit = "msec", .scale = 1e-6 /* counted in ns */
 #define CACHE_CONFIG(cache, op, result) ((cache) | (op) << 8 | (result) << 16)
 #define CACHE_EVENT(name, cache, op, result, arm_name)                                         \
 	{                                                                                      \
@@ -63,8 +64,8 @@ static const struct generic_event generic_events[] = {
 	STORES("node", NODE),
 	PREFETCHES("node", NODE),
 
-	{ "cpu-clock", NULL, SOFTWARE(CPU_CLOCK), "Time on each CPU's clock", "msec" },
-	{ "task-clock", NULL, SOFTWARE(TASK_CLOCK), "Time that tasks spent on a CPU", "msec" },
+	{ "cpu-clock", NULL, SOFTWARE(CPU_CLOCK), "Time on each CPU's clock", MSEC },
+	{ "task-clock", NULL, SOFTWARE(TASK_CLOCK), "Time that tasks spent on a CPU", MSEC },
 	{ "page-faults", "faults", SOFTWARE(PAGE_FAULTS), "Page faults" },
 	{ "minor-faults", NULL, SOFTWARE(PAGE_FAULTS_MIN), "Page faults that needed no I/O" },
 	{ "major-faults", NULL, SOFTWARE(PAGE_FAULTS_MAJ), "Page faults that needed I/O" },
@@ -87,13 +88,13 @@ static const struct generic_event generic_events[] = {
 	{ "system_time", NULL, EVENT_TOOL, 0, TOOL_SYSTEM, "CPU time in the kernel", "ns" },
 
 	{ "off-cpu", NULL, EVENT_OFF_CPU, 0, OFF_CPU_ALL,
-	  "Time that tasks spent off a CPU (needs BPF)", "msec" },
+	  "Time that tasks spent off a CPU (needs BPF)", MSEC },
 	{ "off-cpu-sleep", NULL, EVENT_OFF_CPU, 0, OFF_CPU_SLEEP,
-	  "Time in interruptible sleep (needs BPF)", "msec" },
+	  "Time in interruptible sleep (needs BPF)", MSEC },
 	{ "off-cpu-blocked", NULL, EVENT_OFF_CPU, 0, OFF_CPU_BLOCKED,
-	  "Time in uninterruptible sleep (needs BPF)", "msec" },
+	  "Time in uninterruptible sleep (needs BPF)", MSEC },
 	{ "off-cpu-runqueue", NULL, EVENT_OFF_CPU, 0, OFF_CPU_RUNQUEUE,
-	  "Time spent waiting for a CPU (needs BPF)", "msec" },
+	  "Time spent waiting for a CPU (needs BPF)", MSEC },
 };
 
 /* A cache event's name is CACHE[-OP][-RESULT]. Each table is indexed by the kernel's number. */

@@ -11,7 +11,8 @@ struct generic_event {
 	uint32_t type; /* with EVENT_PMU and EVENT_SOFTWARE */
 	uint64_t config;
 	const char *description; /* NULL for a cache event */
-	const char *unit;	 /* "msec" is counted in ns; may be NULL */
+	const char *unit;	 /* may be NULL */
+	double scale;		 /* from the count to that unit; 0 means 1 */
 	/* What Arm's drivers call it in sysfs, best first. Others use one of its two names. */
 	const char *arm_names[2];
 };

@@ -34,7 +34,7 @@ static void describe_generic(struct attempt *attempt, const struct generic_event
 {
 	attempt->kind = generic->kind;
 	attempt->enc.generic = generic->name;
-	attempt->enc.scale = str_equal(generic->unit, "msec") ? 1e-6 : 1;
+	attempt->enc.scale = generic->scale != 0 ? generic->scale : 1;
 	str_replace(&attempt->enc.unit, str_dup(generic->unit ?: ""));
 }
 

@@ -7,7 +7,17 @@
 
 int op_arity(enum op op)
 {
-	return (op >= OP_HAS_EVENT) + (op >= OP_ADD) + (op >= OP_IF);
+	switch (op) {
+	case OP_HAS_EVENT:
+	case OP_NEGATE:
+		return 1;
+	case OP_ADD ... OP_MAX:
+		return 2;
+	case OP_IF:
+		return 3;
+	default:
+		return 0;
+	}
 }
 
 double op_apply(enum op op, const double args[3])

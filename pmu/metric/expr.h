@@ -27,6 +27,7 @@ enum op {
 	OP_HAS_EVENT,
 	OP_NEGATE,
 
+	/* From here to OP_MAX, each has two arguments. */
 	OP_ADD,
 	OP_SUBTRACT,
 	OP_MULTIPLY,

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#include "pmu/event/generic.h"
 #include "pmu/metric/bind.h"
 #include "pmu/metric/file.h"
 
@@ -94,13 +95,12 @@ static const struct formula *rate_formula(struct metrics *metrics)
 
 void metrics_ratios(struct metrics *metrics, const char *generic, struct formulas *formulas)
 {
-	static const char *const tool_events[] = { "duration_time", "user_time", "system_time" };
+	const struct generic_event *event = generic ? generic_named(generic) : NULL;
 	struct bindings *ratios = &metrics->ratios;
 	size_t before = formulas->n;
 
-	for (size_t i = 0; i < ARRAY_SIZE(tool_events); i++)
-		if (str_equal(generic, tool_events[i]))
-			return;
+	if (event && event->kind == EVENT_TOOL)
+		return;
 	for (size_t i = 0; generic && general_definitions[i].name; i++) {
 		if (!str_equal(general_definitions[i].row, generic))
 			continue;
