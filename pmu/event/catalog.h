@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * catalog.h: from the names that users type to events. Asks the cheapest source first: generic
- * names, sysfs, Intel's event lists, libpfm4; a source is loaded when a name first needs it.
+ * catalog.h: turns the names that users type into events. It tries generic names, sysfs, Intel's
+ * event lists and libpfm4, in that order, and loads each when a name first needs it.
  */
 #pragma once
 
@@ -24,10 +24,10 @@ must_check struct error *catalog_parse(struct catalog *catalog, const char *list
 				       enum event_syntax syntax, struct events *events);
 
 /*
- * One event on one core PMU, for a metric: quick to fail with ENOENT, since no hint is sought.
- * An event of other PMUs (uncore, software) keeps all its encodings. With @core NULL, so does any.
- * Here the PMU "cpu" means @core. A damaged event list is EBADMSG, and an event whose count would
- * be wrong is EOPNOTSUPP.
+ * Look up one event for a metric. An unknown name fails quickly with ENOENT, and gets no hint. A
+ * core event keeps only its encoding on @core, and the PMU "cpu" means @core. Other events keep all
+ * their encodings, as does any event if @core is NULL. A damaged event list is EBADMSG, and an
+ * event whose count would be wrong is EOPNOTSUPP.
  */
 must_check struct error *catalog_resolve(struct catalog *catalog, const char *name,
 					 const struct pmu *core, struct event *ret);

@@ -62,7 +62,7 @@ static char *file_path(const struct encoder *encoder, const char *folder, const 
 		       name);
 }
 
-/* Many PMUs have only one of the two folders, or neither. */
+/* A missing folder is no error: many PMUs lack format/ or events/. */
 static void list_folder(const struct encoder *encoder, const char *folder, struct strings *names)
 {
 	scoped_mem char *path = file_path(encoder, folder, "");
@@ -180,7 +180,9 @@ static struct error *set_field(struct encoder *encoder, const struct event_term 
 struct error *encoder_set_fields(struct encoder *encoder, const struct terms *terms,
 				 struct event_code *code)
 {
-	/* Whole words first, so that the order in which terms were typed loses none. */
+	/*
+	 * Set config to config3 first, since they would overwrite fields that were typed earlier.
+	 */
 	vec_for_each(term, terms)
 		if (word_named(term->key) >= 0)
 			TRY(set_field(encoder, term, code));
@@ -245,7 +247,10 @@ char *encoder_alias_file(struct encoder *encoder, const char *alias, const char 
 	return file_value("%s", path);
 }
 
-/* NULL in @ret if the alias has no such file. Without one that it has, its count would be wrong. */
+/*
+ * Gives NULL in @ret if the alias has no such file. A file that cannot be read is an error, since
+ * the count would be wrong without its scale.
+ */
 static struct error *read_side_file(struct encoder *encoder, const char *alias, const char *suffix,
 				    char **ret)
 {

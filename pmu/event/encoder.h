@@ -15,11 +15,11 @@ void encoder_free(struct encoder *encoder);
 const struct pmu *encoder_pmu(const struct encoder *encoder);
 struct core_model encoder_core_model(const struct encoder *encoder);
 
-/* The files in events/ that are events. */
+/* The PMU's aliases, which are its named events: the files in events/ but for .scale and such. */
 const struct strings *encoder_aliases(struct encoder *encoder);
-/* One of those as sysfs spells it, or NULL. */
+/* The alias @name as sysfs spells it, or NULL. */
 const char *encoder_find_alias(struct encoder *encoder, const char *name);
-/* The one that means a generic event, or NULL. */
+/* The alias that stands for a generic event, or NULL. */
 const char *encoder_alias_for(struct encoder *encoder, const struct generic_event *generic);
 /* An alias's file with @suffix ("", ".unit"), or NULL with errno set. The caller frees it. */
 char *encoder_alias_file(struct encoder *encoder, const char *alias, const char *suffix);

@@ -121,7 +121,7 @@ char *event_label(const struct event *event, const struct encoding *enc,
 
 	if (!enc || !enc->pmu)
 		return plain_label(event);
-	/* The user chose the one PMU, and then the whole name too. */
+	/* The name already says which PMU is meant, so it is shown as it was typed. */
 	if (event->names_pmu && event->encodings.n == 1 && !has_slashes)
 		return plain_label(event);
 	if (pmu_is_core(enc->pmu) && machine_is_hybrid(machine))

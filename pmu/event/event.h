@@ -12,7 +12,9 @@
 #define EVENT_LIMIT 4096      /* events in one request */
 #define EVENT_NAME_LIMIT 1024 /* bytes in one event */
 
-/* Both take every name. They differ in whose modifier a last :e or :i is. */
+/*
+ * Both syntaxes accept every name. They differ in whether a last :e or :i is perf's or libpfm4's.
+ */
 enum event_syntax {
 	SYNTAX_PERF,
 	SYNTAX_LIBPFM
@@ -75,7 +77,7 @@ struct encoding {
 	char *why_refused;     /* set if it is missing because its count would be wrong */
 	/* A generic event has its PMU's type in the upper bits of config, on hybrid machines. */
 	struct event_code code;
-	/* The PMU's own code for a generic event, for kernels that refuse those bits. */
+	/* The PMU's own code for a generic event, for kernels that refuse a type in config. */
 	bool has_fallback;
 	struct event_code fallback;
 	/*
@@ -132,8 +134,8 @@ static inline void drop_events(struct events *events)
 
 /*
  * Whether the event counts the same thing on each core PMU that has it and has a CPU online, so
- * that their total has a meaning. A name does. A raw code does if the architecture defines it, or
- * if the PMUs are of one design. Reads sysfs for a raw code.
+ * that their total has a meaning. That is true of a named event. It is true of a raw code if the
+ * architecture defines the code, or if the PMUs are of one design. Reads sysfs for a raw code.
  */
 bool event_is_alike(const struct event *event, const struct machine *machine);
 

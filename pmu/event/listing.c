@@ -25,8 +25,8 @@ static bool is_wanted(const struct lister *lister, const char *name)
 }
 
 /*
- * The entry for a name, made if it is new. NULL if a source of another kind has the name, since
- * that one came first and is the one that a lookup finds.
+ * Find or make the entry for a name. Returns NULL if the name is already listed as another kind of
+ * event, since a lookup would find that one.
  */
 static struct listed *entry_for(struct lister *lister, const char *name, const char *kind,
 				const char *description)
@@ -176,7 +176,7 @@ static void list_alias(struct lister *lister, const struct pmu *pmu, const char 
 	    (!is_wanted(lister, alias) && !is_wanted(lister, full)) ||
 	    alias_needs_pebs(lister->catalog, pmu, alias))
 		return;
-	/* Failing words, the code is the next best thing, where the PMUs agree on it. */
+	/* Without a description, show the code, unless the PMUs differ in it. */
 	description = str_dup(describe_alias(alias)) ?: encoder_alias_file(encoder, alias, "");
 	listed = entry_for(lister, shadowed ? full : alias, "pmu", description);
 	if (!listed)
@@ -214,7 +214,10 @@ static struct error *list_vendor(struct lister *lister, const struct pmu *pmu)
 	vec_for_each(event, list) {
 		const char *its_unit = event->pmus.n ? event->pmus.at[0] : NULL;
 
-		/* A server has hundreds of PMUs and thousands of events, in runs of one unit. */
+		/*
+		 * A server has hundreds of PMUs and thousands of events. The list is ordered by
+		 * unit, so match the PMU only when the unit changes.
+		 */
 		if (!str_equal(unit, its_unit))
 			on_pmu = its_unit ? perfmon_counts_on(perfmon, event, pmu) : core;
 		unit = its_unit;
@@ -288,7 +291,10 @@ struct error *catalog_list(struct catalog *catalog, const char *glob, struct lis
 		vec_for_each(alias, aliases)
 			list_alias(&lister, pmu, *alias);
 	}
-	/* Sorting moves entries only among their own kind, which is all that later sections ask. */
+	/*
+	 * Sorting leaves by_name pointing at another entry of the same section. That does no harm,
+	 * since later sections only check that it is of another kind.
+	 */
 	end_section(&lister, &start);
 	vec_for_each(pmu, &machine->pmus)
 		TRY(list_vendor(&lister, pmu));

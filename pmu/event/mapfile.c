@@ -7,7 +7,7 @@ enum mapfile_column {
 	COLUMN_MODEL,
 	COLUMN_FILE,
 	COLUMN_KIND,
-	COLUMN_ROLE, /* only this one may be absent, as it is from before hybrid chips */
+	COLUMN_ROLE, /* optional: mapfiles from before hybrid chips lack it */
 	NR_COLUMNS
 };
 
@@ -24,7 +24,7 @@ static const struct {
 	{ "metrics", MAP_METRICS },
 };
 
-/* The row at *@cursor, as RFC 4180 has it: a spreadsheet may have saved the file. */
+/* Split the row at *@cursor and move past it. A spreadsheet may have quoted it as in RFC 4180. */
 static struct error *split_row(const char **cursor, char separator, struct strings *cells)
 {
 	const char *at = *cursor, *end = at + strcspn(at, "\r\n");
@@ -125,7 +125,7 @@ static struct error *read_row(const struct strings *cells, const size_t position
 	row.pmu = pmu_of_role(values[COLUMN_ROLE]);
 	if (!matches)
 		return NULL;
-	/* To skip the row would make that core type's events pass for unsupported. */
+	/* Skipping the row would make that core type's events look unsupported. */
 	if (*values[COLUMN_ROLE] && !row.pmu)
 		return error_new(EINVAL, "hstat knows Core, Atom and LowPower_Atom",
 				 "'%.64s' is not a core role", values[COLUMN_ROLE]);

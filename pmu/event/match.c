@@ -97,7 +97,7 @@ static struct error *find_events(struct name_match *match)
 	return match->found.n ? NULL : find_by_name(match);
 }
 
-/* Give an event what was typed around its name. */
+/* Give an event its name, and the modifiers that were typed with it or with its group. */
 static struct error *apply_spelling(const struct name_match *match, struct event *event)
 {
 	const struct spelling *typed = &match->parsed.spelling;
@@ -169,7 +169,7 @@ struct error *match_item(struct name_match *match)
 	return prefix_with_item(parse_and_find(match), match->item);
 }
 
-/* False if @event is a core event that @core lacks. */
+/* Drop a core event's encodings on other PMUs than @core. False if none is left. */
 static bool keep_core(struct event *event, const struct pmu *core)
 {
 	if (core && pmu_is_core(event->encodings.at->pmu))
@@ -177,7 +177,7 @@ static bool keep_core(struct event *event, const struct pmu *core)
 	return event->encodings.n;
 }
 
-/* Another core type has the event, and @core's code for it was refused. */
+/* The reason why @core's code for the event was refused, or NULL if it was not. */
 static struct error *refusal_on(const struct event *event, const struct pmu *core)
 {
 	vec_for_each(enc, &event->encodings)

@@ -44,7 +44,7 @@ static enum term_role role_of(const char *key)
 	return TERM_FIELD;
 }
 
-/* Take NAME[:MODIFIERS]. Any other colon belongs to a tracepoint's or libpfm4's name. */
+/* Split NAME[:MODIFIERS]. Any other colon belongs to a tracepoint's or libpfm4's name. */
 static void take_name(struct parsed_event *parsed, const char *text)
 {
 	const char *colon = strrchr(text, ':');

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* parsed_event.h: one typed event taken apart into PMUs, name, terms and modifiers, but not looked
- * up. */
+/* parsed_event.h: one event split into PMUs, name, terms and modifiers, before any lookup. */
 #pragma once
 
 #include "pmu/event/resolve.h"
@@ -16,6 +15,6 @@ struct parsed_event {
 /* The PMU "cpu" means @core, unless that is NULL. */
 must_check struct error *event_parse(struct catalog *catalog, const char *text,
 				     const struct pmu *core, struct parsed_event *parsed);
-/* The suffix is part of the name after all. */
+/* Put the suffix back on the name, when it turns out to be a unit mask and not modifiers. */
 void parsed_event_keep_suffix(struct parsed_event *parsed);
 void drop_parsed_event(struct parsed_event *parsed);

@@ -28,7 +28,10 @@ static bool may_be_latency(uint64_t selector)
 	       selector == LATENCY_SMALL_CORES;
 }
 
-/* One design's load latency is another's divider event. A threshold or sysfs tells them apart. */
+/*
+ * The code for load latency on one design is a divider event on another. It means load latency if
+ * it has a threshold in config1, or if it is the code of sysfs's mem-loads.
+ */
 static bool is_latency(struct encoder *encoder, const struct event_code *code)
 {
 	uint64_t selector = code->config & INTEL_SELECTOR;

@@ -20,10 +20,10 @@ struct lazy_list {
 struct perfmon {
 	const struct machine *machine;
 	char *dir;
-	bool chosen; /* by the user, so it has to be there */
+	bool chosen; /* the user named the folder, so it must exist */
 	bool has_rows;
 	struct map_rows rows;
-	struct lazy_list *cores; /* by place in machine->pmus */
+	struct lazy_list *cores; /* indexed like machine->pmus */
 	struct lazy_list uncore;
 };
 
@@ -51,7 +51,7 @@ void perfmon_free(struct perfmon *perfmon)
 	free(perfmon);
 }
 
-/* So that no caller takes a missing file for a missing event. */
+/* Report every failure as EBADMSG, or a caller would take a file's ENOENT for an unknown event. */
 static struct error *damaged(struct error *err)
 {
 	if (err)
@@ -109,7 +109,7 @@ static char *row_path(const struct perfmon *perfmon, const struct map_row *row)
 	return str_fmt("%s/%s", perfmon->dir, row->file);
 }
 
-/* People copy only the lists that they need, and the whole mapfile. */
+/* A listed file may be absent, since people copy the whole mapfile but only some of the lists. */
 static bool is_absent(const struct perfmon *perfmon, const struct map_row *row)
 {
 	scoped_mem char *path = row_path(perfmon, row);
@@ -136,7 +136,10 @@ static struct error *read_lists(const struct perfmon *perfmon, const struct pmu 
 
 		if (!row_is_for(perfmon, row, core ? MAP_CORE : MAP_UNCORE, core))
 			continue;
-		/* With one core type's list alone, events would look unsupported on others. */
+		/*
+		 * If another core type has its list, a missing one is an error: without it, events
+		 * would look unsupported on this type.
+		 */
 		if (is_absent(perfmon, row) && !(core && has_any_core_list(perfmon)))
 			continue;
 		path = row_path(perfmon, row);

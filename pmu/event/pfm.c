@@ -9,7 +9,7 @@
 
 #include "pmu/event/pfm_intel.h"
 
-/* A newer library has tables past the header's PFM_PMU_MAX. An event's index has room for these. */
+/* A newer library has tables past PFM_PMU_MAX. Its event indexes have room for this many. */
 #define TABLE_LIMIT 1024
 /* The events that all of Intel's cores share. */
 #define INTEL_COMMON_TABLE "ix86arch"
@@ -46,7 +46,10 @@ void pfm_free(struct pfm *pfm)
 	free(pfm);
 }
 
-/* Only this variable makes it encode for the other core types. The command must not inherit it. */
+/*
+ * libpfm4 encodes events for a core type that it did not detect only if this variable is set when
+ * it starts. The variable is restored afterwards, so that the command does not inherit it.
+ */
 static int initialize(const struct pfm *pfm)
 {
 	static const char variable[] = "LIBPFM_ENCODE_INACTIVE";
@@ -174,7 +177,7 @@ static int encode_in(const struct pfm *pfm, const char *table, const char *name,
 	status = pfm->encode(full, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &arg);
 	if (status != PFM_SUCCESS)
 		return status;
-	/* Newer versions give none for their top-down pseudo events. */
+	/* Newer versions give no canonical name for their top-down pseudo events. */
 	if (canonical && !*canonical)
 		*canonical = str_dup(full);
 	*ret = (struct pfm_code){
@@ -315,7 +318,7 @@ bool pfm_has_umask(struct pfm *pfm, const char *name, const char *suffix)
 		scoped_mem char *canonical = NULL;
 		struct pfm_code code;
 
-		/* There, a unit mask stands bare, and a modifier has a value. */
+		/* In a canonical name, a unit mask stands alone, while a modifier has a value. */
 		if (encode_in(pfm, table->name, whole, &code, &canonical) == PFM_SUCCESS &&
 		    strstr(canonical, mark))
 			return true;
@@ -323,7 +326,7 @@ bool pfm_has_umask(struct pfm *pfm, const char *name, const char *suffix)
 	return false;
 }
 
-/* A table has names that are refused, and others that it will not encode without attributes. */
+/* Skip the names that hstat refuses, and those that libpfm4 encodes only with more attributes. */
 static void visit_if_encoded(const struct core_table *table, struct pfm_entry *entry,
 			     pfm_visitor *visit, void *context)
 {

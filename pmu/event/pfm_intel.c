@@ -13,8 +13,9 @@
 	"or write the code, as in PMU/event=0x3c,umask=0x1/"
 
 /*
- * Event 0 is no event: its unit masks stand for the fixed counters and the top-down fields. Each
- * is right only under a name of that counter.
+ * The event code 0 is not a real event: its unit masks stand for the fixed counters and the
+ * top-down fields. libpfm4 also gives these codes to unrelated events, so each is accepted only
+ * under a name of its own counter.
  */
 static const struct {
 	uint16_t first, last;

@@ -4,7 +4,7 @@
 
 #include "pmu/event/event.h"
 
-/* How the library came to a code. */
+/* One name that libpfm4 encoded, and the means to ask it for others. */
 struct pfm_answer {
 	const char *table;
 	const struct core_model *model;

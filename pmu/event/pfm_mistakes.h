@@ -12,9 +12,9 @@ struct intel_code {
 struct pfm_mistake {
 	const char *tables; /* separated by spaces */
 	const char *name;   /* EVENT[:UMASK] */
-	/* A version that gives any other code has mended the name. */
+	/* The correction applies only to a version of the library that gives this code. */
 	struct intel_code wrong;
-	/* With none, the name is refused: it is not certain which of the two is mistaken. */
+	/* If this is zero, the name is refused: it is not certain whether libpfm4 or Intel errs. */
 	struct intel_code right;
 	uint8_t model; /* the only one of the tables' models on which it is wrong, or 0 */
 };

@@ -9,19 +9,19 @@
 #define INTEL_SLOTS 0x0400
 #define INTEL_TOPDOWN 0x8000 /* and the 15 unit masks after it */
 
-/* One name on one PMU. */
+/* The lookup of one name on one PMU. */
 struct attempt {
 	struct catalog *catalog;
 	const struct query *query;
-	struct encoder *encoder; /* NULL, like enc.pmu, for the core PMU that a machine lacks */
+	struct encoder *encoder; /* NULL, like enc.pmu, if the machine has no core PMU */
 	struct encoding enc;
 	enum event_kind kind;
 	struct modifiers mods;
 };
 
 /*
- * Clears enc.missing if it has the name. ENOENT, ERANGE and EOPNOTSUPP say why this one PMU cannot
- * count a name that it knows; any other error ends the search.
+ * A resolver looks for the name in one place, and clears enc.missing if it is there. ENOENT, ERANGE
+ * and EOPNOTSUPP say why this one PMU cannot count a known name; any other error ends the search.
  */
 typedef struct error *resolver_fn(struct attempt *attempt);
 
@@ -69,7 +69,10 @@ static bool belongs_on(const struct generic_event *generic, const struct machine
 	return pmu && pmu->type == PERF_TYPE_SOFTWARE;
 }
 
-/* Name the PMU in the upper bits, and keep its own code for kernels that refuse those. */
+/*
+ * Put the PMU's type in the upper bits of config. Older kernels refuse that, so keep the PMU's own
+ * code for the event as a fallback.
+ */
 static struct error *add_extended_type(struct attempt *attempt, const struct generic_event *generic)
 {
 	const char *alias = encoder_alias_for(attempt->encoder, generic);
@@ -188,7 +191,7 @@ static struct error *from_libpfm(struct attempt *attempt)
 	return NULL;
 }
 
-/* What follows from the code, however it was reached. */
+/* Derive the event's kind and its part in top-down from the code, whichever resolver gave it. */
 static void classify(struct attempt *attempt)
 {
 	struct encoding *enc = &attempt->enc;
@@ -334,7 +337,10 @@ static void drop_pmu_refs(struct pmu_refs *refs)
 	vec_deinit(refs);
 }
 
-/* A sum over cores and a unit that they share means nothing, so the cores come first, alone. */
+/*
+ * Try the core PMUs first, and the others only if no core PMU has the name. A sum over cores and a
+ * unit that they share would mean nothing.
+ */
 static struct error *try_resolver(struct catalog *catalog, const struct query *query,
 				  resolver_fn *resolver, struct event *event)
 {
@@ -352,14 +358,14 @@ static struct error *try_resolver(struct catalog *catalog, const struct query *q
 
 struct error *resolve_name(struct catalog *catalog, const struct query *query, struct event *event)
 {
-	/* Sysfs comes before raw codes for the sake of events called "read". */
+	/* Sysfs comes before raw codes, or an event called "read" would be the code 0xead. */
 	static resolver_fn *const cheapest_first[] = { from_generic, from_sysfs, from_raw,
 						       from_perfmon, from_libpfm };
 
 	if (!query->name)
 		return try_resolver(catalog, query, from_fields, event);
 	for (size_t i = 0; i < ARRAY_SIZE(cheapest_first) && !event->encodings.n; i++) {
-		/* No vendor's name has a dash, so looking for a kernel's name never loads one. */
+		/* A name with a dash is never a vendor's, so their lists need not be loaded. */
 		if (cheapest_first[i] == from_perfmon && strchr(query->name, '-') &&
 		    !strstr(query->name, "::"))
 			break;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* resolve.h: the inside of a catalog: where names come from, and how one is looked up. */
+/* resolve.h: finds the code of a name on each PMU. Defines the catalog, for pmu/event/ only. */
 #pragma once
 
 #include "pmu/event/encoder.h"
@@ -10,7 +10,7 @@
 
 struct catalog {
 	const struct machine *machine;
-	struct encoder **encoders; /* by place in machine->pmus */
+	struct encoder **encoders; /* indexed like machine->pmus */
 	struct tracefs *tracefs;
 	struct perfmon *perfmon;
 	struct pfm *pfm;
@@ -35,8 +35,8 @@ struct query {
 };
 
 /*
- * Give @event its kind and encodings from the first source that knows the name, and add any
- * modifiers that were part of the name. If no source does, @event gets no encoding.
+ * Give @event its kind and encodings from the first resolver that knows the name, and add any
+ * modifiers that were part of the name. If none knows it, @event gets no encoding.
  */
 must_check struct error *resolve_name(struct catalog *catalog, const struct query *query,
 				      struct event *event);
@@ -44,7 +44,7 @@ must_check struct error *resolve_name(struct catalog *catalog, const struct quer
 must_check struct error *resolve_code(struct catalog *catalog, struct event_code code,
 				      struct event *event);
 
-/* Whether a name is known without loading any vendor's. */
+/* Whether a name is generic, raw or in sysfs, so that no vendor's names need be loaded for it. */
 bool name_is_builtin(struct catalog *catalog, const char *name);
 /* Whether a vendor has an event @name with the unit mask @suffix. */
 bool name_has_umask(struct catalog *catalog, const char *name, const char *suffix);

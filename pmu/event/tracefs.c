@@ -32,7 +32,10 @@ void tracefs_free(struct tracefs *tracefs)
 	free(tracefs);
 }
 
-/* Where perf would mount tracefs for good, this mount is attached nowhere and ends with its fd. */
+/*
+ * Returns the fd of a mount that is attached nowhere, and so disappears when the fd is closed. perf
+ * would leave tracefs mounted instead.
+ */
 static int mount_privately(void)
 {
 	scoped_fd int context = syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC);

@@ -146,7 +146,7 @@ static struct error *foreign_table(struct catalog *catalog, const char *name)
 	return err;
 }
 
-/* A real uncore event whose driver is not loaded, or NULL. */
+/* The error for an uncore event of Intel's list whose PMU is absent; NULL for any other name. */
 static struct error *absent_unit(struct catalog *catalog, const char *name)
 {
 	const struct vendor_list *list = NULL;
@@ -161,7 +161,7 @@ static struct error *absent_unit(struct catalog *catalog, const char *name)
 			 *event->pmus.at);
 }
 
-/* "cycles:x", or NULL. */
+/* The error for a known event with a bad modifier, as in "cycles:x"; NULL for any other name. */
 static struct error *bad_modifier(struct catalog *catalog, const char *name)
 {
 	const char *colon = strrchr(name, ':');

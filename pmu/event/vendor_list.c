@@ -108,7 +108,7 @@ char *vendor_list_spelling(const char *name)
 	return key;
 }
 
-/* Numbers are strings, in decimal or hex. Of a list of equivalents, the first serves. */
+/* Intel writes numbers as strings, in decimal or hex, and may list equivalents: take the first. */
 static struct error *read_number(struct json_object *entry, const char *key, uint64_t *ret)
 {
 	struct json_object *value = json_object_object_get(entry, key);

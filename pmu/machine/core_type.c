@@ -67,7 +67,7 @@ static bool names_design(const char *name, const struct core_design *design)
 	       (has_prefix && !strcasecmp(name + 6, design->arm_id));
 }
 
-/* With ACPI an Arm PMU's name says nothing of its core, so the design is asked too. */
+/* Under ACPI, an Arm PMU has a generic name such as armv8_pmuv3_0, so its design counts too. */
 static bool answers_to(const struct machine *machine, const struct pmu *core, const char *name)
 {
 	return name_has_words(core->name, name) ||
@@ -125,7 +125,7 @@ struct error *machine_core_type(const struct machine *machine, const char *name,
 			  choices);
 }
 
-/* The kernel's names for core PMUs, but for those that design.c implies. */
+/* The kernel's other names for core PMUs, besides those that follow from design.c. */
 static const char *const other_pmus[] = {
 	"apple_avalanche_pmu",	  "apple_blizzard_pmu",	 "apple_firestorm_pmu",
 	"apple_icestorm_pmu",	  "armv8_brcm_vulcan",	 "armv8_c1_nano",

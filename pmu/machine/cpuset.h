@@ -9,14 +9,14 @@
 #define CPU_LIMIT 65536
 
 /*
- * The kernel's number, as perf_event_open() takes it. A set gives out these and never a position:
- * the first of "16-23" is CPU 16, and no int that counts from 0 passes for it.
+ * The kernel's number for a CPU, as perf_event_open() takes it. It is a struct so that an index
+ * cannot be passed by mistake: the first CPU of "16-23" is 16, not 0.
  */
 struct cpu {
 	int nr;
 };
 
-/* Wherever the task runs. */
+/* As the CPU of an event, this follows a task to every CPU. */
 #define ANY_CPU ((struct cpu){ -1 })
 
 struct cpuset;
@@ -47,6 +47,6 @@ static inline struct cpu cpuset_first(const struct cpuset *set)
 	return cpuset_next(set, ANY_CPU);
 }
 
-/* Declares @it, each struct cpu in turn. */
+/* Loop over the CPUs of @set in ascending order. Declares @it, a struct cpu. */
 #define cpuset_for_each(it, set) \
 	for (struct cpu it = cpuset_first(set); (it).nr >= 0; (it) = cpuset_next(set, it))

@@ -23,7 +23,7 @@ char *machine_cpu_file(const struct machine *machine, struct cpu cpu, const char
 
 char *machine_cpuinfo(const struct machine *machine, const char *key)
 {
-	/* Beside the sysfs root, so that a fixture has its own. */
+	/* The path is relative to the sysfs root, so that a fixture can have its own. */
 	scoped_mem char *path = str_fmt("%s/../proc/cpuinfo", machine->sysfs);
 	FILE *file = fopen(path, "re");
 	char line[256], *value = NULL;
@@ -59,7 +59,10 @@ static struct error *read_cpu_list(const struct machine *machine, const char *na
 	return error_prefix(cpuset_parse(list, ret), "%s", path);
 }
 
-/* NULL in @ret if there is no such file. To take any failure for that would lose a core type. */
+/*
+ * Gives NULL in @ret if there is no such file. Any other failure is an error, since a core PMU with
+ * an unreadable "cpus" would be taken for another kind.
+ */
 static struct error *read_pmu_file(const struct machine *machine, const char *pmu, const char *file,
 				   char **ret)
 {
@@ -107,7 +110,7 @@ static struct error *add_pmu(struct machine *machine, const char *name)
 	uint64_t type;
 
 	TRY(read_pmu_file(machine, name, "type", &text));
-	/* Its driver is being loaded or removed. */
+	/* A PMU has no type while its driver is being loaded or removed. */
 	if (!text)
 		return NULL;
 	if (!str_to_u64(text, 10, &type) || type > UINT32_MAX)

@@ -8,7 +8,7 @@
 
 enum pmu_kind {
 	PMU_CORE,   /* one core type: counts on each of its CPUs, and follows tasks there */
-	PMU_UNCORE, /* has a cpumask: counts for a whole package or core, on one stand-in CPU */
+	PMU_UNCORE, /* counts for a whole package or core, on a CPU of its cpumask */
 	PMU_OTHER,  /* software, tracepoint, breakpoint, msr: counts on any CPU or task */
 };
 
@@ -16,7 +16,10 @@ struct pmu {
 	char *name;
 	uint32_t type;
 	enum pmu_kind kind;
-	/* Online CPUs: a core PMU's own (maybe none), an uncore PMU's stand-ins, or all. */
+	/*
+	 * Its online CPUs. A core PMU may have none. For an uncore PMU these are its stand-ins: the
+	 * CPUs on which its events are opened, one for each package or other unit that it counts.
+	 */
 	struct cpuset *cpus;
 };
 
@@ -62,7 +65,7 @@ struct machine {
 	/* False for a fixture, about which the running kernel and CPU can tell nothing. */
 	bool is_real;
 	struct cpuset *possible, *online;
-	/* By name, in version order. Always has "software", and "tool" for what hstat measures. */
+	/* Sorted by strverscmp(). "software" is always there, and so is hstat's own "tool". */
 	VEC(struct pmu) pmus;
 	VEC(const struct pmu *) cores; /* the core PMUs, in the same order */
 };
@@ -85,16 +88,19 @@ const struct pmu *machine_pmu(const struct machine *machine, const char *name);
 /* A core PMU as --cputype and --pin name it: cpu_atom, atom, a55, big, little. */
 must_check struct error *machine_core_type(const struct machine *machine, const char *name,
 					   const struct pmu **ret);
-/* For a file that many machines share: @name must be one core type here, or another machine's. */
+/*
+ * Check a core type's name in a file that many machines share. It must single out one core type
+ * here, or be a name that some other machine has.
+ */
 must_check struct error *machine_check_core_type(const struct machine *machine, const char *name);
 /* The core PMU of an online CPU, or NULL. */
 const struct pmu *machine_core_of(const struct machine *machine, struct cpu cpu);
 
-/* These read sysfs at each call. */
+/* The functions below read sysfs at each call. */
 
 /* With @core NULL, as on a machine with no PMU, the model of the first online CPU. */
 struct core_model machine_core_model(const struct machine *machine, const struct pmu *core);
-/* Of an x86 CPU; -1 if unknown. Only /proc/cpuinfo has it, and that can be slow to read. */
+/* An x86 CPU's stepping, or -1. Only /proc/cpuinfo has it, and that can be slow to read. */
 int machine_stepping(const struct machine *machine);
 /* Whether the CPU is of a revision to which its design's `early` values apply. May be as slow. */
 bool machine_is_early(const struct machine *machine, const struct core_model *model);

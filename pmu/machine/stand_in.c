@@ -25,7 +25,7 @@ static struct cpu nearest_below(const struct cpuset *stand_ins, struct cpu cpu)
 	return nearest;
 }
 
-/* Add the stand-in of @cpu to @chosen, and to @covered the CPUs that would add no other. */
+/* Add the stand-in of @cpu to @chosen. Add the CPUs that need no further search to @covered. */
 static void choose_for(const struct machine *machine, const struct pmu *pmu, struct cpu cpu,
 		       struct cpuset *chosen, struct cpuset *covered)
 {

@@ -86,7 +86,7 @@ static bool core_ids_repeat(const struct machine *machine, struct cpu cpu)
 	       kernel_core_id(machine, first) == kernel_core_id(machine, next);
 }
 
-/* Two cores must never share a name: where the kernel's ids would, a core takes its first CPU's. */
+/* Two cores must not share an id. Where the kernel's ids repeat, use the first CPU's number. */
 static int core_id(const struct machine *machine, struct cpu cpu)
 {
 	scoped(cpuset) struct cpuset *threads = NULL;

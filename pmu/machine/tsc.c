@@ -4,7 +4,7 @@
 #include "util/clock.h"
 
 #if defined(__x86_64__) || defined(__i386__)
-/* The clock and the counter at one moment: of several tries, the one that was disturbed least. */
+/* Read the clock and the counter at one moment. Of several tries, the quickest is the best. */
 static void read_clocks(uint64_t *ns, uint64_t *ticks)
 {
 	uint64_t tightest = UINT64_MAX;

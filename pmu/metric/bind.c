@@ -15,7 +15,7 @@ struct choice {
 static struct error *bind_text(struct formula_builder *b, const struct definition *def,
 			       const char *text, uint32_t *ret);
 
-/* The last absence is that of @name, which @def has. */
+/* Remember that a user wrote @name, the cause of the last absence, so its spelling gets checked. */
 static void note_possible_typo(struct formula_builder *b, const struct definition *def,
 			       const char *name)
 {
@@ -53,7 +53,10 @@ static struct error *resolve(struct formula_builder *b, const struct definition 
 	return error_new(ENOENT, NULL, "no such event");
 }
 
-/* Only a user can mend an event that does not encode, and a damaged list is always an error. */
+/*
+ * An event that cannot be counted here only makes the metric unavailable. It is an error if a user
+ * wrote an event that is malformed, or if a vendor's list is damaged. Takes @err.
+ */
 static struct error *add_missing_event(struct formula_builder *b, const struct definition *def,
 				       const char *name, struct error *err, uint32_t *ret)
 {
@@ -181,7 +184,10 @@ static uint32_t add_no_formula(struct formula_builder *b)
 				   str_fmt("no formula for %s", design ?: core_label(b)));
 }
 
-/* Intel's file is large, so it is not read for the nodes that a known design has no use for. */
+/*
+ * Whether to look for @name in Intel's metric file. The file is large, so it is not read for a
+ * top-down node that the built-in formulas leave out for this design on purpose.
+ */
 static bool intel_may_have(const struct formula_builder *b, const char *name,
 			   const struct choice *choice)
 {
@@ -191,7 +197,10 @@ static bool intel_may_have(const struct formula_builder *b, const char *name,
 	       (name_is_topdown(name) && (choice->def || b->core->topdown == TOPDOWN_OTHER));
 }
 
-/* A user's definitions come first, but built-in ones are made only of one another. */
+/*
+ * Pick the definition of @name: a user's, a built-in one, or Intel's, in that order. With
+ * @builtin_only, a name inside a built-in formula cannot be redefined by the others.
+ */
 static struct error *choose(struct formula_builder *b, const char *name, bool builtin_only,
 			    struct choice *choice)
 {
@@ -320,6 +329,6 @@ struct formula_binding *bind_ratio(const struct definition *def)
 	struct choice choice = { .def = def };
 
 	if (bind_definition(&b, def, &choice.term))
-		abort(); /* a slip in a built-in text, which the unit tests would have met */
+		abort(); /* a built-in formula is malformed; the unit tests parse them all */
 	return builder_finish(&b, choice.def, choice.term);
 }

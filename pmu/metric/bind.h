@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * bind.h: from a metric's name to one expression over events, for one core type. Other metrics
- * are written out in it and constants worked out, so a branch that is not taken costs no counter.
+ * bind.h: turns a metric's name into one expression over events, for one core type. The metrics
+ * that it refers to are inlined and constants are folded, so a branch not taken needs no counter.
  */
 #pragma once
 
@@ -14,5 +14,5 @@
 must_check struct error *bind_metric(struct library *library, struct library_core *core,
 				     const char *name, struct formula_binding **ret);
 
-/* A built-in definition over generic events, which hold on any machine and are not looked up. */
+/* Bind a built-in ratio. Its events are generic, so it needs no machine and looks nothing up. */
 struct formula_binding *bind_ratio(const struct definition *def);

@@ -61,7 +61,10 @@ uint32_t builder_add_operation(struct formula_builder *b, struct expr_term term)
 		return builder_add_number(b, !builder_lacks(b, term.args[0]));
 	if (term.op == OP_IF && first->op == OP_NUMBER && !isnan(first->number))
 		return term.args[first->number != 0 ? 1 : 2];
-	/* Intel asks "latency >= 0" to learn if it was sampled, and else takes a typical one. */
+	/*
+	 * Intel's formulas test "latency >= 0" to learn whether a retire latency was sampled. hstat
+	 * never samples, and answering no makes them use a typical value.
+	 */
 	if (term.op == OP_GREATER_EQUAL && first->op == OP_LATENCY)
 		return builder_add_number(b, 0);
 	for (int i = 0; i < op_arity(term.op); i++) {
@@ -149,7 +152,7 @@ struct formula_binding *builder_finish(const struct formula_builder *b,
 	binding->formula.holds_for_totals = !b->per_core;
 	binding->formula.expr = &binding->expr;
 	keep_needed(b, root, binding);
-	/* It needs a row to print on. */
+	/* A metric prints on the row of its first operand, so it must have one. */
 	if (!binding->formula.operands.n)
 		strings_addf(&binding->formula.operands, "duration_time");
 	return binding;

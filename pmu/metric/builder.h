@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* builder.h: the terms of a binding while it is made. bind.c decides what each name stands for. */
+/* builder.h: builds a formula term by term. bind.c decides what each name in it stands for. */
 #pragma once
 
 #include "pmu/metric/library.h"
 
+/* A metric on one core type: its formula, or why it has none. */
 struct formula_binding {
 	struct formula formula;
 	struct expr expr;
@@ -12,10 +13,10 @@ struct formula_binding {
 	/* The event or metric that a user's formula lacks, and where that formula stands. */
 	char *lacking;
 	const char *lacking_location;
-	bool per_core;	     /* another core type might give another expression */
+	bool per_core;	     /* it may bind differently on another core type */
 	bool core_events;    /* some operand counts on a core PMU */
-	bool spans_pmus;     /* some operand does not, or two name different core PMUs */
-	struct strings pmus; /* those of its operands */
+	bool spans_pmus;     /* some operand is not a core event, or two name different core PMUs */
+	struct strings pmus; /* the PMUs of its operands */
 };
 
 void binding_free(struct formula_binding *binding);
@@ -26,6 +27,7 @@ struct operand {
 	struct event event; /* empty for a ratio */
 };
 
+/* Something that a formula needs and this machine lacks. */
 struct absence {
 	char *why;
 	char *word; /* the missing event or metric, if a user wrote it */
@@ -49,13 +51,16 @@ void drop_builder(struct formula_builder *b);
 /* Each returns the position of a term. */
 uint32_t builder_add(struct formula_builder *b, struct expr_term term);
 uint32_t builder_add_number(struct formula_builder *b, double number);
-/* OP_MISSING or OP_LATENCY. Takes @why. */
+/* Add a term for what the machine lacks. @op is OP_MISSING or OP_LATENCY. Takes @why. */
 uint32_t builder_add_absence(struct formula_builder *b, enum op op, char *why);
-/* Constants are worked out. What is absent spreads, unless a constant condition avoids it. */
+/*
+ * Add an operator, folding constants. The result is absent if an argument is, unless a constant
+ * condition chooses the other branch.
+ */
 uint32_t builder_add_operation(struct formula_builder *b, struct expr_term term);
 
 bool builder_lacks(const struct formula_builder *b, uint32_t term);
 
-/* Keeps only what @root depends on. @def may be NULL. */
+/* Make the result, from only the terms that @root depends on. @def may be NULL. */
 struct formula_binding *builder_finish(const struct formula_builder *b,
 				       const struct definition *def, uint32_t root);

@@ -8,7 +8,10 @@
 
 struct checker {
 	const struct metric_table *table;
-	/* At a name's first definition: 0, VISITING, then its longest row of references. */
+	/*
+	 * For each name, at the index of its first definition: 0 before its visit, VISITING during
+	 * it, and afterwards the length of its longest chain of references.
+	 */
 	int *depths;
 	int depth;
 };

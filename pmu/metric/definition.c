@@ -63,7 +63,7 @@ void metric_table_add(struct metric_table *table, const struct definition *def)
 	table->at[added].next = NO_INDEX;
 	if (at == added)
 		return;
-	/* One that names a PMU goes before one that does not, wherever it stands in its file. */
+	/* A definition for one PMU goes before those for any, whatever their order in the file. */
 	if (def->pmu && !table->at[at].pmu) {
 		table->at[added].next = at;
 		lookup_remove(&table->first, key.text, key.len);

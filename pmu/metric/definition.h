@@ -9,7 +9,7 @@
 
 #define METRIC_FILE_LIMIT (16 << 20) /* bytes; Intel's largest has under a million */
 #define REFERENCE_LIMIT 64	     /* the longest chain of metrics that refer to one another */
-#define DEFINITION_LIMIT 10000	     /* on one table; Intel's largest file has a few hundred */
+#define DEFINITION_LIMIT 10000	     /* in one table; Intel's largest file has a few hundred */
 #define ALIAS_LIMIT 1000	     /* in one definition */
 #define METRIC_TEXT_LIMIT 256	     /* bytes in a name or a unit */
 
@@ -27,7 +27,10 @@ struct intel_alias {
 	bool latency;	     /* an event's retire latency, which most formulas can do without */
 };
 
-/* Several may share a name: the first that holds for a core type, and has its events, is meant. */
+/*
+ * Several definitions may share a name. A core type uses the first that applies to it and whose
+ * events it has.
+ */
 struct definition {
 	const char *name;
 	const char *text;
@@ -45,7 +48,7 @@ struct definition {
 	enum author author;
 	const char *location; /* its file and position there; NULL if it is built in */
 	VEC(struct intel_alias) aliases;
-	size_t next; /* on its table, the next with this name */
+	size_t next; /* the index of the next with this name in its table */
 };
 
 /* Each ends with a definition that has no name. */
@@ -56,7 +59,7 @@ static inline bool definition_is_core_specific(const struct definition *def)
 	return def->families || def->pmu;
 }
 
-/* A built-in definition whose name starts with _ is no metric, but only a part of others. */
+/* A built-in definition whose name starts with _ is only used by others, and is never shown. */
 static inline bool definition_is_helper(const struct definition *def)
 {
 	return def->author == AUTHOR_HSTAT && *def->name == '_';
@@ -85,7 +88,10 @@ must_check struct error *definition_no_alias(const struct definition *def,
 /* Append all of its groups: those that it lists, and those of its place in the top-down tree. */
 void definition_groups(const struct definition *def, struct strings *groups);
 
-/* A name in lower case, for a lookup. One that is too long is cut to one that is still too long. */
+/*
+ * A name in lower case, as a lookup key. It has room for one byte past the limit, so a name that is
+ * too long matches no other.
+ */
 struct name_key {
 	char text[METRIC_TEXT_LIMIT + 1];
 	size_t len;
@@ -93,7 +99,7 @@ struct name_key {
 
 struct name_key name_key(const char *name);
 
-/* All zero is empty. */
+/* Definitions by name. All zero is empty. */
 struct metric_table {
 	VEC_FIELDS(struct definition);
 	struct lookup first; /* by name in lower case */

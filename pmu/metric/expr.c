@@ -79,7 +79,7 @@ bool expr_is_name(const char *text)
 {
 	size_t len = name_length(text, DIALECT_HSTAT);
 
-	/* A stray full stop would put a metric in a group of its own, unnoticed. */
+	/* A trailing full stop is likely a typo, which would silently make a new group. */
 	return len && !text[len] && text[len - 1] != '.' && !is_keyword(text, len);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The built-in metrics, but for top-down. Those with a row are also perf's ratios. */
+/* The built-in metrics other than top-down. Those with a .row are also perf's ratios. */
 #include "pmu/metric/definition.h"
 
 /* clang-format off */
@@ -30,7 +30,7 @@
 	  .groups = "Memory", .description = (description_),			\
 	  .needs = "a memory controller's PMU (uncore_imc or amd_umc)" }
 
-/* Each event is in MiB, or is brought to that. */
+/* @reads and @writes are expressions that give MiB. */
 #define MEMORY_CONTROLLER(reads, writes)					\
 	BANDWIDTH("memory_bandwidth", "(" reads " + " writes ")",		\
 		  "Memory traffic of the whole machine"),			\

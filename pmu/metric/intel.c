@@ -40,7 +40,7 @@ static const struct translation constants[] = {
 	{},
 };
 
-/* Top-down formulas divide this one by the duration again, so there it is ticks, not a rate. */
+/* Top-down formulas divide this constant by the duration, so they expect ticks, not a rate. */
 static const struct translation topdown_constants[] = {
 	{ "SYSTEM_TSC_FREQ", "#system_tsc_freq * duration" },
 	{},

@@ -4,7 +4,7 @@
 
 #include "pmu/metric/definition.h"
 
-/* A core PMU, or with none the whole machine. */
+/* What the library keeps for one core PMU, or with a NULL pmu for the whole machine. */
 struct library_core {
 	const struct pmu *pmu;
 	enum topdown_family topdown;

@@ -15,13 +15,13 @@ struct bindings {
 
 struct metrics {
 	struct library library;
-	struct bindings ratios; /* by place in general_definitions, each made when asked for */
+	struct bindings ratios; /* indexed like general_definitions; bound on first use */
 	struct formula_binding *rate;
 	VEC(struct bindings) selected;
 	struct lookup selected_by_name;
 };
 
-/* Every definition that a name or a group could mean, the one with most right to a name first. */
+/* All the definitions that -M could mean. Of several with one name, the first takes precedence. */
 struct definitions {
 	VEC_FIELDS(const struct definition *);
 };
@@ -61,7 +61,7 @@ void metrics_free(struct metrics *metrics)
 	free(metrics);
 }
 
-/* A formula whose core type is misspelt would give way to the one for the rest, unnoticed. */
+/* A formula for a misspelt core type would silently lose to the one for any core type. */
 static struct error *check_pmu(const struct machine *machine, const struct definition *def)
 {
 	if (def->author != AUTHOR_USER || !def->pmu)
@@ -119,7 +119,10 @@ static bool holds_for_machine(const struct formula_binding *binding)
 	return !binding->why_not && !binding->core_events;
 }
 
-/* A metric is of the whole machine if its events are not all those of one core type. */
+/*
+ * Bind a metric once for each core type, or just once for the machine if it uses other events than
+ * those of a single core type.
+ */
 static struct error *bind_everywhere(struct library *library, const struct definition *def,
 				     struct bindings *bindings)
 {
@@ -172,7 +175,7 @@ static bool is_subtraction(struct library *library, const char *word)
 	return false;
 }
 
-/* A name that nothing on the machine has is as much an error in a user's formula as after -e. */
+/* In a user's formula, as after -e, a name that nothing on the machine has is an error. */
 static struct error *check_spelling(struct library *library, const char *word)
 {
 	scoped(events) struct events events = {};
@@ -189,7 +192,7 @@ static struct error *check_spelling(struct library *library, const char *word)
 	return err;
 }
 
-/* The result moves at the next call. */
+/* Bind a metric, or find its earlier bindings. *@ret is valid until the next call. */
 static struct error *bind_once(struct metrics *metrics, const struct definition *def,
 			       const struct bindings **ret)
 {
@@ -229,7 +232,7 @@ static bool is_available(const struct bindings *bindings)
 	return false;
 }
 
-/* A group is not cluttered with what was written for other machines. */
+/* Whether a group shows this metric. It leaves out those written only for other machines. */
 static bool belongs_here(const struct definition *def, const struct bindings *bindings)
 {
 	vec_for_each(binding, bindings)

@@ -22,7 +22,7 @@ struct formula {
 	const char *unit; /* "insn per cycle", "%", "% of all branches"; may be "" */
 	enum metric_style style;
 	const struct pmu *pmu; /* a core PMU; NULL if operands are summed over all their PMUs */
-	const char *why_not;   /* if set, this PMU cannot give the metric, and there is no more */
+	const char *why_not;   /* why this PMU cannot give it; then it has no operands */
 	/* Event names for catalog_resolve(); a value prints on the row of the first. */
 	struct strings operands;
 	/* Means the same on every core type, so it also holds for the operands' totals. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Top-down: where a core's issue slots went. Each node of the tree is a percentage of the part
- * with its name, which each family of cores defines in its own way. A part uses as few events as
- * it can, so that they fit one group beside the NMI watchdog.
+ * Top-down: where a core's issue slots went. A NODE, such as tma_retiring, shows the PART of the
+ * same name, _retiring, as a percentage. Each family of designs defines that fraction in its own
+ * way, from as few events as it can, so that they fit one group beside the NMI watchdog.
  */
 #include "pmu/metric/definition.h"
 
@@ -19,7 +19,7 @@
 
 #define PART(families_, name_, text_) { .name = (name_), .text = (text_), .families = (families_) }
 
-/* The kernel has no names for these. */
+/* A PART whose event has no name in sysfs, and so needs Intel's event list. */
 #define LISTED(name_, event)							\
 	{ .name = (name_), .text = event " / _slots", .families = TOPDOWN_MONT,	\
 	  .needs = "Intel's event list (--event-dir) for level 2 on a small core" }
