@@ -12,7 +12,8 @@ const struct intel_role_names intel_roles[NR_INTEL_ROLES] = {
 /* clang-format off */
 
 #define INTEL(role_, family_, ...) \
-	.vendor = VENDOR_INTEL, .role = INTEL_##role_, .family = (family_), .models = { __VA_ARGS__ }
+	.vendor = VENDOR_INTEL, .role = INTEL_##role_, .family = (family_), \
+	.models = { __VA_ARGS__ }
 #define AMD(family_, ...) .vendor = VENDOR_AMD, .family = (family_), .model_ranges = { __VA_ARGS__ }
 #define MIDR(implementer, id, size, ...) \
 	.vendor = VENDOR_ARM, .family = (implementer), .arm_id = (id), .arm_size = (size), \
@@ -47,7 +48,8 @@ const struct core_design core_designs[] = {
 	{ "Golden Cove", INTEL(CORE, 6, 0x8f), PFM("spr"), TOPDOWN(GOLDEN_COVE, 6) },
 	{ "Golden Cove", INTEL(CORE, 6, 0x97, 0x9a), PFM("adl_glc"), TOPDOWN(GOLDEN_COVE, 6) },
 	{ "Raptor Cove", INTEL(CORE, 6, 0xcf), PFM("emr", "spr"), TOPDOWN(GOLDEN_COVE, 6) },
-	{ "Raptor Cove", INTEL(CORE, 6, 0xb7, 0xba, 0xbf), PFM("adl_glc"), TOPDOWN(GOLDEN_COVE, 6) },
+	{ "Raptor Cove", INTEL(CORE, 6, 0xb7, 0xba, 0xbf), PFM("adl_glc"),
+	  TOPDOWN(GOLDEN_COVE, 6) },
 	{ "Redwood Cove", INTEL(CORE, 6, 0xad, 0xae), PFM("gnr"), TOPDOWN(GOLDEN_COVE, 6) },
 	{ "Redwood Cove", INTEL(CORE, 6, 0xaa, 0xac, 0xb5), TOPDOWN(GOLDEN_COVE, 6) },
 	{ "Lion Cove", INTEL(CORE, 6, 0xbd, 0xc5, 0xc6), PFM("arl_lnc"), TOPDOWN(OTHER_COVE, 8),

@@ -61,7 +61,8 @@ const struct definition topdown_definitions[] = {
 
 	/* What the hardware does not count is the rest of its parent. */
 	PART(TOPDOWN_COVE | TOPDOWN_ZEN, "_light_operations", "_retiring - _heavy_operations"),
-	PART(TOPDOWN_COVE | TOPDOWN_ZEN, "_machine_clears", "_bad_speculation - _branch_mispredicts"),
+	PART(TOPDOWN_COVE | TOPDOWN_ZEN, "_machine_clears",
+	     "_bad_speculation - _branch_mispredicts"),
 	PART(TOPDOWN_COVE | TOPDOWN_ZEN, "_fetch_bandwidth", "_frontend_bound - _fetch_latency"),
 	PART(TOPDOWN_COVE | TOPDOWN_ZEN, "_core_bound", "_backend_bound - _memory_bound"),
 	PART(TOPDOWN_MONT, "_resource_bound", "_backend_bound - _core_bound"),
@@ -108,8 +109,10 @@ const struct definition topdown_definitions[] = {
 	     "(" RAW("event=0xaa,umask=0x07", "de_src_op_disp.all") " - " ZEN_RETIRED ") / _slots"),
 	PART(TOPDOWN_ZEN, "_frontend_bound",
 	     NO_DISPATCH("umask=0x01", "no_ops_from_frontend") " / _slots"),
-	PART(TOPDOWN_ZEN, "_backend_bound", NO_DISPATCH("umask=0x1e", "backend_stalls") " / _slots"),
-	PART(TOPDOWN_ZEN, "_smt_contention", NO_DISPATCH("umask=0x60", "smt_contention") " / _slots"),
+	PART(TOPDOWN_ZEN, "_backend_bound",
+	     NO_DISPATCH("umask=0x1e", "backend_stalls") " / _slots"),
+	PART(TOPDOWN_ZEN, "_smt_contention",
+	     NO_DISPATCH("umask=0x60", "smt_contention") " / _slots"),
 	PART(TOPDOWN_ZEN, "_heavy_operations", RAW("event=0x1c2", "ex_ret_ucode_ops") " / _slots"),
 	PART(TOPDOWN_ZEN4, "_restarts", RAW("event=0x96", "resyncs_or_nc_redirects")),
 	PART(TOPDOWN_ZEN5, "_restarts", RAW("event=0x9f,umask=0x01", "bp_redirects.resync")),
