@@ -270,9 +270,36 @@ static void damaged_sysfs_is_an_error_that_names_the_file(void **state)
 	assert_error_has(machine_new("/nonexistent", &again), ENOENT, "HSTAT_SYSFS");
 }
 
+static bool designs_overlap(const struct core_design *a, const struct core_design *b)
+{
+	if (a->vendor != b->vendor || a->family != b->family || a->role != b->role)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(a->models); i++)
+		for (size_t j = 0; j < ARRAY_SIZE(b->models); j++)
+			if (a->models[i] && a->models[i] == b->models[j])
+				return true;
+	for (size_t i = 0; i < ARRAY_SIZE(a->model_ranges); i++)
+		for (size_t j = 0; j < ARRAY_SIZE(b->model_ranges); j++)
+			if (a->model_ranges[i].last && b->model_ranges[j].last &&
+			    a->model_ranges[i].first <= b->model_ranges[j].last &&
+			    b->model_ranges[j].first <= a->model_ranges[i].last)
+				return true;
+	return false;
+}
+
+static void no_core_type_has_two_rows_of_designs(void **state)
+{
+	for (const struct core_design *a = core_designs; a->vendor; a++)
+		for (const struct core_design *b = a + 1; b->vendor; b++)
+			if (designs_overlap(a, b))
+				fail_msg("rows %td and %td overlap", a - core_designs,
+					 b - core_designs);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(no_core_type_has_two_rows_of_designs),
 		cmocka_unit_test(each_machine_has_its_core_types),
 		cmocka_unit_test(a_cpumask_makes_a_pmu_uncore),
 		cmocka_unit_test(offline_cpus_leave_their_pmu_and_come_back),
