@@ -7,7 +7,7 @@
 #include "cli/setup.h"
 #include "count/counters.h"
 #include "count/refusal.h"
-#include "count/source.h"
+#include "count/backend.h"
 #include "output/self_test.h"
 #include "selftest/checks.h"
 #include "selftest/workload.h"

@@ -7,7 +7,7 @@
 #include "count/cputime.h"
 #include "count/crosscheck.h"
 #include "count/hotplug.h"
-#include "count/source.h"
+#include "count/backend.h"
 #include "util/clock.h"
 
 #define ANY_CHARGE (-1)
@@ -16,22 +16,22 @@
 static const struct {
 	enum source source;
 	int charge;
-	const struct source_ops *ops;
+	const struct backend_ops *ops;
 } kinds[] = {
-	{ SOURCE_BPF_CPUS, ANY_CHARGE, &bpf_cpus_source },
-	{ SOURCE_BPF_TASKS, ANY_CHARGE, &bpf_tasks_source },
-	{ SOURCE_BPF_CGROUPS, ANY_CHARGE, &bpf_cgroups_source },
-	{ SOURCE_BPF_PROGS, ANY_CHARGE, &bpf_progs_source },
-	{ SOURCE_OFF_CPU, ANY_CHARGE, &off_cpu_source },
-	{ SOURCE_PERF, CHARGE_CPUS, &perf_cpus_source },
-	{ SOURCE_PERF, CHARGE_CGROUPS, &perf_cgroups_source },
-	{ SOURCE_PERF, CHARGE_TASKS, &perf_tasks_source },
-	{ SOURCE_TOOL, ANY_CHARGE, &tool_source },
+	{ SOURCE_BPF_CPUS, ANY_CHARGE, &bpf_cpus_backend },
+	{ SOURCE_BPF_TASKS, ANY_CHARGE, &bpf_tasks_backend },
+	{ SOURCE_BPF_CGROUPS, ANY_CHARGE, &bpf_cgroups_backend },
+	{ SOURCE_BPF_PROGS, ANY_CHARGE, &bpf_progs_backend },
+	{ SOURCE_OFF_CPU, ANY_CHARGE, &off_cpu_backend },
+	{ SOURCE_PERF, CHARGE_CPUS, &perf_cpus_backend },
+	{ SOURCE_PERF, CHARGE_CGROUPS, &perf_cgroups_backend },
+	{ SOURCE_PERF, CHARGE_TASKS, &perf_tasks_backend },
+	{ SOURCE_TOOL, ANY_CHARGE, &tool_backend },
 };
 
 struct source_in_use {
-	const struct source_ops *ops;
-	struct source_state *state;
+	const struct backend_ops *ops;
+	struct backend *state;
 };
 
 struct counters {
@@ -71,11 +71,11 @@ static void close_sources(struct counters *counters)
 	vec_deinit(&counters->sources);
 }
 
-static struct error *open_source(struct counters *counters, const struct source_ops *ops)
+static struct error *open_source(struct counters *counters, const struct backend_ops *ops)
 {
-	struct source_state *state = mem_check(calloc(1, ops->size));
+	struct backend *state = mem_check(calloc(1, ops->size));
 
-	*state = (struct source_state){ counters->plan, counters->command, -1 };
+	*state = (struct backend){ counters->plan, counters->command, -1 };
 	vec_push(&counters->sources, (struct source_in_use){ ops, state });
 	if (ops->hotplug && !counters->hotplug)
 		counters->hotplug = hotplug_new(counters->plan->machine);

@@ -7,7 +7,7 @@
 
 #include "count/hotplug.h"
 #include "count/refusal.h"
-#include "count/source.h"
+#include "count/backend.h"
 #include "util/clock.h"
 #include "util/file.h"
 

@@ -6,7 +6,7 @@
 
 #include "count/counters.h"
 #include "count/refusal.h"
-#include "count/source.h"
+#include "count/backend.h"
 #include "util/file.h"
 
 /* Another instance's trial may hold the counters for a moment. */

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "count/privilege.h"
-#include "count/source.h"
+#include "count/backend.h"
 #include "util/file.h"
 
 /* The highest perf_event_paranoid that upstream kernels know. They take any above for it. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The source of duration_time, user_time and system_time. */
 #include "count/cputime.h"
-#include "count/source.h"
+#include "count/backend.h"
 #include "count/tasks.h"
 #include "util/clock.h"
 
@@ -13,14 +13,14 @@ struct timed {
 };
 
 struct tool {
-	struct source_state base;
+	struct backend base;
 	struct indexes cputime_counters; /* those of user_time and system_time */
 	uint64_t read_at_ns;
 	VEC(struct timed) timed; /* the tasks, or the CPUs by their numbers */
 	bool had_children;	 /* at the last read */
 };
 
-static struct tool *self_of(struct source_state *state)
+static struct tool *self_of(struct backend *state)
 {
 	return container_of(state, struct tool, base);
 }
@@ -51,7 +51,7 @@ static struct error *choose_tasks(struct tool *self)
 	return NULL;
 }
 
-static struct error *tool_open(struct source_state *state)
+static struct error *tool_open(struct backend *state)
 {
 	struct tool *self = self_of(state);
 
@@ -141,7 +141,7 @@ static uint64_t value_of(const struct counter *counter, const struct cputime *us
 	return ns;
 }
 
-static struct error *tool_read(struct source_state *state, struct readings *readings)
+static struct error *tool_read(struct backend *state, struct readings *readings)
 {
 	struct tool *self = self_of(state);
 	const struct plan *plan = state->plan;
@@ -172,13 +172,13 @@ static struct error *tool_read(struct source_state *state, struct readings *read
 	return NULL;
 }
 
-static void tool_close(struct source_state *state)
+static void tool_close(struct backend *state)
 {
 	vec_deinit(&self_of(state)->timed);
 	vec_deinit(&self_of(state)->cputime_counters);
 }
 
-const struct source_ops tool_source = {
+const struct backend_ops tool_backend = {
 	.size = sizeof(struct tool),
 	.open = tool_open,
 	.read = tool_read,

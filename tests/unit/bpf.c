@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "count/source.h"
+#include "count/backend.h"
 
 #ifdef HAVE_BPF
 #include <bpf/btf.h>
@@ -162,7 +162,7 @@ static const struct CMUnitTest tests[] = {
 #else
 static void the_build_says_what_it_lacks(void **state)
 {
-	struct error *err = bpf_tasks_source.open(&(struct source_state){});
+	struct error *err = bpf_tasks_source.open(&(struct backend){});
 
 	assert_non_null(strstr(err->cause, "built without BPF"));
 	error_free(err);

@@ -17,7 +17,7 @@
 
 #include "count/bpf/loader.h"
 #include "count/bpf/peek.h"
-#include "count/source.h"
+#include "count/backend.h"
 #include "util/clock.h"
 #include "util/lookup.h"
 

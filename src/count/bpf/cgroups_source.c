@@ -6,10 +6,10 @@
 #include "count/bpf/cgroup_rows.h"
 #include "count/bpf/layout.h"
 #include "count/bpf/meter.h"
-#include "count/source.h"
+#include "count/backend.h"
 
 struct cgroups_state {
-	struct source_state base;
+	struct backend base;
 	struct cgroups_bpf *skel;
 	struct bpf_link *on_move;
 	struct meter meter;
@@ -17,12 +17,12 @@ struct cgroups_state {
 	struct cgroup_rows *rows;
 };
 
-static struct cgroups_state *state_of(struct source_state *base)
+static struct cgroups_state *state_of(struct backend *base)
 {
 	return container_of(base, struct cgroups_state, base);
 }
 
-static struct error *cgroups_open(struct source_state *base)
+static struct error *cgroups_open(struct backend *base)
 {
 	struct cgroups_state *state = state_of(base);
 	struct cgroups_bpf *skel = state->skel = loader_open(cgroups);
@@ -46,7 +46,7 @@ static struct error *collect(struct cgroups_state *state)
 	return cgroup_rows_collect(state->rows);
 }
 
-static struct error *cgroups_read(struct source_state *base, struct readings *readings)
+static struct error *cgroups_read(struct backend *base, struct readings *readings)
 {
 	struct cgroups_state *state = state_of(base);
 	const struct delivery to = meter_delivery(&state->meter, readings);
@@ -56,7 +56,7 @@ static struct error *cgroups_read(struct source_state *base, struct readings *re
 	return ledger_warn(&state->meter.ledger, &to);
 }
 
-static struct error *cgroups_service(struct source_state *base)
+static struct error *cgroups_service(struct backend *base)
 {
 	struct cgroups_state *state = state_of(base);
 
@@ -65,12 +65,12 @@ static struct error *cgroups_service(struct source_state *base)
 	return loader_consume(state->reader);
 }
 
-static struct error *cgroups_hotplug(struct source_state *base, struct cpu cpu, bool online)
+static struct error *cgroups_hotplug(struct backend *base, struct cpu cpu, bool online)
 {
 	return meter_hotplug(&state_of(base)->meter, cpu, online);
 }
 
-static void cgroups_close(struct source_state *base)
+static void cgroups_close(struct backend *base)
 {
 	struct cgroups_state *state = state_of(base);
 
@@ -81,7 +81,7 @@ static void cgroups_close(struct source_state *base)
 	cgroups_bpf__destroy(state->skel);
 }
 
-const struct source_ops bpf_cgroups_source = {
+const struct backend_ops bpf_cgroups_backend = {
 	.size = sizeof(struct cgroups_state),
 	.open = cgroups_open,
 	.read = cgroups_read,

@@ -4,16 +4,16 @@
 
 #include "bpf/cpus.skel.h"
 #include "count/bpf/meter.h"
-#include "count/source.h"
+#include "count/backend.h"
 
 struct cpus_state {
-	struct source_state base;
+	struct backend base;
 	struct cpus_bpf *skel;
 	struct meter meter;
 	struct readings salvaged; /* for the next read */
 };
 
-static struct cpus_state *state_of(struct source_state *base)
+static struct cpus_state *state_of(struct backend *base)
 {
 	return container_of(base, struct cpus_state, base);
 }
@@ -49,7 +49,7 @@ static void salvage(struct cpus_state *state, struct cpu cpu)
 		meter_salvage(&state->meter, cpu, &state->salvaged);
 }
 
-static struct error *cpus_open(struct source_state *base)
+static struct error *cpus_open(struct backend *base)
 {
 	struct cpus_state *state = state_of(base);
 	struct cpus_bpf *skel = state->skel = loader_open(cpus);
@@ -59,7 +59,7 @@ static struct error *cpus_open(struct source_state *base)
 	return meter_start(&state->meter);
 }
 
-static struct error *cpus_read(struct source_state *base, struct readings *readings)
+static struct error *cpus_read(struct backend *base, struct readings *readings)
 {
 	struct cpus_state *state = state_of(base);
 
@@ -73,7 +73,7 @@ static struct error *cpus_read(struct source_state *base, struct readings *readi
 	return NULL;
 }
 
-static struct error *cpus_hotplug(struct source_state *base, struct cpu cpu, bool online)
+static struct error *cpus_hotplug(struct backend *base, struct cpu cpu, bool online)
 {
 	struct cpus_state *state = state_of(base);
 
@@ -83,7 +83,7 @@ static struct error *cpus_hotplug(struct source_state *base, struct cpu cpu, boo
 	return hook_if_need_be(state);
 }
 
-static void cpus_close(struct source_state *base)
+static void cpus_close(struct backend *base)
 {
 	struct cpus_state *state = state_of(base);
 
@@ -92,7 +92,7 @@ static void cpus_close(struct source_state *base)
 	cpus_bpf__destroy(state->skel);
 }
 
-const struct source_ops bpf_cpus_source = {
+const struct backend_ops bpf_cpus_backend = {
 	.size = sizeof(struct cpus_state),
 	.open = cpus_open,
 	.read = cpus_read,

@@ -2,7 +2,7 @@
 /* Stands in for this whole folder after ./configure --disable-bpf. */
 #include <errno.h>
 
-#include "count/source.h"
+#include "count/backend.h"
 
 struct error *bpf_counters_check(void)
 {
@@ -10,20 +10,20 @@ struct error *bpf_counters_check(void)
 			 "this hstat was built without BPF");
 }
 
-static struct error *refuse(struct source_state *state)
+static struct error *refuse(struct backend *state)
 {
 	return bpf_counters_check();
 }
 
-static void close_nothing(struct source_state *state)
+static void close_nothing(struct backend *state)
 {
 }
 
-#define ABSENT_SOURCE                                                                       \
-	{                                                                                   \
-		.size = sizeof(struct source_state), .open = refuse, .close = close_nothing \
+#define ABSENT_BACKEND                                                                 \
+	{                                                                              \
+		.size = sizeof(struct backend), .open = refuse, .close = close_nothing \
 	}
 
-const struct source_ops bpf_cpus_source = ABSENT_SOURCE, bpf_tasks_source = ABSENT_SOURCE,
-			bpf_cgroups_source = ABSENT_SOURCE, bpf_progs_source = ABSENT_SOURCE,
-			off_cpu_source = ABSENT_SOURCE;
+const struct backend_ops bpf_cpus_backend = ABSENT_BACKEND, bpf_tasks_backend = ABSENT_BACKEND,
+			 bpf_cgroups_backend = ABSENT_BACKEND, bpf_progs_backend = ABSENT_BACKEND,
+			 off_cpu_backend = ABSENT_BACKEND;

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
-#include "count/source.h"
+#include "count/backend.h"
 
 /* The order for a group's design, which is added if it is new. */
 static size_t order_for(struct meter *meter, struct lookup *known, const struct bank_design *design)

@@ -30,7 +30,7 @@ must_check struct error *meter_start(struct meter *meter);
 /* Before the skeleton is destroyed. */
 void meter_close(struct meter *meter);
 
-/* As in struct source_ops. */
+/* As in struct backend_ops. */
 must_check struct error *meter_hotplug(struct meter *meter, struct cpu cpu, bool online);
 
 /* Whether any of its banks is another's. */

@@ -16,7 +16,7 @@
 #define INITIAL_PID_NS 0xeffffffc
 
 struct off_cpu_state {
-	struct source_state base;
+	struct backend base;
 	struct off_cpu_bpf *skel;
 	struct ledger ledger;
 	struct indexes counters;
@@ -41,7 +41,7 @@ static const enum off_cpu_event event_of_phase[NR_PHASES] = {
 	[PHASE_RUNQUEUE] = OFF_CPU_RUNQUEUE,
 };
 
-static struct off_cpu_state *state_of(struct source_state *base)
+static struct off_cpu_state *state_of(struct backend *base)
 {
 	return container_of(base, struct off_cpu_state, base);
 }
@@ -116,7 +116,7 @@ static struct error *start(struct off_cpu_state *state)
 	return loader_iterate(skel->links.settle);
 }
 
-static struct error *off_cpu_open(struct source_state *base)
+static struct error *off_cpu_open(struct backend *base)
 {
 	struct off_cpu_state *state = state_of(base);
 	const struct plan *plan = base->plan;
@@ -225,7 +225,7 @@ static void read_waits(struct off_cpu_state *state, struct readings *readings)
 	state->reported_lost_waits = lost;
 }
 
-static struct error *off_cpu_read(struct source_state *base, struct readings *readings)
+static struct error *off_cpu_read(struct backend *base, struct readings *readings)
 {
 	struct off_cpu_state *state = state_of(base);
 	const struct delivery to = { &state->counters, read_account, base->plan, readings };
@@ -248,7 +248,7 @@ static struct error *off_cpu_read(struct source_state *base, struct readings *re
 	return ledger_warn(&state->ledger, &to);
 }
 
-static struct error *off_cpu_service(struct source_state *base)
+static struct error *off_cpu_service(struct backend *base)
 {
 	struct off_cpu_state *state = state_of(base);
 
@@ -261,12 +261,12 @@ static struct error *off_cpu_service(struct source_state *base)
 }
 
 /* Every CPU is watched already. To have this at all is what makes the plan gain those that come. */
-static struct error *off_cpu_hotplug(struct source_state *base, struct cpu cpu, bool online)
+static struct error *off_cpu_hotplug(struct backend *base, struct cpu cpu, bool online)
 {
 	return NULL;
 }
 
-static void off_cpu_close(struct source_state *base)
+static void off_cpu_close(struct backend *base)
 {
 	struct off_cpu_state *state = state_of(base);
 
@@ -279,7 +279,7 @@ static void off_cpu_close(struct source_state *base)
 	vec_deinit(&state->counters);
 }
 
-const struct source_ops off_cpu_source = {
+const struct backend_ops off_cpu_backend = {
 	.size = sizeof(struct off_cpu_state),
 	.open = off_cpu_open,
 	.read = off_cpu_read,

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "count/bpf/loader.h"
-#include "count/source.h"
+#include "count/backend.h"
 
 #define VALUE_SIZE ((int)sizeof(struct bpf_perf_event_value))
 #define ENABLED_AT ((int)offsetof(struct bpf_perf_event_value, enabled) - VALUE_SIZE)

@@ -8,7 +8,7 @@
 #include "count/bpf/meter.h"
 #include "count/bpf/prog_list.h"
 #include "count/bpf/reloads.h"
-#include "count/source.h"
+#include "count/backend.h"
 
 /* The kernel binds fentry to its target at load time, so each gets its own copy of everything. */
 struct watch {
@@ -17,14 +17,14 @@ struct watch {
 };
 
 struct progs_state {
-	struct source_state base;
+	struct backend base;
 	struct prog_list progs;
 	VEC(struct watch) watches; /* one for each of progs */
 	struct reloads *reloads;   /* NULL unless -b gives a name */
 	struct strings reloaded;   /* the names that a program which has no row came to have */
 };
 
-static struct progs_state *state_of(struct source_state *base)
+static struct progs_state *state_of(struct backend *base)
 {
 	return container_of(base, struct progs_state, base);
 }
@@ -44,7 +44,7 @@ static struct error *watch_open(struct watch *watch, const struct plan *plan,
 	return meter_start(&watch->meter);
 }
 
-static struct error *progs_open(struct source_state *base)
+static struct error *progs_open(struct backend *base)
 {
 	struct progs_state *state = state_of(base);
 
@@ -69,7 +69,7 @@ static struct error *progs_open(struct source_state *base)
 	return NULL;
 }
 
-static struct error *progs_service(struct source_state *base)
+static struct error *progs_service(struct backend *base)
 {
 	struct progs_state *state = state_of(base);
 
@@ -91,7 +91,7 @@ static void note_reloaded(const struct progs_state *state, const char *name,
 			notice_name_subject(notice, subject);
 }
 
-static struct error *progs_read(struct source_state *base, struct readings *readings)
+static struct error *progs_read(struct backend *base, struct readings *readings)
 {
 	struct progs_state *state = state_of(base);
 
@@ -107,14 +107,14 @@ static struct error *progs_read(struct source_state *base, struct readings *read
 	return NULL;
 }
 
-static struct error *progs_hotplug(struct source_state *base, struct cpu cpu, bool online)
+static struct error *progs_hotplug(struct backend *base, struct cpu cpu, bool online)
 {
 	vec_for_each(watch, &state_of(base)->watches)
 		TRY(meter_hotplug(&watch->meter, cpu, online));
 	return NULL;
 }
 
-static void progs_close(struct source_state *base)
+static void progs_close(struct backend *base)
 {
 	struct progs_state *state = state_of(base);
 
@@ -129,7 +129,7 @@ static void progs_close(struct source_state *base)
 	prog_list_deinit(&state->progs);
 }
 
-const struct source_ops bpf_progs_source = {
+const struct backend_ops bpf_progs_backend = {
 	.size = sizeof(struct progs_state),
 	.open = progs_open,
 	.read = progs_read,

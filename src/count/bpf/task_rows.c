@@ -7,19 +7,19 @@
 
 static const struct request *request_of(const struct task_rows *rows)
 {
-	return rows->source->plan->request;
+	return rows->backend->plan->request;
 }
 
 static bool is_command(const struct task_rows *rows)
 {
-	return rows->source->plan->target == TARGET_COMMAND;
+	return rows->backend->plan->target == TARGET_COMMAND;
 }
 
-struct error *task_rows_open(struct task_rows *rows, const struct source_state *source,
+struct error *task_rows_open(struct task_rows *rows, const struct backend *backend,
 			     struct bpf_map *wanted)
 {
-	rows->source = source;
-	TRY(threads_find(source->plan, source->command, true, &rows->threads));
+	rows->backend = backend;
+	TRY(threads_find(backend->plan, backend->command, true, &rows->threads));
 	bpf_map__set_max_entries(wanted, 1 + rows->threads.n + request_of(rows)->pids.n);
 	return NULL;
 }

@@ -3,17 +3,17 @@
 #pragma once
 
 #include "count/bpf/loader.h"
-#include "count/source.h"
+#include "count/backend.h"
 #include "count/tasks.h"
 
 /* All zero is closed. With --per-thread each thread is an owner, from 1; else all are one. */
 struct task_rows {
-	const struct source_state *source;
+	const struct backend *backend;
 	struct threads threads;
 };
 
 /* Before the load. */
-must_check struct error *task_rows_open(struct task_rows *rows, const struct source_state *source,
+must_check struct error *task_rows_open(struct task_rows *rows, const struct backend *backend,
 					struct bpf_map *wanted);
 void task_rows_close(struct task_rows *rows);
 

@@ -7,7 +7,7 @@
 #include "count/bpf/task_rows.h"
 
 struct tasks_state {
-	struct source_state base;
+	struct backend base;
 	struct tasks_bpf *skel;
 	struct task_rows rows;
 	struct meter meter;
@@ -16,7 +16,7 @@ struct tasks_state {
 	uint64_t reported_uncounted_ns;
 };
 
-static struct tasks_state *state_of(struct source_state *base)
+static struct tasks_state *state_of(struct backend *base)
 {
 	return container_of(base, struct tasks_state, base);
 }
@@ -33,7 +33,7 @@ static struct error *watch_absent_cpus(struct tasks_state *state)
 	return NULL;
 }
 
-static struct error *tasks_open(struct source_state *base)
+static struct error *tasks_open(struct backend *base)
 {
 	struct tasks_state *state = state_of(base);
 	struct tasks_bpf *skel = state->skel = loader_open(tasks);
@@ -66,7 +66,7 @@ static void warn_of_gap(struct tasks_state *state, struct readings *readings)
 	state->reported_uncounted_ns = uncounted_ns;
 }
 
-static struct error *tasks_read(struct source_state *base, struct readings *readings)
+static struct error *tasks_read(struct backend *base, struct readings *readings)
 {
 	struct tasks_state *state = state_of(base);
 	scoped_mem size_t *subjects = task_rows_subjects(&state->rows, readings);
@@ -76,7 +76,7 @@ static struct error *tasks_read(struct source_state *base, struct readings *read
 	return NULL;
 }
 
-static struct error *tasks_hotplug(struct source_state *base, struct cpu cpu, bool online)
+static struct error *tasks_hotplug(struct backend *base, struct cpu cpu, bool online)
 {
 	struct tasks_state *state = state_of(base);
 	bool counts = false;
@@ -92,7 +92,7 @@ static struct error *tasks_hotplug(struct source_state *base, struct cpu cpu, bo
 	return NULL;
 }
 
-static void tasks_close(struct source_state *base)
+static void tasks_close(struct backend *base)
 {
 	struct tasks_state *state = state_of(base);
 
@@ -102,7 +102,7 @@ static void tasks_close(struct source_state *base)
 	tasks_bpf__destroy(state->skel);
 }
 
-const struct source_ops bpf_tasks_source = {
+const struct backend_ops bpf_tasks_backend = {
 	.size = sizeof(struct tasks_state),
 	.open = tasks_open,
 	.read = tasks_read,

@@ -19,13 +19,13 @@ struct watch_list {
 };
 
 struct perf_cgroups {
-	struct source_state base;
+	struct backend base;
 	struct cgroups *cgroups;
 	struct births *births;	   /* NULL if they cannot be watched */
 	struct watch_list watched; /* A name that was used again has its newest cgroup last. */
 };
 
-static struct perf_cgroups *self_of(struct source_state *state)
+static struct perf_cgroups *self_of(struct backend *state)
 {
 	return container_of(state, struct perf_cgroups, base);
 }
@@ -129,7 +129,7 @@ static void follow(struct perf_cgroups *self, struct indexes *fresh)
 	}
 }
 
-static struct error *cgroups_open(struct source_state *state)
+static struct error *cgroups_open(struct backend *state)
 {
 	struct perf_cgroups *self = self_of(state);
 	scoped(indexes) struct indexes fresh = {};
@@ -172,7 +172,7 @@ static void add_born(struct perf_cgroups *self, const char *name, const char *pa
 		mark_late(self, &self->watched.at[self->watched.n - 1]);
 }
 
-static struct error *cgroups_service(struct source_state *state)
+static struct error *cgroups_service(struct backend *state)
 {
 	struct perf_cgroups *self = self_of(state);
 	scoped(strings) struct strings paths = {};
@@ -195,7 +195,7 @@ static struct error *cgroups_service(struct source_state *state)
 }
 
 /* Look first, so that a cgroup that is found gone has been read for the last time. */
-static struct error *cgroups_read(struct source_state *state, struct readings *readings)
+static struct error *cgroups_read(struct backend *state, struct readings *readings)
 {
 	struct perf_cgroups *self = self_of(state);
 	scoped(indexes) struct indexes fresh = {};
@@ -214,7 +214,7 @@ static struct error *cgroups_read(struct source_state *state, struct readings *r
 	return NULL;
 }
 
-static struct error *cgroups_hotplug(struct source_state *state, struct cpu cpu, bool online)
+static struct error *cgroups_hotplug(struct backend *state, struct cpu cpu, bool online)
 {
 	struct perf_cgroups *self = self_of(state);
 	scoped(indexes) struct indexes present = {};
@@ -227,14 +227,14 @@ static struct error *cgroups_hotplug(struct source_state *state, struct cpu cpu,
 	return open_some(self, &present, cpu);
 }
 
-static void cgroups_close(struct source_state *state)
+static void cgroups_close(struct backend *state)
 {
 	drop_watch_list(&self_of(state)->watched);
 	births_free(self_of(state)->births);
 	cgroups_free(self_of(state)->cgroups);
 }
 
-const struct source_ops perf_cgroups_source = {
+const struct backend_ops perf_cgroups_backend = {
 	.size = sizeof(struct perf_cgroups),
 	.open = cgroups_open,
 	.read = cgroups_read,

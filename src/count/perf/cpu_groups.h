@@ -2,7 +2,7 @@
 /* cpu_groups.h: a plan's groups, open on each of their CPUs, for one cgroup or the whole system. */
 #pragma once
 
-#include "count/source.h"
+#include "count/backend.h"
 
 /* All zero is empty. */
 struct cpu_groups {

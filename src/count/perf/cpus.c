@@ -3,26 +3,26 @@
 #include "count/perf/cpu_groups.h"
 
 struct perf_cpus {
-	struct source_state base;
+	struct backend base;
 	struct cpu_groups groups;
 };
 
-static struct cpu_groups *groups_of(struct source_state *state)
+static struct cpu_groups *groups_of(struct backend *state)
 {
 	return &container_of(state, struct perf_cpus, base)->groups;
 }
 
-static struct error *cpus_open(struct source_state *state)
+static struct error *cpus_open(struct backend *state)
 {
 	return cpu_groups_add(groups_of(state), state->plan, NULL, -1, ANY_CPU, ALL_GROUPS);
 }
 
-static struct error *cpus_read(struct source_state *state, struct readings *readings)
+static struct error *cpus_read(struct backend *state, struct readings *readings)
 {
 	return cpu_groups_read(groups_of(state), NO_INDEX, readings);
 }
 
-static struct error *cpus_hotplug(struct source_state *state, struct cpu cpu, bool online)
+static struct error *cpus_hotplug(struct backend *state, struct cpu cpu, bool online)
 {
 	if (!online)
 		return NULL;
@@ -30,12 +30,12 @@ static struct error *cpus_hotplug(struct source_state *state, struct cpu cpu, bo
 	return cpu_groups_add(groups_of(state), state->plan, NULL, -1, cpu, ALL_GROUPS);
 }
 
-static void cpus_close(struct source_state *state)
+static void cpus_close(struct backend *state)
 {
 	cpu_groups_deinit(groups_of(state));
 }
 
-const struct source_ops perf_cpus_source = {
+const struct backend_ops perf_cpus_backend = {
 	.size = sizeof(struct perf_cpus),
 	.open = cpus_open,
 	.read = cpus_read,

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "count/source.h"
+#include "count/backend.h"
 
 /* An event's count and times since it was opened, as read() gives them. */
 struct totals {

@@ -12,7 +12,7 @@
 #define CLONE_US 1000
 
 struct perf_tasks {
-	struct source_state base;
+	struct backend base;
 	struct threads threads;
 	struct task_groups *groups; /* beside threads */
 	struct timing timing;
@@ -21,12 +21,12 @@ struct perf_tasks {
 	size_t nr_refused; /* with every task as the target, those that we may not count */
 };
 
-static struct perf_tasks *self_of(struct source_state *state)
+static struct perf_tasks *self_of(struct backend *state)
 {
 	return container_of(state, struct perf_tasks, base);
 }
 
-static void tasks_close(struct source_state *state)
+static void tasks_close(struct backend *state)
 {
 	struct perf_tasks *self = self_of(state);
 
@@ -107,7 +107,7 @@ static struct error *count_newcomers(struct perf_tasks *self)
  * reached its parent, and the kernel does not say which. To attach to it could count it twice, and
  * not to could lose it. So we start over, until none is born.
  */
-static struct error *tasks_open(struct source_state *state)
+static struct error *tasks_open(struct backend *state)
 {
 	uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + ATTACH_PATIENCE_NS;
 	struct perf_tasks *self = self_of(state);
@@ -124,13 +124,13 @@ static struct error *tasks_open(struct source_state *state)
 	return NULL;
 }
 
-static struct error *tasks_service(struct source_state *state)
+static struct error *tasks_service(struct backend *state)
 {
 	detach_watch_look(&self_of(state)->detach);
 	return NULL;
 }
 
-static struct error *tasks_read(struct source_state *state, struct readings *readings)
+static struct error *tasks_read(struct backend *state, struct readings *readings)
 {
 	struct perf_tasks *self = self_of(state);
 
@@ -162,7 +162,7 @@ static struct error *tasks_read(struct source_state *state, struct readings *rea
 	return NULL;
 }
 
-const struct source_ops perf_tasks_source = {
+const struct backend_ops perf_tasks_backend = {
 	.size = sizeof(struct perf_tasks),
 	.open = tasks_open,
 	.read = tasks_read,

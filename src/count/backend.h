@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * source.h: the one interface of all that counts. A source takes the plan's groups that name it.
+ * backend.h: the one interface of all that counts. A source takes the plan's groups that name it.
  *
  * It counts freely from open() to close(), a command from its exec. To pause, counters.c drops
  * readings, so no source has a switch.
@@ -11,35 +11,34 @@
 #include "plan/readings.h"
 
 /* Each source's own state starts with this. */
-struct source_state {
+struct backend {
 	const struct plan *plan;
 	pid_t command; /* forked and waiting to exec, or 0 */
 	int wakeup_fd; /* readable when service() has work; -1 for none */
 };
 
-struct source_ops {
+struct backend_ops {
 	size_t size; /* of its state, which the caller allocates zeroed, and frees */
-	must_check struct error *(*open)(struct source_state *state);
+	must_check struct error *(*open)(struct backend *state);
 	/* Append what happened since the last call, and name every present subject. */
-	must_check struct error *(*read)(struct source_state *state, struct readings *readings);
+	must_check struct error *(*read)(struct backend *state, struct readings *readings);
 	/*
 	 * Optional. A CPU left, or came online (the counters' cpus have it by now, if they belong
 	 * there). It may never have been online before. The next read() still gives what the CPU
 	 * counted before it left. A read() may also come between a CPU's leaving and this call.
 	 */
-	must_check struct error *(*hotplug)(struct source_state *state, struct cpu cpu,
-					    bool online);
+	must_check struct error *(*hotplug)(struct backend *state, struct cpu cpu, bool online);
 	/* Optional. Empty a buffer that would overflow before the next read(). */
-	must_check struct error *(*service)(struct source_state *state);
+	must_check struct error *(*service)(struct backend *state);
 	/* Also called after open() failed. */
-	void (*close)(struct source_state *state);
+	void (*close)(struct backend *state);
 };
 
-extern const struct source_ops perf_cpus_source, perf_tasks_source, perf_cgroups_source,
-	tool_source;
+extern const struct backend_ops perf_cpus_backend, perf_tasks_backend, perf_cgroups_backend,
+	tool_backend;
 /* In a build without BPF, their open() fails and says so. */
-extern const struct source_ops bpf_cpus_source, bpf_tasks_source, bpf_cgroups_source,
-	bpf_progs_source, off_cpu_source;
+extern const struct backend_ops bpf_cpus_backend, bpf_tasks_backend, bpf_cgroups_backend,
+	bpf_progs_backend, off_cpu_backend;
 
 /* NULL if BPF counters can load here; else why not, in one line. */
 must_check struct error *bpf_counters_check(void);
