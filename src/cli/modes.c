@@ -19,12 +19,13 @@ static struct error *explain(const struct invocation *invocation, struct plan *p
 	bool wants_bpf = false;
 
 	vec_for_each(counter, &plan->counters)
-		wants_bpf |= str_equal(source_backend(counter->source), "bpf");
+		wants_bpf |= counter_needs_bpf(counter);
 
 	struct error *why_not = wants_bpf ? bpf_counters_check() : NULL;
 
 	/* These have nothing to fall back on. */
-	if (why_not && (plan_uses(plan, SOURCE_BPF_PROGS) || plan_uses(plan, SOURCE_OFF_CPU)))
+	if (why_not &&
+	    (plan_uses(plan, METHOD_BPF, &target_progs) || plan_uses(plan, METHOD_OFF_CPU, NULL)))
 		return error_prefix(why_not, "%s needs BPF",
 				    plan->request->progs ? "-b" : "--off-cpu");
 	if (why_not)

@@ -247,17 +247,17 @@ static void choose_target(struct request_options *options, bool has_command)
 	struct request *request = &options->request;
 
 	if (request->progs) {
-		request->target = TARGET_PROGS;
+		request->target = &target_progs;
 	} else if (request->pids.n || request->tids.n) {
-		request->target = TARGET_TASKS;
+		request->target = &target_tasks;
 		if (options->all_cpus || request->cpus)
 			strings_addf(&options->warnings, "%s is ignored beside %s",
 				     request->cpus ? "-C" : "-a", request->pids.n ? "-p" : "-t");
 		request->cpus = NULL;
 	} else if (options->all_cpus || request->cpus || !has_command) {
-		request->target = request->per_thread ? TARGET_EVERY_TASK : TARGET_CPUS;
+		request->target = request->per_thread ? &target_every_task : &target_cpus;
 	} else {
-		request->target = TARGET_COMMAND;
+		request->target = &target_command;
 	}
 }
 
@@ -278,7 +278,7 @@ static struct error *check_conflicts(const struct request *request)
 		  "give its processes to -p" },
 		{ request->per_thread && request->cpus, "--per-thread follows threads to every CPU",
 		  "leave out -C" },
-		{ request->per_thread && request->target == TARGET_COMMAND,
+		{ request->per_thread && request->target == &target_command,
 		  "--per-thread needs threads that exist already", "add -p, -t or -a" },
 	};
 

@@ -11,12 +11,6 @@
 #define PER_RUN "%s_per_run" /* of a BPF program */
 
 /* These words are in saved files, so they stay as they are whatever the other formats say. */
-static const char *const target_names[] = {
-	[TARGET_COMMAND] = "command",	   [TARGET_TASKS] = "tasks",
-	[TARGET_EVERY_TASK] = "all tasks", [TARGET_CPUS] = "CPUs",
-	[TARGET_PROGS] = "BPF programs",
-};
-
 static const char *const level_names[] = {
 	[LEVEL_MACHINE] = "machine", [LEVEL_NODE] = "node",	  [LEVEL_SOCKET] = "socket",
 	[LEVEL_DIE] = "die",	     [LEVEL_CLUSTER] = "cluster", [LEVEL_CACHE] = "cache",
@@ -59,7 +53,7 @@ static void describe_setup(struct facts *facts, const struct plan *plan)
 	vec_for_each(option, &request->events)
 		if (option->filter)
 			strings_addf(&filters, "%s if %s", option->list, option->filter);
-	facts_add(facts, "target", target_names[plan->target]);
+	facts_add(facts, "target", plan->target->saved_name);
 	facts_add(facts, "cpus", request->cpus ?: "all");
 	facts_add(facts, "cputype", request->cputype ?: "all");
 	facts_add(facts, "aggregation",
@@ -131,7 +125,7 @@ static char *subject_name(const struct subject *subject)
 {
 	if (!subject)
 		return NULL;
-	if (subject->kind == SUBJECT_THREAD)
+	if (subject->target == &target_tasks)
 		return str_fmt("%s-%u", subject->name, subject->id);
 	return str_dup(subject->name);
 }
@@ -392,7 +386,7 @@ void sample_names(struct side *names, const struct plan *plan, bool pinned)
 			continue;
 		add_name(names, SERIES_EVENT, counter->event->name, NULL);
 		add_name(names, SERIES_EVENT, counter->event->name, counter->pmu);
-		if (counter->charge == CHARGE_PROGS) {
+		if (counter->target->has_runs) {
 			scoped_mem char *name = str_fmt(PER_RUN, counter->event->name);
 
 			add_metric_name(names, plan, name, counter->pmu, pinned);

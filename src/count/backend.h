@@ -1,24 +1,37 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * backend.h: the one interface of all that counts. A source takes the plan's groups that name it.
+ * backend.h: the one interface of all that counts. A back end takes the plan's groups that have its
+ * method and target.
  *
- * It counts freely from open() to close(), a command from its exec. To pause, counters.c drops
- * readings, so no source has a switch.
+ * It counts freely from open() to close(), a command from its exec. A pause merely drops readings,
+ * so no back end has a switch.
  */
 #pragma once
 
 #include "plan/plan.h"
 #include "plan/readings.h"
 
-/* Each source's own state starts with this. */
+/* Each back end's own state starts with this. */
 struct backend {
 	const struct plan *plan;
 	pid_t command; /* forked and waiting to exec, or 0 */
 	int wakeup_fd; /* readable when service() has work; -1 for none */
 };
 
+/* What a back end's counts lack when a CPU leaves and returns. */
+enum hotplug_loss {
+	HOTPLUG_LOSES_NOTHING, /* Its events are bound to no CPU. */
+	HOTPLUG_LOSES_RETURN,  /* It misses the moment until hotplug() is called. */
+	HOTPLUG_REPORTS_LOSS,  /* It knows for itself whether it missed anything. */
+};
+
 struct backend_ops {
+	enum method method;
+	const struct target *target; /* NULL for any */
+	enum hotplug_loss hotplug_loss;
 	size_t size; /* of its state, which the caller allocates zeroed, and frees */
+	/* Optional. Whether open() could work on this kernel, for a plan that is only shown. */
+	must_check struct error *(*check)(void);
 	must_check struct error *(*open)(struct backend *state);
 	/* Append what happened since the last call, and name every present subject. */
 	must_check struct error *(*read)(struct backend *state, struct readings *readings);
@@ -39,6 +52,9 @@ extern const struct backend_ops perf_cpus_backend, perf_tasks_backend, perf_cgro
 /* In a build without BPF, their open() fails and says so. */
 extern const struct backend_ops bpf_cpus_backend, bpf_tasks_backend, bpf_cgroups_backend,
 	bpf_progs_backend, off_cpu_backend;
+
+/* All of those, in the order in which they open, and then NULL. */
+extern const struct backend_ops *const kernel_backends[];
 
 /* NULL if BPF counters can load here; else why not, in one line. */
 must_check struct error *bpf_counters_check(void);

@@ -10,26 +10,7 @@
 #include "count/backend.h"
 #include "util/clock.h"
 
-#define ANY_CHARGE (-1)
-
-/* Those that may fail over to the plain back end come first, so that little is opened twice. */
-static const struct {
-	enum source source;
-	int charge;
-	const struct backend_ops *ops;
-} kinds[] = {
-	{ SOURCE_BPF_CPUS, ANY_CHARGE, &bpf_cpus_backend },
-	{ SOURCE_BPF_TASKS, ANY_CHARGE, &bpf_tasks_backend },
-	{ SOURCE_BPF_CGROUPS, ANY_CHARGE, &bpf_cgroups_backend },
-	{ SOURCE_BPF_PROGS, ANY_CHARGE, &bpf_progs_backend },
-	{ SOURCE_OFF_CPU, ANY_CHARGE, &off_cpu_backend },
-	{ SOURCE_PERF, CHARGE_CPUS, &perf_cpus_backend },
-	{ SOURCE_PERF, CHARGE_CGROUPS, &perf_cgroups_backend },
-	{ SOURCE_PERF, CHARGE_TASKS, &perf_tasks_backend },
-	{ SOURCE_TOOL, ANY_CHARGE, &tool_backend },
-};
-
-struct source_in_use {
+struct open_backend {
 	const struct backend_ops *ops;
 	struct backend *state;
 };
@@ -37,7 +18,7 @@ struct source_in_use {
 struct counters {
 	struct plan *plan;
 	pid_t command;
-	VEC(struct source_in_use) sources;
+	VEC(struct open_backend) backends;
 	struct hotplug *hotplug; /* NULL if every counter survives it */
 	struct crosscheck *crosscheck;
 	int epoll;
@@ -47,53 +28,53 @@ struct counters {
 	struct cputime command_time;
 };
 
-static bool kind_is_used(const struct plan *plan, size_t kind)
+static bool serves(const struct backend_ops *ops, const struct counter *counter)
 {
-	vec_for_each(group, &plan->groups) {
-		const struct counter *leader = group_leader(plan, group);
+	return counter_uses(counter, ops->method, ops->target);
+}
 
-		if (leader->source == kinds[kind].source &&
-		    (kinds[kind].charge == ANY_CHARGE || kinds[kind].charge == (int)leader->charge))
-			return true;
-	}
-	return false;
+/* The first of the counters that a back end is to count, or NULL. */
+static const struct counter *first_served(const struct plan *plan, const struct backend_ops *ops)
+{
+	vec_for_each(counter, &plan->counters)
+		if (serves(ops, counter))
+			return counter;
+	return NULL;
 }
 
 /* Newest first: the kernel waits for a grace period if a tracepoint loses its older probe first. */
-static void close_sources(struct counters *counters)
+static void close_backends(struct counters *counters)
 {
-	while (counters->sources.n) {
-		struct source_in_use *source = &counters->sources.at[--counters->sources.n];
+	while (counters->backends.n) {
+		struct open_backend *backend = &counters->backends.at[--counters->backends.n];
 
-		source->ops->close(source->state);
-		free(source->state);
+		backend->ops->close(backend->state);
+		free(backend->state);
 	}
-	vec_deinit(&counters->sources);
+	vec_deinit(&counters->backends);
 }
 
-static struct error *open_source(struct counters *counters, const struct backend_ops *ops)
+static struct error *open_one(struct counters *counters, const struct backend_ops *ops)
 {
 	struct backend *state = mem_check(calloc(1, ops->size));
 
 	*state = (struct backend){ counters->plan, counters->command, -1 };
-	vec_push(&counters->sources, (struct source_in_use){ ops, state });
+	vec_push(&counters->backends, (struct open_backend){ ops, state });
 	if (ops->hotplug && !counters->hotplug)
 		counters->hotplug = hotplug_new(counters->plan->machine);
 	return ops->open(state);
 }
 
-static struct error *open_sources(struct counters *counters)
+static struct error *open_backends(struct counters *counters)
 {
-	for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
-		struct error *err;
+	for (const struct backend_ops *const *ops = kernel_backends; *ops; ops++) {
+		const struct counter *counter = first_served(counters->plan, *ops);
+		struct error *err = counter ? open_one(counters, *ops) : NULL;
 
-		if (!kind_is_used(counters->plan, kind))
-			continue;
-		err = open_source(counters, kinds[kind].ops);
-		if (err && !source_can_fall_back(kinds[kind].source))
+		if (err && !counter_can_fall_back(counter))
 			return err;
 		if (err) {
-			close_sources(counters);
+			close_backends(counters);
 			plan_fall_back(counters->plan, err->cause);
 			error_free(err);
 		}
@@ -134,9 +115,9 @@ struct error *counters_open(struct plan *plan, pid_t command, struct counters **
 	if (plan->machine->cores.n > 1 &&
 	    !cpuset_equal(plan->machine->possible, plan->machine->online))
 		counters->hotplug = hotplug_new(plan->machine);
-	TRY(open_sources(counters));
-	vec_for_each(source, &counters->sources)
-		TRY(watch(counters, source->state->wakeup_fd));
+	TRY(open_backends(counters));
+	vec_for_each(backend, &counters->backends)
+		TRY(watch(counters, backend->state->wakeup_fd));
 	TRY(watch_hotplug(counters));
 	counters->crosscheck = crosscheck_new(plan, command);
 	*ret = take_ptr(&counters);
@@ -147,7 +128,7 @@ void counters_close(struct counters *counters)
 {
 	if (!counters)
 		return;
-	close_sources(counters);
+	close_backends(counters);
 	hotplug_free(counters->hotplug);
 	crosscheck_free(counters->crosscheck);
 	drop_fd(&counters->epoll);
@@ -156,17 +137,14 @@ void counters_close(struct counters *counters)
 	free(counters);
 }
 
-/* A task's own events follow it to any CPU, whatever happens there. */
-static bool is_bound_to(const struct counter *counter, struct cpu cpu)
+static enum hotplug_loss hotplug_loss(const struct counters *counters,
+				      const struct counter *counter)
 {
-	return cpuset_has(counter->cpus, cpu) && counter->source != SOURCE_TOOL &&
-	       (counter->source != SOURCE_PERF || counter->charge != CHARGE_TASKS);
-}
-
-/* The sources of tasks and of off-CPU time know for themselves whether they missed anything. */
-static bool misses_return(const struct counter *counter)
-{
-	return counter->charge != CHARGE_TASKS && counter->source != SOURCE_OFF_CPU;
+	vec_for_each(backend, &counters->backends)
+		if (backend->ops->method == counter->method &&
+		    (!backend->ops->target || backend->ops->target == counter->target))
+			return backend->ops->hotplug_loss;
+	return HOTPLUG_LOSES_NOTHING;
 }
 
 static void tell_user(struct counters *counters, struct cpu cpu, bool online)
@@ -175,10 +153,11 @@ static void tell_user(struct counters *counters, struct cpu cpu, bool online)
 	const struct plan *plan = counters->plan;
 
 	for (size_t i = 0; i < plan->counters.n; i++) {
+		enum hotplug_loss loss = hotplug_loss(counters, &plan->counters.at[i]);
 		struct notice *notice;
 
-		if (!is_bound_to(&plan->counters.at[i], cpu) ||
-		    (online && (!counters->on[i] || !misses_return(&plan->counters.at[i]))))
+		if (!cpuset_has(plan->counters.at[i].cpus, cpu) || loss == HOTPLUG_LOSES_NOTHING ||
+		    (online && (!counters->on[i] || loss == HOTPLUG_REPORTS_LOSS)))
 			continue;
 		if (online)
 			notice = notices_add(
@@ -194,11 +173,11 @@ static void tell_user(struct counters *counters, struct cpu cpu, bool online)
 	}
 }
 
-static struct error *tell_sources(struct counters *counters, struct cpu cpu, bool online)
+static struct error *tell_backends(struct counters *counters, struct cpu cpu, bool online)
 {
-	vec_for_each(source, &counters->sources)
-		if (source->ops->hotplug)
-			TRY(source->ops->hotplug(source->state, cpu, online));
+	vec_for_each(backend, &counters->backends)
+		if (backend->ops->hotplug)
+			TRY(backend->ops->hotplug(backend->state, cpu, online));
 	tell_user(counters, cpu, online);
 	return NULL;
 }
@@ -210,12 +189,12 @@ static struct error *follow_hotplug(struct counters *counters)
 
 	TRY(hotplug_look(counters->hotplug, left, came));
 	cpuset_for_each(cpu, left)
-		TRY(tell_sources(counters, cpu, false));
+		TRY(tell_backends(counters, cpu, false));
 	if (cpuset_count(left) || cpuset_count(came))
 		TRY(machine_refresh(counters->plan->machine));
 	cpuset_for_each(cpu, came) {
 		plan_add_cpu(counters->plan, cpu);
-		TRY(tell_sources(counters, cpu, true));
+		TRY(tell_backends(counters, cpu, true));
 	}
 	return NULL;
 }
@@ -230,7 +209,7 @@ static bool any_on(const struct counters *counters, bool (*test)(const struct co
 
 static bool is_off_cpu(const struct counter *counter)
 {
-	return counter->source == SOURCE_OFF_CPU;
+	return counter->method == METHOD_OFF_CPU;
 }
 
 static bool has_row(const struct counter *counter)
@@ -270,7 +249,7 @@ static void excuse_paused(const struct counters *counters, struct notices *notic
 	}
 }
 
-static struct error *read_sources(struct counters *counters)
+static struct error *read_backends(struct counters *counters)
 {
 	struct readings *pending = &counters->pending;
 	scoped(notices) struct notices fresh = {};
@@ -279,8 +258,8 @@ static struct error *read_sources(struct counters *counters)
 	struct error *err = NULL;
 
 	pending->notices = fresh;
-	vec_for_each(source, &counters->sources)
-		err = err ?: source->ops->read(source->state, pending);
+	vec_for_each(backend, &counters->backends)
+		err = err ?: backend->ops->read(backend->state, pending);
 	crosscheck_readings(counters->crosscheck, pending, first);
 	fresh = pending->notices;
 	pending->notices = earlier;
@@ -289,7 +268,7 @@ static struct error *read_sources(struct counters *counters)
 	return err;
 }
 
-/* Read every source, and keep what belongs to counters that are on. */
+/* Read every back end, and keep what belongs to counters that are on. */
 static struct error *collect(struct counters *counters, bool for_report)
 {
 	struct readings *pending = &counters->pending;
@@ -299,7 +278,7 @@ static struct error *collect(struct counters *counters, bool for_report)
 
 	if (counters->hotplug)
 		TRY(follow_hotplug(counters));
-	TRY(read_sources(counters));
+	TRY(read_backends(counters));
 	now_ns = clock_ns(CLOCK_MONOTONIC);
 	drop_paused(counters, nr_values, for_report);
 	if (!any_on(counters, is_off_cpu)) {
@@ -372,8 +351,8 @@ struct error *counters_service(struct counters *counters)
 {
 	if (counters->hotplug && hotplug_drain(counters->hotplug))
 		TRY(follow_hotplug(counters));
-	vec_for_each(source, &counters->sources)
-		if (source->ops->service)
-			TRY(source->ops->service(source->state));
+	vec_for_each(backend, &counters->backends)
+		if (backend->ops->service)
+			TRY(backend->ops->service(backend->state));
 	return NULL;
 }

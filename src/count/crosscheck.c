@@ -34,7 +34,7 @@ struct crosscheck {
 	VEC(struct attached) attached;
 	struct cputime used;		  /* what the scheduler has charged to the target */
 	uint64_t *enabled_ns;		  /* by counter */
-	uint64_t reported_ns[NR_SOURCES]; /* what earlier notices said was missing */
+	uint64_t reported_ns[NR_METHODS]; /* what earlier notices said was missing */
 };
 
 /* A child's time comes to its parent whole, also what it used before we attached. */
@@ -57,7 +57,7 @@ struct crosscheck *crosscheck_new(const struct plan *plan, pid_t command)
 	check->enabled_ns = mem_new(plan->counters.n, uint64_t);
 	if (plan->request->no_inherit)
 		return check;
-	if (plan->target == TARGET_COMMAND)
+	if (plan->target == &target_command)
 		check->command = command;
 	vec_for_each(pid, &plan->request->pids)
 		attach(check, *pid, true);
@@ -91,8 +91,8 @@ static void check_overrun(const struct plan *plan, const struct reading *reading
 		notice_name_subject(notice, &readings->subjects.at[reading->subject]);
 }
 
-/* The target's time on all CPUs as a source has seen it. False if the source does not count it. */
-static bool seen_by(const struct crosscheck *check, enum source source, uint64_t *ret)
+/* The target's time on all CPUs as a method has seen it. False if the method does not count it. */
+static bool seen_by(const struct crosscheck *check, enum method method, uint64_t *ret)
 {
 	uint64_t clocks_ns = 0, longest_ns = 0;
 	bool counts = false, has_clock = false;
@@ -101,8 +101,7 @@ static bool seen_by(const struct crosscheck *check, enum source source, uint64_t
 		uint64_t ns = check->enabled_ns[counter - check->plan->counters.at];
 
 		clocks_ns += counter->clock ? ns : 0;
-		if (counter->source != source || counter->charge != CHARGE_TASKS ||
-		    counter->support != SUPPORTED)
+		if (!counter_uses(counter, method, &target_tasks))
 			continue;
 		if (counter->partial)
 			return false;
@@ -135,17 +134,17 @@ static uint64_t may_be_unseen_ns(const struct cputime *used, uint64_t seen_ns)
 	       MIN(used->system_ns / 2, seen_ns);
 }
 
-static void check_task_time(struct crosscheck *check, enum source source, uint64_t seen_ns,
+static void check_task_time(struct crosscheck *check, enum method method, uint64_t seen_ns,
 			    struct notices *notices)
 {
 	uint64_t used_ns = check->used.user_ns + check->used.system_ns;
-	uint64_t missing_ns = excess(used_ns, seen_ns + check->reported_ns[source]);
+	uint64_t missing_ns = excess(used_ns, seen_ns + check->reported_ns[method]);
 
 	if (missing_ns <= may_be_unseen_ns(&check->used, seen_ns))
 		return;
-	check->reported_ns[source] += missing_ns;
-	plan_touch_source(
-		check->plan, source, CHARGE_TASKS,
+	check->reported_ns[method] += missing_ns;
+	plan_touch_users(
+		check->plan, method, &target_tasks,
 		notices_add(
 			notices, NOTICE_TIME_MISMATCH,
 			"the target used %" PRIu64 " ms of CPU time, but was counted for %" PRIu64
@@ -155,7 +154,7 @@ static void check_task_time(struct crosscheck *check, enum source source, uint64
 
 void crosscheck_readings(struct crosscheck *check, struct readings *readings, size_t first)
 {
-	static const enum source sources[] = { SOURCE_PERF, SOURCE_BPF_TASKS };
+	static const enum method methods[] = { METHOD_PERF, METHOD_BPF };
 	bool has_run = check->attached.n;
 
 	for (size_t i = first; i < readings->values.n; i++) {
@@ -169,10 +168,10 @@ void crosscheck_readings(struct crosscheck *check, struct readings *readings, si
 	if (!has_run)
 		return;
 	update_used(check);
-	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(methods); i++) {
 		uint64_t seen_ns;
 
-		if (seen_by(check, sources[i], &seen_ns))
-			check_task_time(check, sources[i], seen_ns, &readings->notices);
+		if (seen_by(check, methods[i], &seen_ns))
+			check_task_time(check, methods[i], seen_ns, &readings->notices);
 	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* crosscheck.h: holds the readings of every source against what must be true of them. */
+/* crosscheck.h: holds the readings of every back end against what must be true of them. */
 #pragma once
 
 #include "plan/plan.h"

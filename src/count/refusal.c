@@ -101,20 +101,15 @@ static struct error *explain_permission(struct error *err, const struct perf_eve
 static char *descriptors_needed(const struct plan *plan, bool *grows)
 {
 	size_t once = 0, each = 0;
-	const char *subject = "thread";
+	const char *subject = NULL;
 
 	vec_for_each(group, &plan->groups) {
-		const struct counter *leader = group_leader(plan, group);
-
-		if (leader->source != SOURCE_PERF || leader->cgroup ||
-		    leader->charge == CHARGE_CPUS ||
-		    (leader->charge == CHARGE_TASKS && plan->target == TARGET_COMMAND)) {
+		if (!group_opened_for(plan, group) || plan->target == &target_command) {
 			once += group_descriptors(plan, group);
 			continue;
 		}
 		each += group_descriptors(plan, group);
-		if (leader->charge == CHARGE_CGROUPS)
-			subject = "cgroup";
+		subject = group_leader(plan, group)->target->subject_key;
 	}
 	*grows = each;
 	if (once && each)

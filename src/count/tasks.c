@@ -131,11 +131,11 @@ struct error *threads_find(const struct plan *plan, pid_t command, bool must_exi
 {
 	scoped(threads) struct threads threads = {};
 
-	if (plan->target == TARGET_COMMAND)
+	if (plan->target == &target_command)
 		add_thread(plan, &threads, command, command);
 	else
 		TRY(check_proc());
-	if (plan->target == TARGET_EVERY_TASK)
+	if (plan->target == &target_every_task)
 		TRY(add_every_process(plan, &threads));
 	vec_for_each(pid, &plan->request->pids)
 		TRY(unless_gone(add_named(plan, &threads, *pid, true), must_exist));

@@ -27,7 +27,7 @@ static struct tool *self_of(struct backend *state)
 
 static bool times_tasks(const struct plan *plan)
 {
-	return plan->target == TARGET_COMMAND || plan->target == TARGET_TASKS;
+	return plan->target == &target_command || plan->target == &target_tasks;
 }
 
 /* A process's times take in later threads and children, so --no-inherit goes thread by thread. */
@@ -42,7 +42,7 @@ static struct error *choose_tasks(struct tool *self)
 			vec_push(&self->timed, (struct timed){ thread->tid });
 		return NULL;
 	}
-	if (plan->target == TARGET_COMMAND)
+	if (plan->target == &target_command)
 		vec_push(&self->timed, (struct timed){ self->base.command, true });
 	vec_for_each(pid, &plan->request->pids)
 		vec_push(&self->timed, (struct timed){ *pid, true });
@@ -56,7 +56,7 @@ static struct error *tool_open(struct backend *state)
 	struct tool *self = self_of(state);
 
 	vec_for_each(counter, &state->plan->counters)
-		if (counter->source == SOURCE_TOOL && counter->attr.config != TOOL_DURATION)
+		if (counter->method == METHOD_TOOL && counter->attr.config != TOOL_DURATION)
 			vec_push(&self->cputime_counters, counter - state->plan->counters.at);
 	self->read_at_ns = clock_ns(CLOCK_MONOTONIC);
 	return self->cputime_counters.n && times_tasks(state->plan) ? choose_tasks(self) : NULL;
@@ -70,7 +70,7 @@ static void note_children(struct tool *self, bool has_any, struct notices *notic
 {
 	static const char text[] =
 		"user_time and system_time take in a child process only when it has ended; task-clock has it at once";
-	bool command = self->base.plan->target == TARGET_COMMAND;
+	bool command = self->base.plan->target == &target_command;
 
 	if (self->had_children && !has_any)
 		notice_touch_all(
@@ -95,7 +95,7 @@ static struct cputime read_tasks(struct tool *self, struct notices *notices)
 
 		has_any |= !self->base.plan->request->no_inherit &&
 			   task_children(task->id, task->whole_process) == SOME_CHILDREN;
-		if (task->whole_process && self->base.plan->target == TARGET_COMMAND ?
+		if (task->whole_process && self->base.plan->target == &target_command ?
 			    cputime_of_child(task->id, &now) :
 			    cputime_of_task(task->id,
 					    task->whole_process ? CPUTIME_FAMILY : CPUTIME_THREAD,
@@ -155,7 +155,7 @@ static struct error *tool_read(struct backend *state, struct readings *readings)
 	else if (self->cputime_counters.n)
 		TRY(read_cpus(self, used, n));
 	vec_for_each(counter, &plan->counters) {
-		if (counter->source != SOURCE_TOOL)
+		if (counter->method != METHOD_TOOL)
 			continue;
 		cpuset_for_each(cpu, counter->cpus) {
 			uint64_t ns = counter->attr.config == TOOL_DURATION ?
@@ -179,6 +179,7 @@ static void tool_close(struct backend *state)
 }
 
 const struct backend_ops tool_backend = {
+	.method = METHOD_TOOL,
 	.size = sizeof(struct tool),
 	.open = tool_open,
 	.read = tool_read,

@@ -25,6 +25,16 @@ enum column {
 
 static const char *const titles[] = { COLUMNS(AS_TITLE) };
 
+/* A target's keys are the titles of its columns. */
+static enum column column_named(const char *title)
+{
+	enum column column = COLUMN_thread;
+
+	while (!str_equal(titles[column], title))
+		column++;
+	return column;
+}
+
 /* Fields are put from left to right, and those that are passed over stay empty. */
 struct row {
 	const struct page *page;
@@ -73,11 +83,6 @@ static void scope_fields(struct row *row, const struct scope *scope)
 		[LEVEL_DIE] = COLUMN_die,     [LEVEL_CLUSTER] = COLUMN_cluster,
 		[LEVEL_CACHE] = COLUMN_cache, [LEVEL_CORE] = COLUMN_core,
 	};
-	static const enum column subjects[] = {
-		[SUBJECT_THREAD] = COLUMN_thread,
-		[SUBJECT_CGROUP] = COLUMN_cgroup,
-		[SUBJECT_PROG] = COLUMN_prog,
-	};
 	const struct subject *subject = scope->subject;
 	char place[PLACE_NAME_SIZE];
 
@@ -89,9 +94,9 @@ static void scope_fields(struct row *row, const struct scope *scope)
 	}
 	if (!subject)
 		return;
-	text_field(row, subjects[subject->kind], subject_name(subject));
-	if (subject->kind != SUBJECT_CGROUP)
-		put_u64(field(row, subjects[subject->kind] + 1), subject->id);
+	text_field(row, column_named(subject->target->subject_key), subject_name(subject));
+	if (subject->target->id_key)
+		put_u64(field(row, column_named(subject->target->id_key)), subject->id);
 }
 
 static void put_count(struct row *row, const struct count *count)
@@ -104,9 +109,9 @@ static void put_count(struct row *row, const struct count *count)
 	text_field(row, COLUMN_event, count->event->name);
 	text_field(row, COLUMN_pmu, counter ? pmu_name(counter->pmu) : NULL);
 	scope_fields(row, count->scope);
-	if (subject && subject->kind == SUBJECT_PROG)
+	if (subject && subject->target->has_runs)
 		put_real(field(row, COLUMN_runs), count->runs);
-	text_field(row, COLUMN_backend, counter ? source_backend(counter->source) : NULL);
+	text_field(row, COLUMN_backend, counter ? counter_backend(counter) : NULL);
 	text_field(row, COLUMN_status, status_name(count->status));
 	text_field(row, COLUMN_reason, reason_name(count->reason));
 	field(row, COLUMN_value);

@@ -12,34 +12,37 @@
 
 static const struct wording {
 	const char *name, *text;
-} targets[] = {
-	[TARGET_COMMAND] = { "command", "a command, from its exec" },
-	[TARGET_TASKS] = { "tasks", "running tasks" },
-	[TARGET_EVERY_TASK] = { "every-task", "every task" },
-	[TARGET_CPUS] = { "cpus", "all that runs" },
-	[TARGET_PROGS] = { "progs", "BPF programs" },
-}, charges[] = {
-	[CHARGE_CPUS] = { "cpus", "" },
-	[CHARGE_TASKS] = { "tasks", " for each task" },
-	[CHARGE_CGROUPS] = { "cgroups", " for each cgroup" },
-	[CHARGE_PROGS] = { "progs", "" },
-}, supports[] = {
+} supports[] = {
 	[NO_SUCH_EVENT] = { "no-such-event", "its PMU does not have this event" },
 	[NO_PMU] = { "no-pmu", "this machine has no PMU for it" },
 };
 
-/* What a group's descriptors are multiplied by: BPF's counters are shared among all subjects. */
-static enum charge descriptors_per(const struct counter *leader)
+/* "perf", "bpf-cpus" or "tool". The caller frees it. */
+static char *source_name(const struct counter *counter)
 {
-	return leader->source == SOURCE_PERF && !leader->cgroup ? leader->charge : CHARGE_CPUS;
+	static const char *const names[NR_METHODS] = {
+		[METHOD_PERF] = "perf",
+		[METHOD_OFF_CPU] = "off-cpu",
+		[METHOD_TOOL] = "tool",
+	};
+
+	return str_dup(names[counter->method]) ?: str_fmt("bpf-%s", counter->target->name);
 }
 
-static size_t count_descriptors(const struct plan *plan, enum charge per)
+static void json_put_source(struct buffer *out, const struct counter *counter)
+{
+	scoped_mem char *name = source_name(counter);
+
+	json_put_string(out, "source", name);
+}
+
+/* Those that are opened for each task or cgroup, or with @each NULL the rest. */
+static size_t count_descriptors(const struct plan *plan, const char *each)
 {
 	size_t sum = 0;
 
 	vec_for_each(group, &plan->groups)
-		if (descriptors_per(group_leader(plan, group)) == per)
+		if (str_equal(group_opened_for(plan, group), each))
 			sum += group_descriptors(plan, group);
 	return sum;
 }
@@ -54,7 +57,7 @@ static char *encoding_text(const struct counter *counter)
 	scoped(attr_fields) struct attr_fields fields = attr_fields(&counter->attr);
 	struct buffer text = {};
 
-	if (counter->source == SOURCE_TOOL || counter->source == SOURCE_OFF_CPU)
+	if (!counter_is_perf_event(counter))
 		return str_dup("measured by hstat");
 	vec_for_each(field, &fields) {
 		put_fmt(&text, "%s%s=", text.n ? " " : "", field->name);
@@ -85,12 +88,14 @@ static void add_group(struct table *table, const struct plan *plan, const struct
 	const struct counter *leader = group_leader(plan, group);
 	size_t descriptors = group_descriptors(plan, group);
 	scoped_mem char *cpus = cpuset_format(leader->cpus);
+	const char *each = group_opened_for(plan, group);
+	scoped_mem char *source = source_name(leader);
 	scoped_mem char *why = str_fmt("  why: %s", group->why ?: "");
 	scoped_mem char *title = str_fmt(
-		"Group %td: PMU %s, CPUs %s%s%s, source %s, %zu descriptor%s%s",
+		"Group %td: PMU %s, CPUs %s%s%s, source %s, %zu descriptor%s%s%s",
 		group - plan->groups.at, leader->pmu->name, cpus, leader->cgroup ? ", cgroup " : "",
-		leader->cgroup ?: "", source_name(leader->source), descriptors,
-		descriptors == 1 ? "" : "s", charges[descriptors_per(leader)].text);
+		leader->cgroup ?: "", source, descriptors, descriptors == 1 ? "" : "s",
+		each ? " for each " : "", each ?: "");
 
 	add_line(table, COLOUR_NONE, "");
 	add_line(table, COLOUR_BOLD, title);
@@ -149,18 +154,17 @@ static void add_metrics(struct table *table, const struct plan *plan)
 
 static void put_descriptors(struct buffer *out, const struct plan *plan)
 {
-	const char *joint = "";
+	const char *each = NULL;
+	size_t once = count_descriptors(plan, NULL);
 
+	vec_for_each(group, &plan->groups)
+		each = each ?: group_opened_for(plan, group);
 	put(out, "Descriptors: ");
-	for (size_t per = 0; per < ARRAY_SIZE(charges); per++) {
-		size_t n = count_descriptors(plan, per);
-
-		if (!n)
-			continue;
-		put_fmt(out, "%s%zu%s", joint, n, charges[per].text);
-		joint = ", and ";
-	}
-	put(out, *joint ? "\n" : "none\n");
+	if (once)
+		put_fmt(out, "%zu%s", once, each ? ", and " : "");
+	if (each)
+		put_fmt(out, "%zu for each %s", count_descriptors(plan, each), each);
+	put(out, once || each ? "\n" : "none\n");
 }
 
 static void put_plan(struct buffer *out, const struct plan *plan)
@@ -168,7 +172,7 @@ static void put_plan(struct buffer *out, const struct plan *plan)
 	scoped_mem char *cpus = cpuset_format(plan->cpus);
 	scoped(table) struct table table = {};
 
-	put_fmt(out, "Target: %s, on CPUs %s\n", targets[plan->target].text, cpus);
+	put_fmt(out, "Target: %s, on CPUs %s\n", plan->target->description, cpus);
 	put_descriptors(out, plan);
 	vec_for_each(group, &plan->groups)
 		add_group(&table, plan, group);
@@ -218,10 +222,10 @@ static void put_json_counter(struct buffer *out, const struct counter *counter)
 	json_put_string(out, "reason", supports[counter->support].name);
 	json_put_bool(out, "hidden", counter->hidden);
 	json_put_cpus(out, "cpus", counter->cpus);
-	json_put_string(out, "charge", charges[counter->charge].name);
+	json_put_string(out, "charge", counter->target->name);
 	json_put_string(out, "cgroup", counter->cgroup);
 	json_put_string(out, "filter", counter->filter);
-	json_put_string(out, "source", source_name(counter->source));
+	json_put_source(out, counter);
 	put_json_index(out, "group", counter->group);
 	json_begin_object(out, "attr");
 	vec_for_each(field, &fields)
@@ -240,7 +244,7 @@ static void put_json_group(struct buffer *out, const struct plan *plan, const st
 	json_begin_object(out, NULL);
 	json_put_string(out, "pmu", pmu_name(leader->pmu));
 	json_put_cpus(out, "cpus", leader->cpus);
-	json_put_string(out, "source", source_name(leader->source));
+	json_put_source(out, leader);
 	put_json_indexes(out, "members", &group->members);
 	json_put_u64(out, "descriptors", group_descriptors(plan, group));
 	json_put_string(out, "why", group->why);
@@ -264,7 +268,7 @@ static void put_json(struct buffer *out, const void *subject)
 	const struct plan *plan = subject;
 
 	json_begin_document(out, "explain");
-	json_put_string(out, "target", targets[plan->target].name);
+	json_put_string(out, "target", plan->target->name);
 	json_put_cpus(out, "cpus", plan->cpus);
 	json_begin_array(out, "counters");
 	vec_for_each(counter, &plan->counters)
@@ -279,9 +283,9 @@ static void put_json(struct buffer *out, const void *subject)
 		put_json_metric(out, bound);
 	json_end_array(out);
 	json_begin_object(out, "descriptors");
-	json_put_u64(out, "fixed", count_descriptors(plan, CHARGE_CPUS));
-	json_put_u64(out, "per_task", count_descriptors(plan, CHARGE_TASKS));
-	json_put_u64(out, "per_cgroup", count_descriptors(plan, CHARGE_CGROUPS));
+	json_put_u64(out, "fixed", count_descriptors(plan, NULL));
+	json_put_u64(out, "per_task", count_descriptors(plan, target_tasks.opened_for));
+	json_put_u64(out, "per_cgroup", count_descriptors(plan, target_cgroups.opened_for));
 	json_end_object(out);
 	json_put_string(out, "fallback", plan->fallback);
 	json_put_warnings(out, &plan->notices);
@@ -316,8 +320,7 @@ void output_verbose(const struct output_options *options, const struct plan *pla
 		return;
 	put_plan(&text, plan);
 	vec_for_each(counter, &plan->counters)
-		if (options->verbose > 1 && counter->pmu && counter->source != SOURCE_TOOL &&
-		    counter->source != SOURCE_OFF_CPU)
+		if (options->verbose > 1 && counter->pmu && counter_is_perf_event(counter))
 			put_attr(&text, counter);
 	/* Diagnostics that cannot be shown are no reason to lose the counts. */
 	error_free(sink_to_stderr(&text));

@@ -34,7 +34,7 @@ static bool is_on_core(const struct count *count)
 
 static bool knows_runs(const struct count *count)
 {
-	return count->counter->charge == CHARGE_PROGS && count->status != STATUS_NOT_SUPPORTED;
+	return count->counter->target->has_runs && count->status != STATUS_NOT_SUPPORTED;
 }
 
 bool tells_runs(const struct section *section, const struct count *count)
@@ -86,20 +86,9 @@ const char *wait_kind_name(enum off_cpu_event kind)
 	return names[kind];
 }
 
-const struct subject_keys *subject_keys(const struct subject *subject)
-{
-	static const struct subject_keys keys[] = {
-		[SUBJECT_THREAD] = { "thread", "tid" },
-		[SUBJECT_CGROUP] = { "cgroup", NULL },
-		[SUBJECT_PROG] = { "prog", "prog_id" },
-	};
-
-	return &keys[subject->kind];
-}
-
 const char *subject_name(const struct subject *subject)
 {
-	return subject->kind == SUBJECT_CGROUP && !*subject->name ? "/" : subject->name;
+	return subject->target == &target_cgroups && !*subject->name ? "/" : subject->name;
 }
 
 const struct counter *metric_owner(const struct plan *plan, const struct metric_value *metric)

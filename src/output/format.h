@@ -63,12 +63,6 @@ const char *level_name(enum level level);
 /* "sleep", "blocked", "runqueue". */
 const char *wait_kind_name(enum off_cpu_event kind);
 
-/* The keys of a subject's name and id: "thread" and "tid". A cgroup has no id. */
-struct subject_keys {
-	const char *name, *id;
-};
-
-const struct subject_keys *subject_keys(const struct subject *subject);
 /* A subject's name in hstat's own formats, where the root cgroup is always "/". */
 const char *subject_name(const struct subject *subject);
 

@@ -24,9 +24,9 @@ static void put_scope(struct buffer *out, const struct scope *scope)
 	}
 	if (!subject)
 		return;
-	json_put_string(out, subject_keys(subject)->name, subject_name(subject));
-	if (subject_keys(subject)->id)
-		json_put_u64(out, subject_keys(subject)->id, subject->id);
+	json_put_string(out, subject->target->subject_key, subject_name(subject));
+	if (subject->target->id_key)
+		json_put_u64(out, subject->target->id_key, subject->id);
 }
 
 /* What counters and totals both have after their names. */
@@ -36,7 +36,7 @@ static void put_result(const struct page *page, const struct count *count)
 	struct buffer *out = page->out;
 
 	put_scope(out, scope);
-	if (scope->subject && scope->subject->kind == SUBJECT_PROG)
+	if (scope->subject && scope->subject->target->has_runs)
 		json_put_real(out, "runs", count->runs);
 	if (scope->level != LEVEL_MACHINE && scope->level != LEVEL_CPU)
 		json_put_u64(out, "nr_cpus", count->nr_cpus);
@@ -59,7 +59,7 @@ static void put_counter(const struct page *page, const struct count *count)
 	json_put_u64(out, "id", count->id);
 	json_put_string(out, "event", count->event->name);
 	json_put_string(out, "pmu", pmu_name(count->counter->pmu));
-	json_put_string(out, "backend", source_backend(count->counter->source));
+	json_put_string(out, "backend", counter_backend(count->counter));
 	json_put_string(out, "status", status_name(count->status));
 	json_put_string(out, "reason", reason_name(count->reason));
 	put_result(page, count);

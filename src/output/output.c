@@ -234,7 +234,7 @@ struct error *output_report(struct output *output, const struct report *report)
 		strings_addf(&caveats,
 			     "this format cannot list long waits: use text or --format=json");
 	if (output->options.metric_only && !report->plan->metrics.n &&
-	    report->plan->target != TARGET_PROGS)
+	    report->plan->target != &target_progs)
 		strings_addf(&caveats,
 			     "--metric-only has nothing to show: these events give no ratio");
 	say(output, &caveats);

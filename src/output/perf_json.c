@@ -66,7 +66,7 @@ static void begin_row(const struct page *page, const struct scope *scope, int nr
 	if (owner) {
 		scoped_mem char *id = str_fmt("%s-%u", owner->name, owner->id);
 
-		put_string(page->out, owner->kind == SUBJECT_PROG ? "prog" : "thread", id);
+		put_string(page->out, owner->target->subject_key, id);
 	}
 	if (scope->level != LEVEL_MACHINE)
 		put_place(page, scope, nr_cpus);

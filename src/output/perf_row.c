@@ -56,15 +56,15 @@ static bool has_several_subjects(const struct report *report)
 bool rows_have_owners(const struct page *page)
 {
 	return page->request->per_thread ||
-	       (page->plan->target == TARGET_PROGS && has_several_subjects(page->report));
+	       (page->plan->target == &target_progs && has_several_subjects(page->report));
 }
 
 const struct subject *row_owner(const struct page *page, const struct scope *scope)
 {
 	const struct subject *subject = scope->subject;
 
-	return subject && subject->kind != SUBJECT_CGROUP && rows_have_owners(page) ? subject :
-										      NULL;
+	return subject && subject->target != &target_cgroups && rows_have_owners(page) ? subject :
+											 NULL;
 }
 
 bool rows_have_cpus(const struct page *page)
@@ -89,7 +89,8 @@ bool rows_are_merged(const struct page *page)
 
 const char *row_cgroup(const struct scope *scope)
 {
-	return scope->subject && scope->subject->kind == SUBJECT_CGROUP ? scope->subject->name : "";
+	return scope->subject && scope->subject->target == &target_cgroups ? scope->subject->name :
+									     "";
 }
 
 static struct ratio rate(double value, const char *unit)
@@ -233,7 +234,7 @@ void row_caveats(const struct page *page, struct strings *caveats)
 		if (line->count->lacks_part && !row_mark(line->count))
 			strings_add_once(caveats, "%s is incomplete: one of its PMUs has no value",
 					 line->label);
-	if (page->plan->target == TARGET_PROGS)
+	if (page->plan->target == &target_progs)
 		strings_addf(
 			caveats,
 			"-x and -j have no field for a program's runs: use text or --format=json");

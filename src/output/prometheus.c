@@ -97,11 +97,11 @@ static char *scope_labels(const struct scope *scope)
 		put_label(&labels, level_name(scope->level), place);
 	}
 	if (subject) {
-		const struct subject_keys *keys = subject_keys(subject);
+		const struct target *target = subject->target;
 
-		put_label(&labels, keys->name, subject_name(subject));
-		if (keys->id)
-			put_number_label(&labels, keys->id, subject->id);
+		put_label(&labels, target->subject_key, subject_name(subject));
+		if (target->id_key)
+			put_number_label(&labels, target->id_key, subject->id);
 	}
 	return buffer_take(&labels, NULL);
 }
@@ -211,7 +211,7 @@ static void put_infos(struct exposition *e)
 		begin_sample(e, &info);
 		put(e->out, labels);
 		put_label(e->out, "unit", counter->encoding->unit);
-		put_label(e->out, "backend", source_backend(counter->source));
+		put_label(e->out, "backend", counter_backend(counter));
 		end_with_number(e, 1);
 	}
 }

@@ -25,21 +25,21 @@ static void put_ids(struct buffer *out, const struct pids *ids)
 static void put_target(const struct page *page)
 {
 	const struct request *request = page->request;
-	enum target target = page->plan->target;
+	const struct target *target = page->plan->target;
 	char *const *command = page->options->command;
 	struct buffer *out = page->out;
 
-	if (target == TARGET_PROGS) {
+	if (target == &target_progs) {
 		put(out, "'BPF program(s) ");
 		put_printable(out, request->progs);
-	} else if (target == TARGET_TASKS) {
+	} else if (target == &target_tasks) {
 		put(out, request->pids.n ? "process id '" : "thread id '");
 		put_ids(out, request->pids.n ? &request->pids : &request->tids);
 		if (request->pids.n && request->tids.n) {
 			put(out, "' and thread id '");
 			put_ids(out, &request->tids);
 		}
-	} else if (target == TARGET_COMMAND && command) {
+	} else if (target == &target_command && command) {
 		for (char *const *word = command; *word; word++) {
 			put_char(out, word == command ? '\'' : ' ');
 			put_printable(out, *word);
@@ -215,7 +215,7 @@ static void put_times(const struct page *page)
 	else
 		put_time(out, report->elapsed_ns, "time elapsed");
 	put_char(out, '\n');
-	if (!is_repeated(report) && page->plan->target == TARGET_COMMAND) {
+	if (!is_repeated(report) && page->plan->target == &target_command) {
 		put_time(out, report->user_ns, "user");
 		put_time(out, report->system_ns, "sys");
 		put(out, "\n\n");

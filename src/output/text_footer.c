@@ -159,7 +159,7 @@ static void put_waits(const struct page *page)
 void text_notes(const struct page *page)
 {
 	put_residency(page);
-	if (page->plan->target == TARGET_PROGS)
+	if (page->plan->target == &target_progs)
 		put_runs(page);
 	put_waits(page);
 }

@@ -254,7 +254,7 @@ char *scope_title(const struct scope *scope)
 	if (!subject)
 		return str_dup(place);
 	space = *place ? " " : "";
-	if (subject->kind == SUBJECT_CGROUP)
+	if (subject->target == &target_cgroups)
 		return str_fmt("%s%s%s", place, space, subject_name(subject));
 	return str_fmt("%s-%u%s%s", subject->name, subject->id, space, place);
 }

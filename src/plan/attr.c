@@ -11,12 +11,12 @@ enum {
 struct trial trial_of(const struct counter *leader, const struct perf_event_attr *attrs, size_t n)
 {
 	return (struct trial){ attrs, n, cpuset_first(leader->cpus),
-			       leader->charge == CHARGE_TASKS };
+			       leader->target == &target_tasks };
 }
 
 bool counters_comparable(const struct counter *a, const struct counter *b)
 {
-	return a->charge == b->charge && a->cgroup == b->cgroup &&
+	return a->target == b->target && a->cgroup == b->cgroup &&
 	       a->attr.exclude_user == b->attr.exclude_user &&
 	       a->attr.exclude_kernel == b->attr.exclude_kernel &&
 	       a->attr.exclude_hv == b->attr.exclude_hv &&

@@ -92,7 +92,7 @@ static char *why_not_together(const struct binder *binder, const struct wanted_m
 
 		if (counter->pmu->kind == PMU_UNCORE)
 			uncore = counter;
-		else if (counter->charge != CHARGE_CPUS || wanted->formula->pmu ||
+		else if (counter->target != &target_cpus || wanted->formula->pmu ||
 			 !covers_packages(binder, counter->id))
 			narrow = counter;
 	}

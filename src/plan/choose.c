@@ -145,8 +145,7 @@ static struct error *add_stalls(struct planner *planner, const char *cgroup)
 
 static struct error *add_defaults(struct planner *planner, const char *cgroup)
 {
-	enum target target = planner->plan->target;
-	bool on_cpus = target == TARGET_CPUS || target == TARGET_PROGS;
+	bool on_cpus = !planner->plan->target->follows_tasks;
 
 	if (planner_has_defaults(planner)) {
 		TRY(add_named(planner, on_cpus ? "cpu-clock" : "task-clock", cgroup));

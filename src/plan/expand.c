@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* From events to counters: on which PMUs and CPUs each counts, for whom, and from which source. */
+/* From events to counters: on which PMUs and CPUs each counts, for whom, and by which method. */
 #include <errno.h>
 
 #include "plan/planner.h"
@@ -48,48 +48,41 @@ static struct cpuset *choose_cpus(const struct plan *plan, const struct counter 
 			if (!counter->pmu || cpuset_has(counter->pmu->cpus, cpu))
 				cpuset_add(cpus, cpu);
 	}
-	if (counter->encoding->per_package && counter->charge != CHARGE_TASKS)
+	if (counter->encoding->per_package && counter->target != &target_tasks)
 		return first_of_each_socket(plan, cpus);
 	return take_ptr(&cpus);
 }
 
-static enum charge choose_charge(const struct plan *plan, const struct counter *counter)
+static const struct target *choose_target(const struct plan *plan, const struct counter *counter)
 {
 	if (is_uncore(counter->pmu) || counter->encoding->snapshot ||
 	    counter->event->kind == EVENT_TOOL)
-		return CHARGE_CPUS;
-	if (plan->target == TARGET_PROGS)
-		return CHARGE_PROGS;
-	if (plan->target != TARGET_CPUS)
-		return CHARGE_TASKS;
-	return counter->cgroup || plan->request->each_cgroup ? CHARGE_CGROUPS : CHARGE_CPUS;
+		return &target_cpus;
+	if (plan->target == &target_cpus && (counter->cgroup || plan->request->each_cgroup))
+		return &target_cgroups;
+	return plan->target;
 }
 
-static enum source choose_source(const struct plan *plan, const struct counter *counter, bool bpf)
+static enum method choose_method(const struct counter *counter, const struct target *target,
+				 bool wants_bpf)
 {
 	enum event_kind kind = counter->event->kind;
 
 	if (kind == EVENT_TOOL)
-		return SOURCE_TOOL;
+		return METHOD_TOOL;
 	if (kind == EVENT_OFF_CPU)
-		return SOURCE_OFF_CPU;
-	if (counter->charge == CHARGE_PROGS)
-		return SOURCE_BPF_PROGS;
-	if (!bpf || is_uncore(counter->pmu) || counter->encoding->snapshot ||
-	    kind == EVENT_BREAKPOINT)
-		return SOURCE_PERF;
-	if (counter->charge == CHARGE_CPUS)
-		return SOURCE_BPF_CPUS;
-	if (counter->charge == CHARGE_CGROUPS)
-		return SOURCE_BPF_CGROUPS;
-	return is_core(counter->pmu) && plan->target != TARGET_EVERY_TASK ? SOURCE_BPF_TASKS :
-									    SOURCE_PERF;
+		return METHOD_OFF_CPU;
+	if (target->bpf == BPF_ALWAYS)
+		return METHOD_BPF;
+	if (!wants_bpf || target->bpf == BPF_NEVER || is_uncore(counter->pmu) ||
+	    counter->encoding->snapshot || kind == EVENT_BREAKPOINT)
+		return METHOD_PERF;
+	return target->bpf == BPF_IF_ASKED || is_core(counter->pmu) ? METHOD_BPF : METHOD_PERF;
 }
 
-static struct error *check_off_cpu(const struct plan *plan, const struct counter *counter)
+static struct error *check_off_cpu(const struct counter *counter, const struct target *target)
 {
-	if (counter->event->kind != EVENT_OFF_CPU || counter->charge == CHARGE_CGROUPS ||
-	    (counter->charge == CHARGE_TASKS && plan->target != TARGET_EVERY_TASK))
+	if (counter->method != METHOD_OFF_CPU || target->has_off_cpu)
 		return NULL;
 	return error_new(
 		EINVAL,
@@ -114,14 +107,15 @@ static struct error *add_counter(struct planner *planner, size_t id,
 		.unlike = !event_is_alike(&plan->events.at[id], plan->machine),
 		.group = NO_INDEX,
 	};
+	const struct target *target = choose_target(plan, &counter);
 
 	if (!counter.event->names_pmu && !plan_counts_on(plan, counter.pmu))
 		return NULL;
-	counter.charge = choose_charge(plan, &counter);
-	counter.source = choose_source(plan, &counter, bpf);
-	if (counter.charge != CHARGE_CGROUPS)
+	counter.target = target->counted_as;
+	counter.method = choose_method(&counter, target, bpf);
+	if (counter.target != &target_cgroups)
 		counter.cgroup = NULL;
-	TRY(check_off_cpu(plan, &counter));
+	TRY(check_off_cpu(&counter, target));
 	counter.cpus = choose_cpus(plan, &counter);
 	if (!cpuset_count(counter.cpus)) {
 		cpuset_free(counter.cpus);
@@ -176,9 +170,8 @@ static void restrict_if_unprivileged(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 
-	if (plan->target == TARGET_CPUS || plan->target == TARGET_PROGS || !plan->events.n ||
-	    plan->request->all_user || plan->request->all_kernel ||
-	    !planner_user_mode_only(planner))
+	if (!plan->target->follows_tasks || !plan->events.n || plan->request->all_user ||
+	    plan->request->all_kernel || !planner_user_mode_only(planner))
 		return;
 	vec_for_each(event, &plan->events) {
 		if (!can_restrict(event))
@@ -253,8 +246,8 @@ size_t planner_add_helper(struct planner *planner, const char *name, const struc
 static void add_clock(struct planner *planner, const struct pmu *core)
 {
 	struct plan *plan = planner->plan;
-	struct counter like = { .pmu = core, .cpus = core->cpus, .charge = CHARGE_TASKS };
-	bool plain = !plan_uses(plan, SOURCE_BPF_TASKS);
+	struct counter like = { .pmu = core, .cpus = core->cpus, .target = &target_tasks };
+	bool plain = !plan_uses(plan, METHOD_BPF, &target_tasks);
 	size_t model = NO_INDEX, index;
 	struct counter *clock;
 
@@ -262,7 +255,7 @@ static void add_clock(struct planner *planner, const struct pmu *core)
 		if (counter->pmu != core || counter->support != SUPPORTED ||
 		    counter->event->kind != EVENT_PMU)
 			continue;
-		plain |= counter->source == SOURCE_PERF;
+		plain |= counter->method == METHOD_PERF;
 		if (model == NO_INDEX && counter->encoding->slots != SLOTS_MEMBER)
 			model = counter - plan->counters.at;
 	}
@@ -273,7 +266,7 @@ static void add_clock(struct planner *planner, const struct pmu *core)
 	clock = &plan->counters.at[index];
 	clock->id = NO_INDEX;
 	clock->clock = true;
-	clock->source = plain ? SOURCE_PERF : SOURCE_BPF_TASKS;
+	clock->method = plain ? METHOD_PERF : METHOD_BPF;
 	str_replace(&clock->label, str_fmt("time on %s", core->name));
 }
 
@@ -283,7 +276,7 @@ void planner_add_clocks(struct planner *planner)
 	bool follows_tasks = false;
 
 	vec_for_each(counter, &planner->plan->counters)
-		follows_tasks |= counter->charge == CHARGE_TASKS;
+		follows_tasks |= counter->target == &target_tasks;
 	if (!follows_tasks)
 		return;
 	vec_for_each(core, &machine->cores)

@@ -67,7 +67,7 @@ static int try_open(const struct planner *planner, const struct indexes *members
 static bool would_run(struct planner *planner, const struct indexes *members)
 {
 	const struct counter *leader = counter_at(planner, members->at[0]);
-	size_t spare = leader->source == SOURCE_PERF ? SPARE_FOR_PERF : SPARE_FOR_BANKS;
+	size_t spare = leader->method == METHOD_PERF ? SPARE_FOR_PERF : SPARE_FOR_BANKS;
 	size_t ordinary = find_role(planner, members, SLOTS_UNRELATED), failed;
 	scoped_mem struct perf_event_attr *attrs = attrs_of(planner, members, spare);
 	struct trial trial = trial_of(leader, attrs, members->n + spare);
@@ -122,8 +122,8 @@ static size_t add_group(struct planner *planner, const struct indexes *members, 
 
 static bool may_share_group(const struct counter *a, const struct counter *b)
 {
-	return a->pmu == b->pmu && a->charge == b->charge && a->cgroup == b->cgroup &&
-	       a->source == b->source && cpuset_equal(a->cpus, b->cpus);
+	return a->pmu == b->pmu && a->target == b->target && a->cgroup == b->cgroup &&
+	       a->method == b->method && cpuset_equal(a->cpus, b->cpus);
 }
 
 static bool counts_the_same(const struct counter *a, const struct counter *b)
@@ -350,8 +350,8 @@ static void pack_software(struct planner *planner)
 	for (size_t i = 0; i < planner->plan->counters.n; i++) {
 		const struct counter *counter = counter_at(planner, i);
 
-		if (counter->support != SUPPORTED || counter->source != SOURCE_PERF ||
-		    counter->charge != CHARGE_CPUS ||
+		if (counter->support != SUPPORTED || counter->method != METHOD_PERF ||
+		    counter->target != &target_cpus ||
 		    (counter->event->kind != EVENT_SOFTWARE &&
 		     counter->event->kind != EVENT_TRACEPOINT) ||
 		    is_placed(planner, counter))

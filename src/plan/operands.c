@@ -130,7 +130,7 @@ static struct error *select_formulas(struct planner *planner, struct formulas *f
 	/* The default events come with level 1 where the cores have it, and do without elsewhere.
 	 */
 	if (planner_has_defaults(planner) && planner->plan->machine->cores.n &&
-	    planner->plan->target != TARGET_PROGS)
+	    !planner->plan->target->has_runs)
 		metrics_select_default(metrics, formulas);
 	return NULL;
 }

@@ -5,53 +5,24 @@
 
 #include "plan/planner.h"
 
-static const struct {
-	const char *name;
-	bool bpf, can_fall_back;
-} sources[NR_SOURCES] = {
-	[SOURCE_PERF] = { "perf" },
-	[SOURCE_BPF_CPUS] = { "bpf-cpus", true, true },
-	[SOURCE_BPF_TASKS] = { "bpf-tasks", true, true },
-	[SOURCE_BPF_CGROUPS] = { "bpf-cgroups", true, true },
-	[SOURCE_BPF_PROGS] = { "bpf-progs", true },
-	[SOURCE_OFF_CPU] = { "off-cpu", true },
-	[SOURCE_TOOL] = { "tool" },
-};
-
-const char *source_name(enum source source)
+const char *counter_backend(const struct counter *counter)
 {
-	return sources[source].name;
+	return counter_needs_bpf(counter) ? "bpf" : "perf";
 }
 
-const char *source_backend(enum source source)
-{
-	return sources[source].bpf ? "bpf" : "perf";
-}
-
-bool source_is_bpf(enum source source)
-{
-	return sources[source].bpf;
-}
-
-bool source_can_fall_back(enum source source)
-{
-	return sources[source].can_fall_back;
-}
-
-bool plan_uses(const struct plan *plan, enum source source)
+bool plan_uses(const struct plan *plan, enum method method, const struct target *target)
 {
 	vec_for_each(counter, &plan->counters)
-		if (counter->source == source && counter->support == SUPPORTED)
+		if (counter_uses(counter, method, target))
 			return true;
 	return false;
 }
 
-void plan_touch_source(const struct plan *plan, enum source source, enum charge charge,
-		       struct notice *notice)
+void plan_touch_users(const struct plan *plan, enum method method, const struct target *target,
+		      struct notice *notice)
 {
 	vec_for_each(counter, &plan->counters)
-		if (counter->source == source && counter->charge == charge &&
-		    counter->support == SUPPORTED)
+		if (counter_uses(counter, method, target))
 			notice_touch(notice, counter - plan->counters.at);
 }
 
@@ -76,15 +47,22 @@ size_t group_descriptors(const struct plan *plan, const struct group *group)
 {
 	const struct counter *leader = group_leader(plan, group);
 
-	if (leader->source == SOURCE_TOOL || leader->source == SOURCE_OFF_CPU)
+	if (!counter_is_perf_event(leader))
 		return 0;
-	if (leader->clock && leader->source != SOURCE_PERF)
+	if (leader->clock && leader->method != METHOD_PERF)
 		return 0;
 	if (leader->clock)
 		return leader == plan_widest_clock(plan) ? 1 : cpuset_count(leader->cpus);
-	if (leader->source == SOURCE_PERF && leader->charge == CHARGE_TASKS)
+	if (leader->method == METHOD_PERF && leader->target == &target_tasks)
 		return group->members.n;
 	return group->members.n * cpuset_count(leader->cpus);
+}
+
+const char *group_opened_for(const struct plan *plan, const struct group *group)
+{
+	const struct counter *leader = group_leader(plan, group);
+
+	return leader->method == METHOD_PERF && !leader->cgroup ? leader->target->opened_for : NULL;
 }
 
 static struct error *choose_cpus(struct plan *plan)
@@ -96,7 +74,7 @@ static struct error *choose_cpus(struct plan *plan)
 	scoped_mem char *online = NULL;
 	scoped_mem char *list = NULL;
 
-	if (!plan->request->cpus || (plan->target != TARGET_CPUS && plan->target != TARGET_PROGS)) {
+	if (!plan->request->cpus || plan->target->follows_tasks) {
 		plan->cpus = cpuset_copy(machine->online);
 		return NULL;
 	}
@@ -176,19 +154,19 @@ static void imply_all_cpus(struct plan *plan)
 		else if (event->kind != EVENT_TOOL || encoding->code.config != TOOL_DURATION)
 			return;
 	}
-	if (uncore && plan->target == TARGET_COMMAND)
-		plan->target = TARGET_CPUS;
+	if (uncore && plan->target == &target_command)
+		plan->target = &target_cpus;
 }
 
 static struct error *check_target(const struct plan *plan)
 {
 	const struct request *request = plan->request;
 
-	if (plan->target == TARGET_CPUS)
+	if (plan->target == &target_cpus)
 		return NULL;
 	if (request->cgroups.n || request->each_cgroup)
 		return error_new(EINVAL, "add -a or -C", "cgroups are counted only on CPUs");
-	if (request->level != LEVEL_MACHINE && plan->target != TARGET_PROGS)
+	if (request->level != LEVEL_MACHINE && plan->target->follows_tasks)
 		return error_new(EINVAL, "add -a or -C",
 				 "rows for each CPU, core or socket need CPUs as the target");
 	return NULL;
@@ -216,7 +194,7 @@ static void warn_of_gaps(const struct planner *planner)
 		notices_add(&plan->notices, NOTICE_NO_ROW,
 			    "%s has no row: its PMU has none of the CPUs that are counted", label);
 	}
-	if (plan->request->bpf && plan->target == TARGET_EVERY_TASK)
+	if (plan->request->bpf && plan->target->bpf == BPF_NEVER)
 		plan_fall_back(plan, "-a with --per-thread attaches to each thread");
 }
 
@@ -261,7 +239,7 @@ struct error *plan_new(const struct request *request, struct machine *machine,
 
 	plan->request = request;
 	plan->machine = machine;
-	plan->target = request->target;
+	plan->target = request->target ?: &target_command;
 	plan->catalog = catalog_new(machine, request->event_dir);
 	catalog_set_trial(plan->catalog, probe_try_event, probe);
 	plan->formulas = metrics_new(machine, plan->catalog);
@@ -314,8 +292,8 @@ void plan_free(struct plan *plan)
 void plan_fall_back(struct plan *plan, const char *why)
 {
 	vec_for_each(counter, &plan->counters)
-		if (source_can_fall_back(counter->source))
-			counter->source = SOURCE_PERF;
+		if (counter_can_fall_back(counter))
+			counter->method = METHOD_PERF;
 	str_replace(&plan->fallback, str_dup(why));
 	notices_add(&plan->notices, NOTICE_BPF_FALLBACK, "BPF counters are not used: %s", why);
 }

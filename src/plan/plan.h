@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * plan.h: from a request and a machine to counters, groups, CPUs and sources. Counts nothing:
+ * plan.h: from a request and a machine to counters, groups, CPUs and methods. Counts nothing:
  * whatever only the kernel knows, it asks a probe.
  */
 #pragma once
@@ -11,24 +11,13 @@
 #include "pmu/metric/metric.h"
 #include "util/lookup.h"
 
-/* Who reads a group. */
-enum source {
-	SOURCE_PERF,	    /* events of our own, with read() */
-	SOURCE_BPF_CPUS,    /* a bank, read on each CPU */
-	SOURCE_BPF_TASKS,   /* a bank, charged to tasks as they come and go */
-	SOURCE_BPF_CGROUPS, /* a bank, charged to cgroups */
-	SOURCE_BPF_PROGS,   /* a bank, read around BPF programs */
-	SOURCE_OFF_CPU,
-	SOURCE_TOOL,
-	NR_SOURCES,
-};
-
-/* What a counter is charged to. */
-enum charge {
-	CHARGE_CPUS, /* all that happens on its CPUs */
-	CHARGE_TASKS,
-	CHARGE_CGROUPS,
-	CHARGE_PROGS,
+/* How a counter is counted. A method and a target together choose a back end. */
+enum method {
+	METHOD_PERF, /* perf events of our own, with read() */
+	METHOD_BPF,  /* perf events that are shared, and read by a BPF program */
+	METHOD_OFF_CPU,
+	METHOD_TOOL,
+	NR_METHODS,
 };
 
 enum support {
@@ -45,15 +34,15 @@ struct counter {
 	const struct pmu *pmu; /* NULL with NO_PMU */
 	char *label;	       /* its row's name in perf's formats */
 	enum support support;
-	/* Its code and exclude bits as the probe accepted them. A source adds the rest. */
+	/* Its code and exclude bits as the probe accepted them. A back end adds the rest. */
 	struct perf_event_attr attr;
-	const char *filter; /* of a tracepoint, or NULL */
-	enum charge charge;
-	const char *cgroup; /* from -G; NULL with CHARGE_CGROUPS means each of --for-each-cgroup */
+	const char *filter;	     /* of a tracepoint, or NULL */
+	const struct target *target; /* what it is charged to: a row that is counted as itself */
+	const char *cgroup; /* from -G; for target_cgroups, NULL means each of --for-each-cgroup */
 	struct cpuset
-		*cpus;	    /* where it counts. A task's counter opens with ANY_CPU and runs here */
-	enum source source; /* the same for a whole group */
-	size_t group;	    /* in plan->groups; NO_INDEX unless it is SUPPORTED */
+		*cpus; /* where it counts. A task's counter opens with ANY_CPU and runs here */
+	enum method method;
+	size_t group; /* in plan->groups; NO_INDEX unless it is SUPPORTED */
 	/* Has no row: a leader that the hardware needs, or an operand's twin in a second group. */
 	bool hidden;
 	/* Its event has no counter on a core type that came online later, so totals lack that. */
@@ -63,13 +52,13 @@ struct counter {
 	/*
 	 * Hidden, alone in its group, and counts nothing: its readings' enabled_ns is the tasks'
 	 * time on this core PMU. Its attr is some event of that PMU. A task target on a hybrid
-	 * machine has one for each core PMU, from SOURCE_BPF_TASKS if all of that PMU's counters
+	 * machine has one for each core PMU, counted with BPF if all of that PMU's counters
 	 * are.
 	 */
 	bool clock;
 };
 
-/* Counters that the kernel schedules as one. They agree in PMU, CPUs, charge, cgroup and source. */
+/* Counters that the kernel schedules as one. They agree in PMU, CPUs, target, cgroup and method. */
 struct group {
 	struct indexes members; /* in plan->counters, the leader first */
 	char *why;		/* for --explain */
@@ -100,7 +89,8 @@ struct site {
 struct plan {
 	const struct request *request;
 	struct machine *machine;
-	enum target target;	   /* the request's, or TARGET_CPUS if no event can follow a task */
+	const struct target
+		*target;	   /* the request's, or target_cpus if no event can follow a task */
 	struct cpuset *cpus;	   /* requested and online */
 	struct cpuset *asked_cpus; /* those of -C, online or not; NULL for all */
 	const struct pmu *cputype; /* NULL for all */
@@ -171,16 +161,39 @@ static inline bool plan_counts_on(const struct plan *plan, const struct pmu *pmu
 
 /* The clock that has the most CPUs, or NULL if there is no clock. */
 const struct counter *plan_widest_clock(const struct plan *plan);
-bool plan_uses(const struct plan *plan, enum source source);
-/* Make @notice touch the counters that have this source and charge. */
-void plan_touch_source(const struct plan *plan, enum source source, enum charge charge,
-		       struct notice *notice);
-void plan_touch_all(const struct plan *plan, struct notice *notice);
+/* Whether it is counted, and with this method. @target may be NULL for any. */
+static inline bool counter_uses(const struct counter *counter, enum method method,
+				const struct target *target)
+{
+	return counter->support == SUPPORTED && counter->method == method &&
+	       (!target || counter->target == target);
+}
+
+static inline bool counter_needs_bpf(const struct counter *counter)
+{
+	return counter->method == METHOD_BPF || counter->method == METHOD_OFF_CPU;
+}
+
+static inline bool counter_can_fall_back(const struct counter *counter)
+{
+	return counter->method == METHOD_BPF && counter->target->bpf != BPF_ALWAYS;
+}
+
+/* Whether the kernel counts it, and not hstat itself. */
+static inline bool counter_is_perf_event(const struct counter *counter)
+{
+	return counter->method == METHOD_PERF || counter->method == METHOD_BPF;
+}
+
 /* "bpf" or "perf". */
-const char *source_backend(enum source source);
-bool source_is_bpf(enum source source);
-bool source_can_fall_back(enum source source);
-/* For --explain: "perf", "bpf-cpus", "tool". */
-const char *source_name(enum source source);
+const char *counter_backend(const struct counter *counter);
+
+bool plan_uses(const struct plan *plan, enum method method, const struct target *target);
+/* Make @notice touch the counters that use this method and target. */
+void plan_touch_users(const struct plan *plan, enum method method, const struct target *target,
+		      struct notice *notice);
+void plan_touch_all(const struct plan *plan, struct notice *notice);
 /* The descriptors that a group needs for each task or cgroup, or in all if it has neither. */
 size_t group_descriptors(const struct plan *plan, const struct group *group);
+/* "task" or "cgroup" if each one needs those descriptors anew, else NULL. */
+const char *group_opened_for(const struct plan *plan, const struct group *group);

@@ -3,8 +3,8 @@
 
 char *subject_key(const struct subject *subject)
 {
-	/* A cgroup's name is key enough: no plan has subjects of two kinds. */
-	if (subject->kind == SUBJECT_CGROUP)
+	/* No plan has subjects of two targets, so the key need not tell those apart. */
+	if (!subject->target->id_key)
 		return str_dup(subject->name);
 	return str_fmt("%u", subject->id);
 }
@@ -16,10 +16,10 @@ void notice_name_subject(struct notice *notice, const struct subject *subject)
 	notice_add_subject(notice, key);
 }
 
-size_t readings_subject(struct readings *readings, enum subject_kind kind, const char *name,
+size_t readings_subject(struct readings *readings, const struct target *target, const char *name,
 			uint32_t id)
 {
-	struct subject subject = { kind, str_dup(name), id };
+	struct subject subject = { target, str_dup(name), id };
 	scoped_mem char *key = subject_key(&subject);
 	size_t index = lookup_add(&readings->known, key, strlen(key), readings->subjects.n);
 

@@ -6,23 +6,18 @@
 #include <sys/types.h>
 
 #include "plan/notice.h"
+#include "plan/target.h"
 #include "pmu/event/event.h"
 #include "util/lookup.h"
 
-enum subject_kind {
-	SUBJECT_THREAD,
-	SUBJECT_CGROUP,
-	SUBJECT_PROG
-};
-
-/* Whom counts are charged to. Its kind and name tell a cgroup from others; else its kind and id. */
+/* Whom counts are charged to. Its id tells it from others, or its name if its target has no ids. */
 struct subject {
-	enum subject_kind kind;
+	const struct target *target;
 	char *name;  /* a thread's comm, a cgroup's name in its rows, a program's name */
 	uint32_t id; /* tid, or program id */
 };
 
-/* One counter's progress on one CPU for one subject. A source may leave out one that is all 0. */
+/* One counter's progress on one CPU for one subject. A back end may leave out one that is all 0. */
 struct reading {
 	size_t counter; /* in plan->counters */
 	struct cpu cpu; /* may be ANY_CPU for a task's counter */
@@ -48,7 +43,7 @@ struct readings {
 	VEC(struct subject) subjects;
 	struct lookup known;
 	VEC(struct long_wait) waits;
-	uint64_t shorter_waits; /* seen, and dropped because a source keeps only the longest */
+	uint64_t shorter_waits; /* seen, and dropped because a back end keeps only the longest */
 	uint64_t lost_waits;
 	struct notices notices;
 	struct cpuset *offline; /* planned CPUs that are offline now; may be NULL */
@@ -59,7 +54,7 @@ struct readings {
 };
 
 /* The index of a subject, which is added if it is new. */
-size_t readings_subject(struct readings *readings, enum subject_kind kind, const char *name,
+size_t readings_subject(struct readings *readings, const struct target *target, const char *name,
 			uint32_t id);
 void readings_deinit(struct readings *readings);
 

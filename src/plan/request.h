@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "plan/target.h"
 #include "pmu/event/catalog.h"
 
 /* One -e or --pfm-events. */
@@ -17,14 +18,6 @@ struct event_option {
 struct cgroup_option {
 	const char *list;
 	size_t after_events; /* how many event options came before it */
-};
-
-enum target {
-	TARGET_COMMAND,	   /* a command, from its exec */
-	TARGET_TASKS,	   /* -p, -t */
-	TARGET_EVERY_TASK, /* -a with --per-thread */
-	TARGET_CPUS,	   /* -a, -C */
-	TARGET_PROGS,	   /* -b; -C narrows it */
 };
 
 struct pids {
@@ -42,8 +35,8 @@ struct request {
 	bool all_user, all_kernel;
 	const char *cputype, *event_dir;
 
-	enum target target;
-	const char *cpus; /* -C, or NULL for all */
+	const struct target *target; /* NULL stands for a command */
+	const char *cpus;	     /* -C, or NULL for all */
 	struct pids pids, tids;
 	bool no_inherit;
 	VEC(struct cgroup_option) cgroups;

@@ -7,8 +7,8 @@
 bool is_charged_to(const struct plan *plan, const struct counter *counter,
 		   const struct owner *owner)
 {
-	if (counter->charge == CHARGE_CPUS ||
-	    (counter->charge == CHARGE_TASKS && !plan->request->per_thread))
+	if (counter->target == &target_cpus ||
+	    (counter->target == &target_tasks && !plan->request->per_thread))
 		return !owner->subject.name;
 	return owner->subject.name &&
 	       (!counter->cgroup || str_equal(counter->cgroup, owner->subject.name));
@@ -70,7 +70,8 @@ static enum reason reason_of(const struct counter *counter, const struct cell *c
 		return REASON_NONE;
 	if (cell->enabled_ns)
 		return REASON_NO_FREE_COUNTER;
-	return all_offline && counter->charge != CHARGE_TASKS ? REASON_OFFLINE : REASON_DID_NOT_RUN;
+	return all_offline && counter->target != &target_tasks ? REASON_OFFLINE :
+								 REASON_DID_NOT_RUN;
 }
 
 static void set_reason(struct count *count, enum reason reason)

@@ -191,7 +191,7 @@ static int by_rank(const void *left, const void *right)
 /* With every thread of the system as the target, most have nothing to show. */
 static bool is_idle_thread(const struct report *report, const struct count *count)
 {
-	return report->plan->target == TARGET_EVERY_TASK && count->scope->subject &&
+	return report->plan->target == &target_every_task && count->scope->subject &&
 	       count->has_value && count->value == 0;
 }
 

@@ -79,7 +79,7 @@ static bool ran_apart(const struct report *report, const struct metric_value *me
 		const struct counter *counter = operand_counter(report, metric, i);
 
 		if (operands[i]->count.running_ns != operands[i]->count.enabled_ns ||
-		    (counter->pmu->kind == first->pmu->kind && counter->source != first->source))
+		    (counter->pmu->kind == first->pmu->kind && counter->method != first->method))
 			return true;
 	}
 	return false;

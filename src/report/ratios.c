@@ -84,7 +84,7 @@ static bool mixes_core_types(const struct plan *plan, const struct sheet *sheet,
 
 		if (!widest || operand->pmu->kind != PMU_CORE || operand->event->names_pmu)
 			continue;
-		if (operand->charge == CHARGE_TASKS ?
+		if (operand->target == &target_tasks ?
 			    misses_task_time(plan, sheet, bound, operand) :
 			    operand_figure(plan, sheet, bound, *index)->count.nr_cpus < widest)
 			return true;

@@ -157,7 +157,7 @@ static void add_times(struct report *report, const struct tally *tally)
 static const struct pmu *pmu_of_wait(const struct plan *plan, const struct long_wait *wait)
 {
 	vec_for_each(counter, &plan->counters)
-		if (counter->source == SOURCE_OFF_CPU && counter->pmu->kind == PMU_CORE &&
+		if (counter->method == METHOD_OFF_CPU && counter->pmu->kind == PMU_CORE &&
 		    cpuset_has(counter->cpus, wait->cpu))
 			return counter->pmu;
 	return machine_core_of(plan->machine, wait->cpu);
@@ -169,10 +169,10 @@ struct report *report_new(const struct tally *tally)
 	const struct plan *plan = tally->plan;
 
 	report->plan = plan;
-	report->backend = source_backend(SOURCE_PERF);
+	report->backend = "perf";
 	vec_for_each(counter, &plan->counters)
-		if (counter->support == SUPPORTED && source_is_bpf(counter->source))
-			report->backend = source_backend(counter->source);
+		if (counter->support == SUPPORTED && counter_needs_bpf(counter))
+			report->backend = counter_backend(counter);
 	notices_add_all(&report->notices, &plan->notices);
 	add_scopes(report, tally);
 	report_add_lines(report);

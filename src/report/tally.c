@@ -47,7 +47,7 @@ void tally_free(struct tally *tally)
 /* Each run of a command has a new tid, and is the same thread to the user. */
 static size_t key_length(const struct tally *tally, const char *key)
 {
-	return tally->plan->target == TARGET_COMMAND ? 0 : strlen(key);
+	return tally->plan->target == &target_command ? 0 : strlen(key);
 }
 
 static size_t index_owner(struct tally *tally, const struct subject *subject, size_t index)
@@ -64,7 +64,7 @@ static size_t meet_owner(struct tally *tally, const struct subject *subject)
 		index < tally->owners.n ? &tally->owners.at[index] : vec_add(&tally->owners);
 
 	free(owner->subject.name);
-	owner->subject = (struct subject){ subject->kind, str_dup(subject->name), subject->id };
+	owner->subject = (struct subject){ subject->target, str_dup(subject->name), subject->id };
 	owner->seen_ns = tally->elapsed_ns;
 	return index;
 }
@@ -199,7 +199,7 @@ static struct notices *notices_of(struct tally *tally, const struct notice *noti
 	if (index != NO_INDEX)
 		return &tally->owners.at[index].notices;
 	vec_for_each(counter, &notice->counters)
-		if (tally->plan->counters.at[*counter].charge == CHARGE_TASKS &&
+		if (tally->plan->counters.at[*counter].target == &target_tasks &&
 		    spoils(tally, notice, tally->owners.at))
 			return &tally->owners.at->notices;
 	return &tally->notices;

@@ -133,7 +133,7 @@ static struct error *take_readings(struct lap *lap, struct readings *readings)
 	const struct plan *plan = lap->runner->plan;
 
 	TRY(counters_read(lap->counters, readings));
-	if (lap->options->pin && plan->target == TARGET_COMMAND)
+	if (lap->options->pin && plan->target == &target_command)
 		check_pin(lap, readings);
 	if (lap->why_idle)
 		plan_touch_all(plan, notices_add(&readings->notices, NOTICE_NEVER_ENABLED,
@@ -246,7 +246,7 @@ static bool is_over(struct lap *lap)
 	if (lap->options->command)
 		return runner->leave_command || child_has_ended(&lap->command);
 	return runner->stop_signal ||
-	       (runner->plan->target == TARGET_TASKS && targets_gone(&lap->targets));
+	       (runner->plan->target == &target_tasks && targets_gone(&lap->targets));
 }
 
 static struct error *poll_once(struct lap *lap)

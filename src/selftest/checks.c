@@ -235,7 +235,9 @@ static struct error *count_route(struct tester *tester, const struct check *chec
 {
 	scoped_mem char *events = event_list(check);
 	struct event_option option = { .list = events };
-	const struct request request = { .events = { &option, 1 }, .bpf = check->bpf };
+	const struct request request = { .events = { &option, 1 },
+
+					 .bpf = check->bpf };
 	scoped(plan) struct plan *plan = NULL;
 	scoped(sample) struct sample without = { .check = check, .tester = tester };
 	scoped(sample) struct sample with = { .check = check, .tester = tester };

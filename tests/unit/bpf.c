@@ -114,7 +114,7 @@ static void damaged_types_are_never_read_past_their_end(void **state)
 
 static void a_full_map_is_reported(void **state)
 {
-	struct request request = { .target = TARGET_CPUS, .bpf = true };
+	struct request request = { .target = &target_cpus, .bpf = true };
 	struct error *unusable = geteuid() ? NULL : bpf_counters_check();
 
 	if (geteuid() || unusable) {
@@ -131,7 +131,7 @@ static void a_full_map_is_reported(void **state)
 	vec_push(&request.events, (struct event_option){ "cpu-clock" });
 	assert_null(machine_new(NULL, &machine));
 	assert_null(plan_new(&request, machine, &trusting_probe, &plan));
-	assert_null(meter_open(&meter, plan, SOURCE_BPF_CPUS, program_of(skel), 1));
+	assert_null(meter_open(&meter, plan, &target_cpus, program_of(skel), 1));
 	assert_null(meter_start(&meter));
 
 	scoped_mem char *blank = mem_new(meter.ledger.account_size, char);

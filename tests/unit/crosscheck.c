@@ -12,7 +12,7 @@
 
 static void a_counter_that_ran_longer_than_it_was_enabled_is_marked(void **state)
 {
-	scoped(planned) struct planned planned = { .request.target = TARGET_CPUS };
+	scoped(planned) struct planned planned = { .request.target = &target_cpus };
 	scoped(readings) struct readings readings = {};
 	struct crosscheck *check;
 

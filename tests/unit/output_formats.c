@@ -32,7 +32,7 @@ static int scene_new(void **state)
 	struct scene *scene = mem_new(1, struct scene);
 
 	scene->machine = fixture_new("rig");
-	scene->request.target = TARGET_CPUS;
+	scene->request.target = &target_cpus;
 	*state = scene;
 	return 0;
 }
@@ -188,7 +188,7 @@ static void visit_both_core_types(struct scene *scene)
 	static char sleep[] = "sleep", one[] = "1\n", *const command[] = { sleep, one, NULL };
 
 	scene->options.command = command;
-	scene->request.target = TARGET_COMMAND;
+	scene->request.target = &target_command;
 	plan_events(scene, "cycles,instructions");
 	count(scene, "cpu_atom/cycles/", 200000000);
 	count(scene, "cpu_atom/instructions/", 100000000);
@@ -517,11 +517,11 @@ static void programs_have_their_runs_once_for_each_core_type(void **state)
 		.raw = 70, .enabled_ns = 9, .running_ns = 9, .runs = 7, .counted_runs = 7
 	};
 
-	scene->request.target = TARGET_PROGS;
+	scene->request.target = &target_progs;
 	scene->request.progs = "a,b";
 	plan_events(scene, "cpu-clock,cycles,instructions");
-	readings_subject(&scene->readings, SUBJECT_PROG, "a", 5);
-	reading.subject = readings_subject(&scene->readings, SUBJECT_PROG, "b", 6);
+	readings_subject(&scene->readings, &target_progs, "a", 5);
+	reading.subject = readings_subject(&scene->readings, &target_progs, "b", 6);
 	give(scene, "cpu-clock", reading);
 	give(scene, "cpu_atom/cycles/", reading);
 	give(scene, "cpu_atom/instructions/", reading);
@@ -541,7 +541,7 @@ static void long_waits_are_listed(void **state)
 {
 	struct scene *scene = *state;
 
-	scene->request.target = TARGET_COMMAND;
+	scene->request.target = &target_command;
 	scene->request.off_cpu = true;
 	scene->request.off_cpu_thresh_ns = MS;
 	plan_events(scene, "cs");

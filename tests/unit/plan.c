@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#define CPUS .request.target = TARGET_CPUS
+#define CPUS .request.target = &target_cpus
 
 static void assert_rows(struct planned *planned, const char *machine, const char *events,
 			const char *want)
@@ -88,18 +88,18 @@ static void uncore_is_never_charged_to_a_task_or_cgroup(void **state)
 
 	planned_make(&task, fixture_new("rig"), events);
 	planned_make(&each, fixture_new("rig"), events);
-	assert_int_equal(row(&task, "cpu_core/cycles/")->source, SOURCE_BPF_TASKS);
-	assert_int_equal(row(&task, "time on cpu_core")->source, SOURCE_BPF_TASKS);
-	assert_int_equal(row(&task, "cs")->source, SOURCE_PERF);
-	assert_int_equal(row(&each, "cs")->source, SOURCE_BPF_CGROUPS);
-	assert_int_equal(row(&task, "power/energy-pkg/")->charge, CHARGE_CPUS);
-	assert_int_equal(row(&each, "power/energy-pkg/")->charge, CHARGE_CPUS);
-	assert_int_equal(row(&each, "power/energy-pkg/")->source, SOURCE_PERF);
+	assert_int_equal(row(&task, "cpu_core/cycles/")->method, METHOD_BPF);
+	assert_int_equal(row(&task, "time on cpu_core")->method, METHOD_BPF);
+	assert_int_equal(row(&task, "cs")->method, METHOD_PERF);
+	assert_int_equal(row(&each, "cs")->method, METHOD_BPF);
+	assert_ptr_equal(row(&task, "power/energy-pkg/")->target, &target_cpus);
+	assert_ptr_equal(row(&each, "power/energy-pkg/")->target, &target_cpus);
+	assert_int_equal(row(&each, "power/energy-pkg/")->method, METHOD_PERF);
 	assert_false(row(&each, "power/energy-pkg/")->attr.exclude_guest);
 
 	plan_fall_back(task.plan, "just so");
-	assert_false(plan_uses(task.plan, SOURCE_BPF_TASKS));
-	assert_int_equal(row(&task, "time on cpu_core")->source, SOURCE_PERF);
+	assert_false(plan_uses(task.plan, METHOD_BPF, NULL));
+	assert_int_equal(row(&task, "time on cpu_core")->method, METHOD_PERF);
 }
 
 static void cgroups_pair_with_events_as_typed(void **state)

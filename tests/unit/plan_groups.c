@@ -54,7 +54,7 @@ static void counters_are_grouped_as_they_must_be(void **state)
 	     want++) {
 		scoped(planned) struct planned planned = { .model.general = want->general,
 							   .model.pinned = want->pinned,
-							   .request.target = TARGET_CPUS };
+							   .request.target = &target_cpus };
 		scoped_mem char *groups = NULL;
 
 		if (want->metrics)
@@ -98,16 +98,16 @@ static void every_top_down_metric_has_one_group_even_on_few_counters(void **stat
 static void a_metric_takes_its_operands_from_one_scope(void **state)
 {
 	static const struct {
-		enum target target;
+		const struct target *target;
 		const char *cpus;
 		enum level level;
 		bool has_value;
 	} cases[] = {
-		{ TARGET_CPUS, NULL, LEVEL_MACHINE, true },
-		{ TARGET_CPUS, NULL, LEVEL_SOCKET, true },
-		{ TARGET_CPUS, NULL, LEVEL_CPU, false },
-		{ TARGET_CPUS, "0-2", LEVEL_MACHINE, false },
-		{ TARGET_COMMAND, NULL, LEVEL_MACHINE, false },
+		{ &target_cpus, NULL, LEVEL_MACHINE, true },
+		{ &target_cpus, NULL, LEVEL_SOCKET, true },
+		{ &target_cpus, NULL, LEVEL_CPU, false },
+		{ &target_cpus, "0-2", LEVEL_MACHINE, false },
+		{ &target_command, NULL, LEVEL_MACHINE, false },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#define CPUS .planned.request.target = TARGET_CPUS
+#define CPUS .planned.request.target = &target_cpus
 #define ATOM "cpu_atom/cycles/"
 #define CORE "cpu_core/cycles/"
 
@@ -45,7 +45,7 @@ static void put(struct script *script, const char *label, int cpu, uint64_t raw,
 		uint64_t enabled_ns, uint64_t running_ns)
 {
 	size_t counter = planned_find(&script->planned, label);
-	size_t subject = script->cgroup ? readings_subject(&script->readings, SUBJECT_CGROUP,
+	size_t subject = script->cgroup ? readings_subject(&script->readings, &target_cgroups,
 							   script->cgroup, 0) :
 					  NO_INDEX;
 

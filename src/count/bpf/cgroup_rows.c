@@ -265,7 +265,7 @@ static void note_move(size_t subject, const struct delivery *to)
 static void deliver_row(struct cgroup_rows *rows, const char *name, const char *path,
 			const struct delivery *to)
 {
-	size_t subject = readings_subject(to->readings, SUBJECT_CGROUP, name, 0);
+	size_t subject = readings_subject(to->readings, &target_cgroups, name, 0);
 	size_t index = lookup_text(&rows->tally_by_path, path);
 
 	if (index == NO_INDEX)
@@ -319,7 +319,7 @@ static struct error *follow_changes(struct cgroup_rows *rows, struct readings *r
 	rows->seen_changes = changes;
 	vec_for_each(cgroup, &rows->cgroups->found)
 		if (cgroup->id)
-			readings_subject(readings, SUBJECT_CGROUP, cgroup->name, 0);
+			readings_subject(readings, &target_cgroups, cgroup->name, 0);
 	TRY(cgroups_rescan(rows->cgroups));
 	index_found(rows);
 	return NULL;

@@ -28,7 +28,7 @@ static struct error *cgroups_open(struct backend *base)
 	struct cgroups_bpf *skel = state->skel = loader_open(cgroups);
 
 	TRY(cgroup_layout_find((struct cgroup_layout *)&skel->rodata->layout));
-	TRY(meter_open(&state->meter, base->plan, SOURCE_BPF_CGROUPS, program_of(skel),
+	TRY(meter_open(&state->meter, base->plan, &target_cgroups, program_of(skel),
 		       ANY_NUMBER_OF_OWNERS));
 	TRY(cgroup_rows_open(base->plan, &state->meter.ledger, &skel->bss->cgroup_changes,
 			     &state->reader, &state->rows));
@@ -82,6 +82,10 @@ static void cgroups_close(struct backend *base)
 }
 
 const struct backend_ops bpf_cgroups_backend = {
+	.method = METHOD_BPF,
+	.target = &target_cgroups,
+	.hotplug_loss = HOTPLUG_LOSES_RETURN,
+	.check = bpf_counters_check,
 	.size = sizeof(struct cgroups_state),
 	.open = cgroups_open,
 	.read = cgroups_read,

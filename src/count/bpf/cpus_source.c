@@ -54,7 +54,7 @@ static struct error *cpus_open(struct backend *base)
 	struct cpus_state *state = state_of(base);
 	struct cpus_bpf *skel = state->skel = loader_open(cpus);
 
-	TRY(meter_open(&state->meter, base->plan, SOURCE_BPF_CPUS, program_of(skel), 1));
+	TRY(meter_open(&state->meter, base->plan, &target_cpus, program_of(skel), 1));
 	TRY(hook_if_need_be(state));
 	return meter_start(&state->meter);
 }
@@ -93,6 +93,10 @@ static void cpus_close(struct backend *base)
 }
 
 const struct backend_ops bpf_cpus_backend = {
+	.method = METHOD_BPF,
+	.target = &target_cpus,
+	.hotplug_loss = HOTPLUG_LOSES_RETURN,
+	.check = bpf_counters_check,
 	.size = sizeof(struct cpus_state),
 	.open = cpus_open,
 	.read = cpus_read,

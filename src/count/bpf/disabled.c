@@ -19,11 +19,14 @@ static void close_nothing(struct backend *state)
 {
 }
 
-#define ABSENT_BACKEND                                                                 \
-	{                                                                              \
-		.size = sizeof(struct backend), .open = refuse, .close = close_nothing \
+#define ABSENT_BACKEND(method, target)                                                       \
+	{                                                                                    \
+		method, target, .size = sizeof(struct backend), .check = bpf_counters_check, \
+				.open = refuse, .close = close_nothing                       \
 	}
 
-const struct backend_ops bpf_cpus_backend = ABSENT_BACKEND, bpf_tasks_backend = ABSENT_BACKEND,
-			 bpf_cgroups_backend = ABSENT_BACKEND, bpf_progs_backend = ABSENT_BACKEND,
-			 off_cpu_backend = ABSENT_BACKEND;
+const struct backend_ops bpf_cpus_backend = ABSENT_BACKEND(METHOD_BPF, &target_cpus),
+			 bpf_tasks_backend = ABSENT_BACKEND(METHOD_BPF, &target_tasks),
+			 bpf_cgroups_backend = ABSENT_BACKEND(METHOD_BPF, &target_cgroups),
+			 bpf_progs_backend = ABSENT_BACKEND(METHOD_BPF, &target_progs),
+			 off_cpu_backend = ABSENT_BACKEND(METHOD_OFF_CPU, NULL);

@@ -40,7 +40,7 @@ static void add_group(struct meter *meter, struct lookup *known, const struct gr
 	bank_design_deinit(&design);
 }
 
-static void lay_out_columns(struct meter *meter, enum source source)
+static void lay_out_columns(struct meter *meter, const struct target *target)
 {
 	const struct plan *plan = meter->plan;
 	scoped(lookup) struct lookup known = {};
@@ -50,7 +50,7 @@ static void lay_out_columns(struct meter *meter, enum source source)
 	vec_for_each(group, &plan->groups) {
 		const struct counter *leader = group_leader(plan, group);
 
-		if (leader->source != source)
+		if (!counter_uses(leader, METHOD_BPF, target))
 			continue;
 		vec_for_each(member, &group->members)
 			vec_push(&meter->counters, *member);
@@ -134,13 +134,13 @@ static struct error *load(struct meter *meter, struct program program, size_t nr
 	return loader_mmap(gauges, (void **)&meter->gauges);
 }
 
-struct error *meter_open(struct meter *meter, const struct plan *plan, enum source source,
+struct error *meter_open(struct meter *meter, const struct plan *plan, const struct target *target,
 			 struct program program, size_t nr_owners)
 {
 	scoped(indexes) struct indexes more = {};
 
 	meter->plan = plan;
-	lay_out_columns(meter, source);
+	lay_out_columns(meter, target);
 	TRY(banks_open(plan, meter->orders.at, meter->orders.n, &meter->banks));
 
 	struct error *err = load(meter, program, nr_owners);

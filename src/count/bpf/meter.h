@@ -25,7 +25,8 @@ struct meter {
 
 /* Get the banks, and load the program. The source then attaches it, and calls meter_start(). */
 must_check struct error *meter_open(struct meter *meter, const struct plan *plan,
-				    enum source source, struct program program, size_t nr_owners);
+				    const struct target *target, struct program program,
+				    size_t nr_owners);
 must_check struct error *meter_start(struct meter *meter);
 /* Before the skeleton is destroyed. */
 void meter_close(struct meter *meter);

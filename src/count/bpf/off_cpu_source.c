@@ -71,7 +71,7 @@ static struct error *load(struct off_cpu_state *state, bool by_cgroup)
 	bpf_program__set_autoload(skel->progs.on_move, by_cgroup);
 	bpf_program__set_autoload(skel->progs.on_cgroup_change, by_cgroup);
 	bpf_program__set_autoload(skel->progs.on_new_task, by_cgroup || !plan->request->no_inherit);
-	bpf_program__set_autoload(skel->progs.on_exec, plan->target == TARGET_COMMAND);
+	bpf_program__set_autoload(skel->progs.on_exec, plan->target == &target_command);
 	program.settings->by_cgroup = by_cgroup;
 	program.settings->long_wait_ns = plan->request->off_cpu_thresh_ns;
 	ledger_size(&state->ledger, program, plan, NR_PHASES,
@@ -123,9 +123,9 @@ static struct error *off_cpu_open(struct backend *base)
 	bool by_cgroup = false;
 
 	vec_for_each(group, &plan->groups) {
-		if (group_leader(plan, group)->source != SOURCE_OFF_CPU)
+		if (group_leader(plan, group)->method != METHOD_OFF_CPU)
 			continue;
-		by_cgroup = group_leader(plan, group)->charge == CHARGE_CGROUPS;
+		by_cgroup = group_leader(plan, group)->target == &target_cgroups;
 		vec_for_each(member, &group->members)
 			vec_push(&state->counters, *member);
 	}
@@ -280,6 +280,9 @@ static void off_cpu_close(struct backend *base)
 }
 
 const struct backend_ops off_cpu_backend = {
+	.method = METHOD_OFF_CPU,
+	.hotplug_loss = HOTPLUG_REPORTS_LOSS,
+	.check = bpf_counters_check,
 	.size = sizeof(struct off_cpu_state),
 	.open = off_cpu_open,
 	.read = off_cpu_read,

@@ -37,7 +37,7 @@ static struct error *watch_open(struct watch *watch, const struct plan *plan,
 	if (bpf_program__set_attach_target(skel->progs.on_entry, prog->fd, prog->name) ||
 	    bpf_program__set_attach_target(skel->progs.on_return, prog->fd, prog->name))
 		return loader_error(errno, "find a BPF program's entry");
-	TRY(meter_open(&watch->meter, plan, SOURCE_BPF_PROGS, program_of(skel), 1));
+	TRY(meter_open(&watch->meter, plan, &target_progs, program_of(skel), 1));
 	/* In this order, no run is seen to begin and not to end. */
 	TRY(loader_attach(skel->progs.on_return, &skel->links.on_return));
 	TRY(loader_attach(skel->progs.on_entry, &skel->links.on_entry));
@@ -85,7 +85,7 @@ static void note_reloaded(const struct progs_state *state, const char *name,
 		&readings->notices, NOTICE_PROGRAM_RELOADED,
 		"another BPF program named %s was loaded during the run, and is not counted", name);
 
-	plan_touch_source(state->base.plan, SOURCE_BPF_PROGS, CHARGE_PROGS, notice);
+	plan_touch_users(state->base.plan, METHOD_BPF, &target_progs, notice);
 	vec_for_each(subject, &readings->subjects)
 		if (prog_name_matches(subject->name, name))
 			notice_name_subject(notice, subject);
@@ -97,7 +97,7 @@ static struct error *progs_read(struct backend *base, struct readings *readings)
 
 	for (size_t i = 0; i < state->progs.n; i++) {
 		const struct prog *prog = &state->progs.at[i];
-		size_t subject = readings_subject(readings, SUBJECT_PROG, prog->name, prog->id);
+		size_t subject = readings_subject(readings, &target_progs, prog->name, prog->id);
 
 		TRY(meter_read(&state->watches.at[i].meter, &subject, readings));
 	}
@@ -130,6 +130,10 @@ static void progs_close(struct backend *base)
 }
 
 const struct backend_ops bpf_progs_backend = {
+	.method = METHOD_BPF,
+	.target = &target_progs,
+	.hotplug_loss = HOTPLUG_LOSES_RETURN,
+	.check = bpf_counters_check,
 	.size = sizeof(struct progs_state),
 	.open = progs_open,
 	.read = progs_read,

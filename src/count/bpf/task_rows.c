@@ -12,7 +12,7 @@ static const struct request *request_of(const struct task_rows *rows)
 
 static bool is_command(const struct task_rows *rows)
 {
-	return rows->backend->plan->target == TARGET_COMMAND;
+	return rows->backend->plan->target == &target_command;
 }
 
 struct error *task_rows_open(struct task_rows *rows, const struct backend *backend,
@@ -85,7 +85,7 @@ size_t *task_rows_subjects(struct task_rows *rows, struct readings *readings)
 	vec_for_each(thread, &rows->threads) {
 		thread_refresh(thread);
 		subjects[thread - rows->threads.at] =
-			readings_subject(readings, SUBJECT_THREAD, thread->comm, thread->tid);
+			readings_subject(readings, &target_tasks, thread->comm, thread->tid);
 	}
 	return subjects;
 }

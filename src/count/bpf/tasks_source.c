@@ -39,9 +39,9 @@ static struct error *tasks_open(struct backend *base)
 	struct tasks_bpf *skel = state->skel = loader_open(tasks);
 
 	bpf_program__set_autoload(skel->progs.on_new_task, !base->plan->request->no_inherit);
-	bpf_program__set_autoload(skel->progs.on_exec, base->plan->target == TARGET_COMMAND);
+	bpf_program__set_autoload(skel->progs.on_exec, base->plan->target == &target_command);
 	TRY(task_rows_open(&state->rows, base, skel->maps.wanted_tasks));
-	TRY(meter_open(&state->meter, base->plan, SOURCE_BPF_TASKS, program_of(skel),
+	TRY(meter_open(&state->meter, base->plan, &target_tasks, program_of(skel),
 		       task_rows_nr_owners(&state->rows)));
 	TRY(loader_attach(skel->progs.on_new_task, &skel->links.on_new_task));
 	TRY(loader_attach(skel->progs.on_exec, &skel->links.on_exec));
@@ -103,6 +103,10 @@ static void tasks_close(struct backend *base)
 }
 
 const struct backend_ops bpf_tasks_backend = {
+	.method = METHOD_BPF,
+	.target = &target_tasks,
+	.hotplug_loss = HOTPLUG_REPORTS_LOSS,
+	.check = bpf_counters_check,
 	.size = sizeof(struct tasks_state),
 	.open = tasks_open,
 	.read = tasks_read,

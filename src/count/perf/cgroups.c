@@ -88,8 +88,8 @@ static void mark_late(struct perf_cgroups *self, const struct watched *watched)
 		&self->cgroups->notices, NOTICE_CGROUP_LATE,
 		"a cgroup that was made during the run is counted only from when hstat saw it; --bpf-counters counts it from its start");
 
-	plan_touch_source(self->base.plan, SOURCE_PERF, CHARGE_CGROUPS, notice);
-	notice_name_subject(notice, &(struct subject){ SUBJECT_CGROUP, watched->name });
+	plan_touch_users(self->base.plan, METHOD_PERF, &target_cgroups, notice);
+	notice_name_subject(notice, &(struct subject){ &target_cgroups, watched->name });
 }
 
 static struct error *open_late(struct perf_cgroups *self, const struct indexes *which)
@@ -179,8 +179,8 @@ static struct error *cgroups_service(struct backend *state)
 	scoped(indexes) struct indexes fresh = {};
 
 	if (self->births && !births_take(self->births, &paths))
-		plan_touch_source(
-			state->plan, SOURCE_PERF, CHARGE_CGROUPS,
+		plan_touch_users(
+			state->plan, METHOD_PERF, &target_cgroups,
 			notices_add(
 				&self->cgroups->notices, NOTICE_CGROUP_LATE,
 				"cgroups were made too fast or too many for hstat to see them all"));
@@ -204,11 +204,11 @@ static struct error *cgroups_read(struct backend *state, struct readings *readin
 	TRY(cgroups_rescan(self->cgroups));
 	vec_for_each(watched, &self->watched)
 		TRY(cpu_groups_read(&watched->groups,
-				    readings_subject(readings, SUBJECT_CGROUP, watched->name, 0),
+				    readings_subject(readings, &target_cgroups, watched->name, 0),
 				    readings));
 	follow(self, &fresh);
 	vec_for_each(index, &fresh)
-		readings_subject(readings, SUBJECT_CGROUP, self->watched.at[*index].name, 0);
+		readings_subject(readings, &target_cgroups, self->watched.at[*index].name, 0);
 	TRY(open_late(self, &fresh));
 	cgroups_pass_on(self->cgroups, &readings->notices);
 	return NULL;
@@ -235,6 +235,9 @@ static void cgroups_close(struct backend *state)
 }
 
 const struct backend_ops perf_cgroups_backend = {
+	.method = METHOD_PERF,
+	.target = &target_cgroups,
+	.hotplug_loss = HOTPLUG_LOSES_RETURN,
 	.size = sizeof(struct perf_cgroups),
 	.open = cgroups_open,
 	.read = cgroups_read,

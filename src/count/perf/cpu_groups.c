@@ -70,8 +70,7 @@ struct error *cpu_groups_add(struct cpu_groups *groups, const struct plan *plan,
 	vec_for_each(group, &plan->groups) {
 		const struct counter *leader = group_leader(plan, group);
 
-		if (leader->source != SOURCE_PERF ||
-		    leader->charge != (fd < 0 ? CHARGE_CPUS : CHARGE_CGROUPS) ||
+		if (!counter_uses(leader, METHOD_PERF, fd < 0 ? &target_cpus : &target_cgroups) ||
 		    (leader->cgroup && !str_equal(leader->cgroup, name)) ||
 		    !(contexts & (leader->pmu->kind == PMU_CORE ? CORE_GROUPS : OTHER_GROUPS)))
 			continue;

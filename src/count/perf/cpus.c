@@ -36,6 +36,9 @@ static void cpus_close(struct backend *state)
 }
 
 const struct backend_ops perf_cpus_backend = {
+	.method = METHOD_PERF,
+	.target = &target_cpus,
+	.hotplug_loss = HOTPLUG_LOSES_RETURN,
 	.size = sizeof(struct perf_cpus),
 	.open = cpus_open,
 	.read = cpus_read,

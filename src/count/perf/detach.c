@@ -9,7 +9,7 @@
 static bool can_tell(const struct plan *plan, const struct threads *threads,
 		     const struct thread *thread)
 {
-	if (plan->target == TARGET_EVERY_TASK)
+	if (plan->target == &target_every_task)
 		return false;
 	if (!plan->request->pids.n)
 		return true;
@@ -55,16 +55,16 @@ void detach_watch_report(const struct detach_watch *watch, const struct plan *pl
 
 		if (!task->detached)
 			continue;
-		who = plan->target == TARGET_COMMAND ? str_dup("the command") :
-						       str_fmt("task %d", task->tid);
+		who = plan->target == &target_command ? str_dup("the command") :
+							str_fmt("task %d", task->tid);
 		notice = notices_add(
 			notices, NOTICE_DETACHED,
 			"the kernel stopped counting %s when it ran a setuid, setgid or unreadable program; start hstat as that program's user",
 			who);
-		plan_touch_source(plan, SOURCE_PERF, CHARGE_TASKS, notice);
+		plan_touch_users(plan, METHOD_PERF, &target_tasks, notice);
 		if (plan->request->per_thread)
 			notice_name_subject(notice,
-					    &(struct subject){ SUBJECT_THREAD, .id = task->tid });
+					    &(struct subject){ &target_tasks, .id = task->tid });
 	}
 }
 

@@ -22,7 +22,7 @@
 
 static bool is_ours(const struct counter *leader)
 {
-	return leader->source == SOURCE_PERF && leader->charge == CHARGE_TASKS;
+	return leader->method == METHOD_PERF && leader->target == &target_tasks;
 }
 
 static const struct counter *clock_at(const struct timing *timing, size_t pmu)

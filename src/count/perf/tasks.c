@@ -60,11 +60,11 @@ static struct error *attach_thread(struct perf_tasks *self, size_t i)
 	const struct plan *plan = self->base.plan;
 	struct error *err;
 
-	if (plan->target == TARGET_COMMAND)
+	if (plan->target == &target_command)
 		return task_groups_open(&self->groups[i], &self->timing, self->threads.at[i].tid,
 					true);
 	err = open_whole(&self->groups[i], &self->timing, self->threads.at[i].tid);
-	if (err && err->errnum == EACCES && plan->target == TARGET_EVERY_TASK) {
+	if (err && err->errnum == EACCES && plan->target == &target_every_task) {
 		if (++self->nr_refused == self->threads.n)
 			return err;
 	} else if (!err || err->errnum != ESRCH) {
@@ -140,7 +140,7 @@ static struct error *tasks_read(struct backend *state, struct readings *readings
 
 		if (state->plan->request->per_thread && task_groups_descriptors(&self->groups[i])) {
 			thread_refresh(thread);
-			subject = readings_subject(readings, SUBJECT_THREAD, thread->comm,
+			subject = readings_subject(readings, &target_tasks, thread->comm,
 						   thread->tid);
 		}
 		TRY(task_groups_read(&self->groups[i], &self->timing, subject, readings));
@@ -148,8 +148,8 @@ static struct error *tasks_read(struct backend *state, struct readings *readings
 	detach_watch_look(&self->detach);
 	detach_watch_report(&self->detach, state->plan, &readings->notices);
 	if (self->nr_unsure)
-		plan_touch_source(
-			state->plan, SOURCE_PERF, CHARGE_TASKS,
+		plan_touch_users(
+			state->plan, METHOD_PERF, &target_tasks,
 			notices_add(
 				&readings->notices, NOTICE_THREADS_MISSED,
 				"threads kept starting while hstat attached, and %zu of them may not "
@@ -163,6 +163,8 @@ static struct error *tasks_read(struct backend *state, struct readings *readings
 }
 
 const struct backend_ops perf_tasks_backend = {
+	.method = METHOD_PERF,
+	.target = &target_tasks,
 	.size = sizeof(struct perf_tasks),
 	.open = tasks_open,
 	.read = tasks_read,
