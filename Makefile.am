@@ -33,6 +33,7 @@ include bpf/Makemodule.am
 include src/count/Makemodule.am
 include src/count/bpf/Makemodule.am
 include src/report/Makemodule.am
+include src/measure/Makemodule.am
 include src/output/Makemodule.am
 include src/run/Makemodule.am
 include src/compare/Makemodule.am

@@ -299,7 +299,7 @@ static struct error *count_and_judge(struct session *session, int *status)
 	scoped(comparison) struct comparison *comparison = NULL;
 
 	TRY(contest_warm_up(contest, session->options->warmup, status));
-	TRY(relay_run(contest->plan, &ordinary, status));
+	TRY(relay_run(contest->measure, &ordinary, status));
 	if (!keeps_runs)
 		return NULL;
 	if (session->first_failure) {
@@ -317,13 +317,13 @@ static struct error *count_and_judge(struct session *session, int *status)
 	return conclude(session, comparison, status);
 }
 
-struct error *compare_main(const struct compare_options *options, struct plan *plan,
+struct error *compare_main(const struct compare_options *options, struct measure *measure,
 			   const struct run_options *run_options,
 			   const struct output_options *output_options, bool strict, int *status)
 {
 	scoped(session) struct session session = {
 		.options = options,
-		.contest = { plan, run_options, output_options, strict },
+		.contest = { measure, measure_plan(measure), run_options, output_options, strict },
 	};
 
 	TRY(prepare(&session));

@@ -31,7 +31,8 @@ static inline bool compare_wanted(const struct compare_options *options)
 }
 
 /* Takes the place of relay_run() if compare_wanted(), and sets @status as that does. */
-must_check struct error *compare_main(const struct compare_options *options, struct plan *plan,
+must_check struct error *compare_main(const struct compare_options *options,
+				      struct measure *measure,
 				      const struct run_options *run_options,
 				      const struct output_options *output_options, bool strict,
 				      int *status);

@@ -128,7 +128,7 @@ static struct error *take_turn(struct contest *contest, size_t index, bool count
 	/* What a controller says is meant for the runs that count. */
 	if (!counts)
 		options.control = NULL;
-	err = run(contest->plan, &options, &listener, &result);
+	err = run(contest->measure, &options, &listener, &result);
 	if (!err || result.not_started)
 		*status = result.exit_status;
 	TRY(err);

@@ -13,7 +13,8 @@ struct entrant {
 };
 
 struct contest {
-	struct plan *plan;
+	struct measure *measure;
+	const struct plan *plan;
 	const struct run_options *run;
 	const struct output_options *output;
 	bool strict;

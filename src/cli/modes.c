@@ -5,7 +5,7 @@
 
 #include "cli/relay.h"
 #include "cli/setup.h"
-#include "count/counters.h"
+#include "count/probe.h"
 #include "count/refusal.h"
 #include "count/backend.h"
 #include "output/self_test.h"
@@ -14,24 +14,10 @@
 #include "util/exit.h"
 #include "util/lookup.h"
 
-static struct error *explain(const struct invocation *invocation, struct plan *plan)
+static struct error *explain(const struct invocation *invocation, struct measure *measure)
 {
-	bool wants_bpf = false;
-
-	vec_for_each(counter, &plan->counters)
-		wants_bpf |= counter_needs_bpf(counter);
-
-	struct error *why_not = wants_bpf ? bpf_counters_check() : NULL;
-
-	/* These have nothing to fall back on. */
-	if (why_not &&
-	    (plan_uses(plan, METHOD_BPF, &target_progs) || plan_uses(plan, METHOD_OFF_CPU, NULL)))
-		return error_prefix(why_not, "%s needs BPF",
-				    plan->request->progs ? "-b" : "--off-cpu");
-	if (why_not)
-		plan_fall_back(plan, why_not->cause);
-	error_free(why_not);
-	return output_explain(&invocation->output, plan);
+	TRY(measure_rehearse(measure));
+	return output_explain(&invocation->output, measure_plan(measure));
 }
 
 /* A copy, since hotplug replaces the PMU's own set. */
@@ -48,25 +34,26 @@ static struct error *cpus_of_type(const struct machine *machine, const char *nam
 	return NULL;
 }
 
-static struct error *use_plan(const struct invocation *invocation, struct plan *plan, int *status)
+static struct error *use_setup(const struct invocation *invocation, const struct setup *setup,
+			       int *status)
 {
 	scoped(cpuset) struct cpuset *pin = NULL;
 	struct run_options options = invocation->run;
 
 	if (invocation->pin)
-		TRY(error_prefix(cpus_of_type(plan->machine, invocation->pin, &pin), "--pin"));
+		TRY(error_prefix(cpus_of_type(setup->machine, invocation->pin, &pin), "--pin"));
 	options.pin = pin;
 	if (invocation->mode == MODE_EXPLAIN)
-		return explain(invocation, plan);
+		return explain(invocation, setup->measure);
 	if (compare_wanted(&invocation->compare))
-		return compare_main(&invocation->compare, plan, &options, &invocation->output,
-				    invocation->strict, status);
+		return compare_main(&invocation->compare, setup->measure, &options,
+				    &invocation->output, invocation->strict, status);
 
 	const struct relay_options relay = { .run = &options,
 					     .output = &invocation->output,
 					     .strict = invocation->strict };
 
-	return relay_run(plan, &relay, status);
+	return relay_run(setup->measure, &relay, status);
 }
 
 static struct error *plan_and_use(const struct invocation *invocation, int *status)
@@ -76,9 +63,9 @@ static struct error *plan_and_use(const struct invocation *invocation, int *stat
 				    setup_init_dry(&setup, &invocation->what) :
 				    setup_init(&setup, &invocation->what);
 
-	err = err ?: use_plan(invocation, setup.plan, status);
+	err = err ?: use_setup(invocation, &setup, status);
 	/* Whatever opened the file that was one too many, it is the counters that took the rest. */
-	return refusal_explain_files(err, setup.plan);
+	return refusal_explain_files(err, setup.measure ? measure_plan(setup.measure) : NULL);
 }
 
 /* Several globs may match one entry. */

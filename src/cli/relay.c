@@ -54,12 +54,12 @@ static struct error *on_each_run(void *context, const struct report *report)
 	return relay->options->each_run(relay->options->context, report);
 }
 
-struct error *relay_run(struct plan *plan, const struct relay_options *options, int *status)
+struct error *relay_run(struct measure *measure, const struct relay_options *options, int *status)
 {
 	bool silent_for_long = options->run->repeat > 1 && !options->run->interval_ns;
 	struct relay relay = {
 		.options = options,
-		.plan = plan,
+		.plan = measure_plan(measure),
 		.progress = progress_start(silent_for_long && !options->output->quiet),
 	};
 	const struct run_listener listener = {
@@ -73,7 +73,7 @@ struct error *relay_run(struct plan *plan, const struct relay_options *options, 
 
 	TRY(output_open(options->output, &relay.output));
 
-	struct error *err = run(plan, options->run, &listener, &result);
+	struct error *err = run(measure, options->run, &listener, &result);
 
 	progress_clear(&relay.progress);
 	err = error_first(err, output_close(relay.output));

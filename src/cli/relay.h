@@ -18,5 +18,5 @@ struct relay_options {
  * Open the output, run, and close it. Sets @status to hstat's exit status, but leaves it alone
  * with an error that has no status of its own.
  */
-must_check struct error *relay_run(struct plan *plan, const struct relay_options *options,
+must_check struct error *relay_run(struct measure *measure, const struct relay_options *options,
 				   int *status);

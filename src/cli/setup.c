@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/setup.h"
 
-#include "count/counters.h"
+#include "count/probe.h"
 #include "run/file_limit.h"
 
 /* NULL for this machine's. */
@@ -17,39 +17,41 @@ struct error *machine_from_environment(struct machine **ret)
 	return machine_new(other_sysfs(), ret);
 }
 
-static struct error *make_plan(struct setup *setup, const struct request_options *options,
-			       const struct probe *probe)
+static struct error *make_measure(struct setup *setup, const struct request_options *options,
+				  bool untried)
 {
-	TRY(machine_from_environment(&setup->machine));
+	scoped(notices) struct notices notices = {};
 
+	TRY(machine_from_environment(&setup->machine));
+	vec_for_each(warning, &options->warnings)
+		notices_add(&notices, NOTICE_OPTION, "%s", *warning);
+	if (untried)
+		notices_add(&notices, NOTICE_UNTRIED,
+			    "HSTAT_SYSFS is set, so no event was tried on the kernel");
+
+	const struct platform platform = { setup->machine,
+					   untried ? &trusting_probe : &kernel_probe,
+					   kernel_backends };
 	/* Trying a group takes a descriptor for each member. The command needs the old limit. */
 	struct rlimit files = file_limit_lift();
-	struct error *err = plan_new(&options->request, setup->machine, probe, &setup->plan);
+	struct error *err = measure_new(&options->request, &platform, &notices, &setup->measure);
 
 	setrlimit(RLIMIT_NOFILE, &files);
-	TRY(err);
-	vec_for_each(warning, &options->warnings)
-		notices_add(&setup->plan->notices, NOTICE_OPTION, "%s", *warning);
-	return NULL;
+	return err;
 }
 
 struct error *setup_init(struct setup *setup, const struct request_options *options)
 {
-	return make_plan(setup, options, &kernel_probe);
+	return make_measure(setup, options, false);
 }
 
 struct error *setup_init_dry(struct setup *setup, const struct request_options *options)
 {
-	if (!other_sysfs())
-		return setup_init(setup, options);
-	TRY(make_plan(setup, options, &trusting_probe));
-	notices_add(&setup->plan->notices, NOTICE_UNTRIED,
-		    "HSTAT_SYSFS is set, so no event was tried on the kernel");
-	return NULL;
+	return make_measure(setup, options, other_sysfs());
 }
 
 void setup_deinit(struct setup *setup)
 {
-	plan_free(setup->plan);
+	measure_free(setup->measure);
 	machine_free(setup->machine);
 }

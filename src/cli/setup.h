@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* setup.h: from the options to this machine and a plan for it. */
+/* setup.h: from the options to this machine and a measurement on it. */
 #pragma once
 
 #include "cli/request_options.h"
-#include "plan/plan.h"
+#include "measure/measure.h"
 
 /* This machine, or the one under HSTAT_SYSFS. */
 must_check struct error *machine_from_environment(struct machine **ret);
 
-/* A plan with the machine that it is for. All zero is empty. */
+/* A measurement with the machine that it is for. All zero is empty. */
 struct setup {
 	struct machine *machine;
-	struct plan *plan; /* its warnings include those about the options */
+	struct measure *measure; /* Its plan's notices include those about the options. */
 };
 
 /* @options must outlive @setup, which needs setup_deinit() after a failure too. */

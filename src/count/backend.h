@@ -13,6 +13,7 @@
 
 /* Each back end's own state starts with this. */
 struct backend {
+	const struct backend_ops *ops;
 	const struct plan *plan;
 	pid_t command; /* forked and waiting to exec, or 0 */
 	int wakeup_fd; /* readable when service() has work; -1 for none */

@@ -175,3 +175,25 @@ void crosscheck_readings(struct crosscheck *check, struct readings *readings, si
 			check_task_time(check, methods[i], seen_ns, &readings->notices);
 	}
 }
+
+void crosscheck_pin(const struct plan *plan, const struct cpuset *pin, struct readings *readings)
+{
+	if (plan->target != &target_command)
+		return;
+	vec_for_each(reading, &readings->values) {
+		const struct counter *counter = &plan->counters.at[reading->counter];
+
+		if (!counter->clock || !reading->enabled_ns)
+			continue;
+
+		scoped(cpuset) struct cpuset *allowed = cpuset_and(counter->cpus, pin);
+
+		if (!cpuset_count(allowed))
+			plan_touch_all(
+				plan,
+				notices_add(
+					&readings->notices, NOTICE_WRONG_CORE_TYPE,
+					"the command changed its own affinity, and ran on %s though it was pinned elsewhere",
+					counter->pmu->name));
+	}
+}

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The plan's questions, put to the running kernel. */
 #include <errno.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 
-#include "count/counters.h"
+#include "count/probe.h"
 #include "count/refusal.h"
 #include "count/backend.h"
 #include "util/file.h"

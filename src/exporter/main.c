@@ -7,9 +7,9 @@
 #include <sys/timerfd.h>
 
 #include "cli/setup.h"
-#include "exporter/collector.h"
 #include "exporter/http.h"
 #include "exporter/listener.h"
+#include "output/output.h"
 #include "run/file_limit.h"
 #include "run/run.h"
 #include "util/exit.h"
@@ -19,11 +19,17 @@
 #define DEFAULT_REFRESH_S 5
 #define DEFAULT_CLIENT_TIMEOUT_S 10
 #define DAY_S (24 * 60 * 60)
+#define REMEMBERED_WARNINGS 1024
 
 struct options {
 	struct request_options counting;
 	const char *address;
 	int refresh_s, forget_s, client_timeout_s;
+};
+
+struct exporter {
+	struct measure *measure;
+	struct strings told; /* warnings */
 };
 
 enum {
@@ -60,11 +66,54 @@ static struct error *apply(void *input, int key, const char *arg)
 	}
 }
 
-static void warn(const char *text)
+static void drop_exporter(struct exporter *exporter)
 {
-	scoped_mem char *safe = str_printable(text);
+	strings_deinit(&exporter->told);
+}
 
-	fprintf(stderr, PROGRAM ": warning: %s\n", safe);
+/* Each is told once. Some name a cgroup, so the memory of them must not grow for ever. */
+static void warn(struct exporter *exporter, const struct notices *notices)
+{
+	vec_for_each(notice, notices) {
+		if (strings_has(&exporter->told, notice->text))
+			continue;
+		if (exporter->told.n == REMEMBERED_WARNINGS)
+			strings_deinit(&exporter->told);
+		vec_push(&exporter->told, str_dup(notice->text));
+
+		scoped_mem char *safe = str_printable(notice->text);
+
+		fprintf(stderr, PROGRAM ": warning: %s\n", safe);
+	}
+}
+
+/* Add what was counted since the last call, find new cgroups, and drop those long gone. */
+static struct error *refresh(struct exporter *exporter)
+{
+	TRY(measure_read(exporter->measure, NULL));
+	warn(exporter, &measure_plan(exporter->measure)->notices);
+	warn(exporter, measure_notices(exporter->measure));
+	return NULL;
+}
+
+static struct error *start(struct exporter *exporter, struct measure *measure, uint64_t forget_ns)
+{
+	exporter->measure = measure;
+	measure_keep(measure, (struct keep){ .run = true, .forget_ns = forget_ns });
+	TRY(measure_open(measure, 0, NULL));
+	TRY(measure_enable(measure, NULL, true));
+	return refresh(exporter);
+}
+
+static struct error *make_page(void *context, size_t *len, char **ret)
+{
+	struct exporter *exporter = context;
+	scoped(report) struct report *report = NULL;
+
+	TRY(refresh(exporter));
+	report = measure_report(exporter->measure, SPAN_RUN);
+	*ret = prometheus_text(report, len);
+	return NULL;
 }
 
 /* From here on, a signal to stop waits its turn in the loop. */
@@ -91,7 +140,7 @@ static struct error *open_timer(int period_s, int *ret)
 	return NULL;
 }
 
-static struct error *loop(struct collector *collector, struct http *http, int signals, int timer)
+static struct error *loop(struct exporter *exporter, struct http *http, int signals, int timer)
 {
 	enum {
 		SIGNALS,
@@ -103,7 +152,7 @@ static struct error *loop(struct collector *collector, struct http *http, int si
 	for (;;) {
 		struct pollfd fds[] = {
 			[SIGNALS] = { signals, POLLIN, 0 },
-			[COUNTERS] = { counters_fd(collector->counters), POLLIN, 0 },
+			[COUNTERS] = { measure_fd(exporter->measure), POLLIN, 0 },
 			[TIMER] = { timer, POLLIN, 0 },
 			[HTTP] = { http_fd(http), POLLIN, 0 },
 		};
@@ -114,9 +163,9 @@ static struct error *loop(struct collector *collector, struct http *http, int si
 		if (fds[SIGNALS].revents)
 			return NULL;
 		if (fds[COUNTERS].revents)
-			TRY(counters_service(collector->counters));
+			TRY(measure_service(exporter->measure));
 		if (fds[TIMER].revents && read(timer, &expiries, sizeof(expiries)) > 0)
-			TRY(collector_refresh(collector));
+			TRY(refresh(exporter));
 		TRY(http_service(http));
 	}
 }
@@ -124,10 +173,8 @@ static struct error *loop(struct collector *collector, struct http *http, int si
 static struct error *serve(const struct options *options)
 {
 	scoped(setup) struct setup setup = { 0 };
-	scoped(collector) struct collector collector = { .forget_ns = options->forget_s * NS_PER_S,
-							 .warn = warn };
-	const struct http_options serving = { options->client_timeout_s, collector_page,
-					      &collector };
+	scoped(exporter) struct exporter exporter = {};
+	const struct http_options serving = { options->client_timeout_s, make_page, &exporter };
 	scoped_fd int signals = -1, timer = -1, listener = -1;
 	scoped(http) struct http *http = NULL;
 	scoped_mem char *address = NULL;
@@ -138,10 +185,10 @@ static struct error *serve(const struct options *options)
 	TRY(listener_open(options->address, &listener));
 	address = listener_address(listener);
 	TRY(setup_init(&setup, &options->counting));
-	TRY(collector_open(&collector, setup.plan));
+	TRY(start(&exporter, setup.measure, options->forget_s * NS_PER_S));
 	TRY(http_open(&serving, take_fd(&listener), &http));
 	fprintf(stderr, PROGRAM ": serving http://%s/metrics\n", address);
-	return loop(&collector, http, signals, timer);
+	return loop(&exporter, http, signals, timer);
 }
 
 static struct error *parse_and_serve(struct options *options, int argc, char **argv)

@@ -56,5 +56,6 @@ const struct target target_progs = {
 	.bpf = BPF_ALWAYS,
 	.subject_key = "prog",
 	.id_key = "prog_id",
+	.option = "-b",
 	.has_runs = true,
 };

@@ -27,6 +27,7 @@ struct target {
 	const char *subject_key; /* for a subject's name in JSON, CSV and Prometheus; or NULL */
 	const char *id_key;	 /* for its number; NULL if its name alone identifies it */
 	const char *opened_for;	 /* "task", if each has descriptors of its own without BPF */
+	const char *option;	 /* with BPF_ALWAYS: the option that an error names */
 	bool has_runs;		 /* Its subjects are entered and left, and that is counted. */
 };
 

@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <sys/timerfd.h>
 
-#include "count/counters.h"
 #include "run/runner.h"
 #include "run/targets.h"
 #include "util/exit.h"
@@ -21,11 +20,9 @@ struct lap {
 	const struct run_options *options;
 	enum phase phase;
 	struct child command;
-	struct counters *counters;
 	struct targets targets;
-	int delay;		 /* a timer, until -D is over or cancelled; else -1 */
-	int timer;		 /* ends each interval, or the timeout */
-	uint64_t since_start_ns; /* what the readings have covered */
+	int delay; /* a timer, until -D is over or cancelled; else -1 */
+	int timer; /* ends each interval, or the timeout */
 	uint64_t nr_intervals;
 	bool was_enabled, lost_ack;
 	const char *why_idle; /* once the run is over, if it never enabled an event */
@@ -54,7 +51,7 @@ static struct error *set_enabled(struct lap *lap, const char *event, bool on)
 {
 	const struct run_options *options = lap->options;
 
-	TRY(counters_enable(lap->counters, event, on));
+	TRY(measure_enable(lap->runner->measure, event, on));
 	lap->was_enabled |= on;
 	if (!event)
 		drop_fd(&lap->delay);
@@ -70,83 +67,32 @@ static void announce(const struct lap *lap, bool on)
 	runner_notice(lap->runner, "Events %s", on ? "enabled" : "disabled");
 }
 
-static struct error *report_interval(struct lap *lap, const struct readings *readings)
+static struct error *report_interval(struct lap *lap)
 {
 	struct runner *runner = lap->runner;
-	scoped(tally) struct tally *alone = NULL;
+	scoped(report) struct report *report = runner_report(
+		runner, lap->options->cumulative ? SPAN_RUN : SPAN_LAST_READ, REPORT_INTERVAL);
 
-	if (!lap->options->cumulative) {
-		alone = tally_new(runner->plan);
-		tally_add(alone, readings);
-	}
-
-	scoped(report) struct report *report =
-		runner_report(runner, alone ?: runner->tally, REPORT_INTERVAL);
-
-	lap->since_start_ns += readings->elapsed_ns;
-	report->since_start_ns = lap->since_start_ns;
+	report->since_start_ns = measure_elapsed_ns(runner->measure);
 	return runner_deliver(runner, report);
 }
 
-/* Sums that nobody will read are not kept: they would grow with each new thread and cgroup. */
-static struct error *record_interval(struct lap *lap, const struct readings *readings)
+static struct error *take_readings(struct lap *lap)
 {
-	struct runner *runner = lap->runner;
-	bool needs_totals = lap->options->summary || runner->listener->each_run;
+	struct measure *measure = lap->runner->measure;
+	scoped(notices) struct notices notices = {};
 
-	if (needs_totals || lap->options->cumulative)
-		tally_add(runner->tally, readings);
-	if (runner->means)
-		tally_add(runner->means, readings);
-	TRY(report_interval(lap, readings));
-	if (lap->options->cumulative && !needs_totals)
-		tally_forget(runner->tally, RUN_FORGET_NS);
-	return NULL;
-}
-
-/* A command may change its own affinity, and so leave the core type that it was pinned to. */
-static void check_pin(const struct lap *lap, struct readings *readings)
-{
-	const struct plan *plan = lap->runner->plan;
-
-	vec_for_each(reading, &readings->values) {
-		const struct counter *counter = &plan->counters.at[reading->counter];
-
-		if (!counter->clock || !reading->enabled_ns)
-			continue;
-
-		scoped(cpuset) struct cpuset *allowed =
-			cpuset_and(counter->cpus, lap->options->pin);
-
-		if (!cpuset_count(allowed))
-			plan_touch_all(
-				plan,
-				notices_add(
-					&readings->notices, NOTICE_WRONG_CORE_TYPE,
-					"the command changed its own affinity, and ran on %s though it was pinned elsewhere",
-					counter->pmu->name));
-	}
-}
-
-static struct error *take_readings(struct lap *lap, struct readings *readings)
-{
-	const struct plan *plan = lap->runner->plan;
-
-	TRY(counters_read(lap->counters, readings));
-	if (lap->options->pin && plan->target == &target_command)
-		check_pin(lap, readings);
 	if (lap->why_idle)
-		plan_touch_all(plan, notices_add(&readings->notices, NOTICE_NEVER_ENABLED,
-						 "a run counted nothing: %s", lap->why_idle));
-	return NULL;
+		plan_touch_all(measure_plan(measure),
+			       notices_add(&notices, NOTICE_NEVER_ENABLED,
+					   "a run counted nothing: %s", lap->why_idle));
+	return measure_read(measure, &notices);
 }
 
 static struct error *end_interval(struct lap *lap)
 {
-	scoped(readings) struct readings readings = { 0 };
-
-	TRY(take_readings(lap, &readings));
-	return record_interval(lap, &readings);
+	TRY(take_readings(lap));
+	return report_interval(lap);
 }
 
 /* Call it before the last reading, so that its report has the notice. */
@@ -200,7 +146,7 @@ static struct error *end_delay(struct lap *lap)
 
 static void list_counters(const struct lap *lap)
 {
-	vec_for_each(counter, &lap->runner->plan->counters)
+	vec_for_each(counter, &measure_plan(lap->runner->measure)->counters)
 		if (!counter->hidden)
 			runner_notice(lap->runner, "%s", counter->label);
 }
@@ -245,8 +191,8 @@ static bool is_over(struct lap *lap)
 
 	if (lap->options->command)
 		return runner->leave_command || child_has_ended(&lap->command);
-	return runner->stop_signal ||
-	       (runner->plan->target == &target_tasks && targets_gone(&lap->targets));
+	return runner->stop_signal || (measure_plan(runner->measure)->target == &target_tasks &&
+				       targets_gone(&lap->targets));
 }
 
 static struct error *poll_once(struct lap *lap)
@@ -262,7 +208,7 @@ static struct error *poll_once(struct lap *lap)
 	struct pollfd fds[] = {
 		[SIGNALS] = { lap->runner->process.signal_fd, POLLIN, 0 },
 		[TARGETS] = { targets_fd(&lap->targets), POLLIN, 0 },
-		[COUNTERS] = { counters_fd(lap->counters), POLLIN, 0 },
+		[COUNTERS] = { measure_fd(lap->runner->measure), POLLIN, 0 },
 		[CONTROL] = { control_fd(lap->runner->control), POLLIN, 0 },
 		[DELAY] = { lap->delay, POLLIN, 0 },
 		[TIMER] = { lap->timer, POLLIN, 0 },
@@ -273,7 +219,7 @@ static struct error *poll_once(struct lap *lap)
 	if (fds[SIGNALS].revents)
 		runner_take_signals(lap->runner, &lap->command);
 	if (fds[COUNTERS].revents)
-		TRY(counters_service(lap->counters));
+		TRY(measure_service(lap->runner->measure));
 	if (fds[CONTROL].revents)
 		TRY(on_control(lap));
 	if (fds[DELAY].revents && lap->delay >= 0 && !is_over(lap))
@@ -287,7 +233,8 @@ static struct error *poll_until_over(struct lap *lap)
 	while (lap->phase <= PHASE_COUNTING && !is_over(lap))
 		TRY(poll_once(lap));
 	note_if_idle(lap);
-	return lap->phase == PHASE_DELAYED ? counters_enable(lap->counters, NULL, false) : NULL;
+	return lap->phase == PHASE_DELAYED ? measure_enable(lap->runner->measure, NULL, false) :
+					     NULL;
 }
 
 static struct error *await_command(struct lap *lap)
@@ -300,11 +247,14 @@ static struct error *await_command(struct lap *lap)
 	struct ending ending = runner_wait(runner, &lap->command);
 
 	runner->exit_status = ending.status;
-	runner->has_exit_status = true;
-	runner->failed = ending.status && lap->phase != PHASE_TIMED_OUT;
+	if (ending.errnum)
+		runner->command = COMMAND_NOT_STARTED;
+	else if (ending.status && lap->phase != PHASE_TIMED_OUT)
+		runner->command = COMMAND_FAILED;
+	else
+		runner->command = COMMAND_ENDED;
 	if (ending.signal)
 		runner_notice(runner, "%s: %s", lap->command.name, strsignal(ending.signal));
-	runner->not_started = ending.errnum;
 	return child_exec_error(&lap->command, ending);
 }
 
@@ -319,8 +269,8 @@ static struct error *open_lap(struct lap *lap)
 	if (options->command)
 		TRY(child_hold(&lap->command, &command, &runner->process));
 	else
-		TRY(targets_init(&lap->targets, runner->plan->request));
-	return counters_open(runner->plan, lap->command.pid, &lap->counters);
+		TRY(targets_init(&lap->targets, measure_plan(runner->measure)->request));
+	return measure_open(runner->measure, lap->command.pid, options->pin);
 }
 
 static struct error *start_lap(struct lap *lap)
@@ -337,33 +287,23 @@ static struct error *start_lap(struct lap *lap)
 	return options->command ? child_release(&lap->command) : NULL;
 }
 
-static void record_run(struct runner *runner, const struct readings *readings)
-{
-	/* A part of a run would falsify the means of whole ones. */
-	if (runner->means && runner->stop_signal && runner->nr_runs)
-		return;
-	tally_add(runner->tally, readings);
-	if (runner->means)
-		tally_add(runner->means, readings);
-	runner->nr_runs++;
-}
-
 static struct error *finish_lap(struct lap *lap)
 {
-	scoped(readings) struct readings readings = { 0 };
+	struct runner *runner = lap->runner;
 
 	if (lap->phase != PHASE_ALL_SHOWN)
-		TRY(take_readings(lap, &readings));
-	counters_close(take_ptr(&lap->counters));
+		TRY(take_readings(lap));
+	measure_close(runner->measure);
 	if (lap->phase == PHASE_TIMED_OUT)
 		child_signal(&lap->command, SIGTERM);
 	TRY(await_command(lap));
-	if (!lap->options->interval_ns) {
-		record_run(lap->runner, &readings);
+	/* A part of a run would falsify the means of whole ones, but intervals have been shown. */
+	if (!lap->options->interval_ns && runner->has_means && runner->stop_signal &&
+	    runner->nr_runs)
 		return NULL;
-	}
-	lap->runner->nr_runs++;
-	return lap->phase == PHASE_ALL_SHOWN ? NULL : record_interval(lap, &readings);
+	runner->nr_runs++;
+	return !lap->options->interval_ns || lap->phase == PHASE_ALL_SHOWN ? NULL :
+									     report_interval(lap);
 }
 
 static struct error *count_lap(struct lap *lap)
@@ -386,8 +326,7 @@ struct error *lap_run(struct runner *runner)
 	struct lap lap = { .runner = runner, .options = runner->options, .delay = -1, .timer = -1 };
 	struct error *err = count_lap(&lap);
 
-	if (lap.counters)
-		counters_close(lap.counters);
+	measure_close(runner->measure);
 	/* After a failure, leave nothing running that nobody counts or waits for. */
 	if (lap.command.pid) {
 		child_signal(&lap.command, SIGTERM);

@@ -45,20 +45,19 @@ static void note_of_runs(const struct runner *runner)
 			    "stopped early: the means are of %d of %d runs", runner->nr_runs,
 			    runner->options->repeat);
 	if (runner->stop_signal && runner->options->interval_ns)
-		plan_touch_all(runner->plan,
+		plan_touch_all(measure_plan(runner->measure),
 			       notices_add(&notices, NOTICE_CUT_SHORT,
 					   "the means may include a run that was cut short"));
 	if (runner->nr_failed)
 		notices_add(&notices, NOTICE_COMMAND_FAILED, "the command failed in %d of %d runs",
 			    runner->nr_failed, runner->nr_runs);
-	vec_for_each(notice, &notices)
-		tally_notice(runner->means, notice);
+	measure_note_means(runner->measure, &notices);
 }
 
-static struct error *report_totals(const struct runner *runner, const struct tally *tally)
+static struct error *report_totals(const struct runner *runner, enum span span)
 {
 	enum report_kind kind = runner->options->interval_ns ? REPORT_SUMMARY : REPORT_TOTAL;
-	scoped(report) struct report *report = runner_report(runner, tally, kind);
+	scoped(report) struct report *report = runner_report(runner, span, kind);
 
 	return runner_deliver(runner, report);
 }
@@ -67,12 +66,12 @@ static struct error *report_run(const struct runner *runner)
 {
 	const struct run_listener *listener = runner->listener;
 
-	if (!runner->means && reports_totals(runner->options) && listener->report)
-		TRY(report_totals(runner, runner->tally));
+	if (!runner->has_means && reports_totals(runner->options) && listener->report)
+		TRY(report_totals(runner, SPAN_RUN));
 	if (!listener->each_run || (runner->stop_signal && runner->options->command))
 		return NULL;
 
-	scoped(report) struct report *report = runner_report(runner, runner->tally, REPORT_TOTAL);
+	scoped(report) struct report *report = runner_report(runner, SPAN_RUN, REPORT_TOTAL);
 
 	return listener->each_run(listener->context, report);
 }
@@ -80,24 +79,23 @@ static struct error *report_run(const struct runner *runner)
 static struct error *run_once(struct runner *runner)
 {
 	const struct run_options *options = runner->options;
-	scoped(tally) struct tally *tally = tally_new(runner->plan);
 	int runs_before = runner->nr_runs;
 
 	TRY(run_hook(runner, "--pre", options->pre));
 	if (options->sync)
 		sync();
-	runner->tally = tally;
-	runner->has_exit_status = false;
+	runner->command = COMMAND_PENDING;
 
 	TRY(lap_run(runner));
 	if (runner->nr_runs == runs_before)
 		return NULL;
-	if (runner->means)
-		tally_end_run(runner->means);
-	runner->nr_failed += runner->failed;
+	measure_end_run(runner->measure);
+	runner->nr_failed += runner->command == COMMAND_FAILED;
 
 	/* The counts are good even if --post fails. */
-	struct error *err = runner->failed ? NULL : run_hook(runner, "--post", options->post);
+	struct error *err = runner->command == COMMAND_FAILED ?
+				    NULL :
+				    run_hook(runner, "--post", options->post);
 
 	return error_first(err, report_run(runner));
 }
@@ -115,16 +113,29 @@ static struct error *run_all(struct runner *runner)
 	/* Whether the signal fell into a run or between two, the repeats were not finished. */
 	if (more && !err && options->command && !runner->exit_status)
 		runner->exit_status = EXIT_SIGNAL_BASE + runner->stop_signal;
-	if (!runner->means || !runner->nr_runs)
+	if (!runner->has_means || !runner->nr_runs)
 		return err;
 	note_of_runs(runner);
-	return error_first(err, report_totals(runner, runner->means));
+	return error_first(err, report_totals(runner, SPAN_MEANS));
 }
 
-struct error *run(struct plan *plan, const struct run_options *options,
+static struct keep sums_needed(const struct runner *runner)
+{
+	const struct run_options *options = runner->options;
+	bool needs_totals = reports_totals(options) || runner->listener->each_run;
+
+	return (struct keep){ .run = needs_totals || options->cumulative,
+			      .means = runner->has_means,
+			      .forget_ns = needs_totals ? 0 : RUN_FORGET_NS };
+}
+
+struct error *run(struct measure *measure, const struct run_options *options,
 		  const struct run_listener *listener, struct run_result *result)
 {
-	struct runner runner = { .plan = plan, .options = options, .listener = listener };
+	struct runner runner = { .measure = measure,
+				 .options = options,
+				 .listener = listener,
+				 .has_means = options->repeat > 1 && reports_totals(options) };
 
 	*result = (struct run_result){ 0 };
 	TRY(process_open(&runner.process));
@@ -132,17 +143,14 @@ struct error *run(struct plan *plan, const struct run_options *options,
 	struct error *err =
 		options->control ? control_open(options->control, &runner.control) : NULL;
 
-	if (options->repeat > 1 && reports_totals(options))
-		runner.means = tally_new(plan);
+	measure_keep(measure, sums_needed(&runner));
 	err = err ?: run_all(&runner);
-	if (runner.means)
-		tally_free(runner.means);
 	control_close(runner.control);
 
 	int late_signal = process_close(&runner.process);
 
 	result->exit_status = runner.exit_status;
-	result->not_started = runner.not_started;
+	result->not_started = runner.command == COMMAND_NOT_STARTED;
 	result->stop_signal = runner.stop_signal ?: late_signal;
 	return err;
 }

@@ -2,7 +2,7 @@
 /* run.h: counts over time: the command, signals, timers, control and repeats, in one poll loop. */
 #pragma once
 
-#include "report/report.h"
+#include "measure/measure.h"
 #include "util/clock.h"
 
 /* All zero runs once, with no command, until a signal or until the plan's tasks are gone. */
@@ -49,8 +49,8 @@ struct run_result {
 };
 
 /*
- * May be called again with the same plan. Sets @result on failure too. Until it returns it blocks
- * the signals that it handles, SIGPIPE among them, and lifts the soft limit on open files.
+ * May be called again with the same measurement. Sets @result on failure too. Until it returns it
+ * blocks the signals that it handles, SIGPIPE among them, and lifts the soft limit on open files.
  */
-must_check struct error *run(struct plan *plan, const struct run_options *options,
+must_check struct error *run(struct measure *measure, const struct run_options *options,
 			     const struct run_listener *listener, struct run_result *result);

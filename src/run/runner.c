@@ -35,13 +35,12 @@ struct ending runner_wait(struct runner *runner, struct child *child)
 	}
 }
 
-struct report *runner_report(const struct runner *runner, const struct tally *tally,
-			     enum report_kind kind)
+struct report *runner_report(const struct runner *runner, enum span span, enum report_kind kind)
 {
-	struct report *report = report_new(tally);
+	struct report *report = measure_report(runner->measure, span);
 
 	report->kind = kind;
-	report->has_exit_status = runner->has_exit_status;
+	report->has_exit_status = runner->command != COMMAND_PENDING;
 	report->exit_status = runner->exit_status;
 
 	return report;

@@ -6,8 +6,16 @@
 #include "run/control.h"
 #include "run/run.h"
 
+/* What has become of the command of the present run. */
+enum command_state {
+	COMMAND_PENDING, /* It has not been waited for, or there is none. */
+	COMMAND_ENDED,	 /* with status 0, or by --timeout */
+	COMMAND_FAILED,
+	COMMAND_NOT_STARTED,
+};
+
 struct runner {
-	struct plan *plan;
+	struct measure *measure;
 	const struct run_options *options;
 	const struct run_listener *listener;
 	struct process process;
@@ -16,18 +24,15 @@ struct runner {
 	int stop_signal;    /* the first request to stop, or 0 */
 	bool leave_command; /* do not wait for it */
 
-	struct tally *tally; /* of the present run */
-	struct tally *means; /* of all runs, if their means will be reported */
-	int nr_runs;	     /* that have been counted */
-	int nr_failed;	     /* of those, the ones whose command failed */
+	bool has_means; /* The means of the runs will be reported. */
+	int nr_runs;	/* that have been counted */
+	int nr_failed;	/* of those, the ones whose command failed */
 
-	bool has_exit_status;
+	enum command_state command;
 	int exit_status;
-	bool not_started;
-	bool failed; /* the command, of itself: --timeout does not count */
 };
 
-/* lap.c: count one run, from the fork to the reaping, into the tallies. */
+/* lap.c: count one run, from the fork to the reaping. */
 must_check struct error *lap_run(struct runner *runner);
 
 /* Act on the signals that have come. SIGTERM goes on to @child, which may be all zero. */
@@ -37,8 +42,7 @@ void runner_take_signals(struct runner *runner, const struct child *child);
 struct ending runner_wait(struct runner *runner, struct child *child);
 
 /* A report with the runner's part filled in. The caller frees it. */
-struct report *runner_report(const struct runner *runner, const struct tally *tally,
-			     enum report_kind kind);
+struct report *runner_report(const struct runner *runner, enum span span, enum report_kind kind);
 must_check struct error *runner_deliver(const struct runner *runner, const struct report *report);
 
 void runner_notice(const struct runner *runner, const char *fmt, ...) printf_like(2, 3);

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "count/counters.h"
+#include "count/probe.h"
 #include "run/run.h"
 #include "selftest/affinity.h"
 #include "selftest/workload.h"
@@ -140,7 +140,7 @@ static struct error *on_report(void *context, const struct report *report)
 	return NULL;
 }
 
-static struct error *take_sample(struct sample *sample, struct plan *plan,
+static struct error *take_sample(struct sample *sample, struct measure *measure,
 				 const struct route *route, int rounds)
 {
 	scoped(strings) struct strings argv = { 0 };
@@ -150,10 +150,10 @@ static struct error *take_sample(struct sample *sample, struct plan *plan,
 	/* The command inherits this, so that its start counts on the same PMU in every run. */
 	TRY(affinity_move_to(route->at[0]));
 	workload_command(sample->check->worker, rounds, route, &argv);
-	vec_resize(&sample->rows, plan->machine->cores.n + 1);
+	vec_resize(&sample->rows, sample->tester->machine->cores.n + 1);
 
 	struct error *err =
-		run(plan, &(struct run_options){ .command = argv.at }, &listener, &result);
+		run(measure, &(struct run_options){ .command = argv.at }, &listener, &result);
 
 	sample->tester->stop_signal = result.stop_signal;
 	if (!err && (result.exit_status || result.stop_signal))
@@ -238,15 +238,19 @@ static struct error *count_route(struct tester *tester, const struct check *chec
 	const struct request request = { .events = { &option, 1 },
 
 					 .bpf = check->bpf };
-	scoped(plan) struct plan *plan = NULL;
+	const struct platform platform = { tester->machine, &kernel_probe, kernel_backends };
+	scoped(measure) struct measure *measure = NULL;
 	scoped(sample) struct sample without = { .check = check, .tester = tester };
 	scoped(sample) struct sample with = { .check = check, .tester = tester };
 	int rounds = check->multiplexed ? MULTIPLEXED_ROUNDS : ROUNDS;
 
-	TRY(plan_new(&request, tester->machine, &kernel_probe, &plan));
-	TRY(take_sample(&without, plan, route, 1));
+	TRY(measure_new(&request, &platform, NULL, &measure));
+
+	const struct plan *plan = measure_plan(measure);
+
+	TRY(take_sample(&without, measure, route, 1));
 	if (!plan->fallback)
-		TRY(take_sample(&with, plan, route, 1 + rounds));
+		TRY(take_sample(&with, measure, route, 1 + rounds));
 	if (plan->fallback) {
 		skip(tester, check, NULL, plan->fallback);
 		return NULL;

@@ -10,8 +10,8 @@
 #include <stdio.h>
 
 #include "cli/modes.h"
-#include "count/counters.h"
-#include "count/source.h"
+#include "count/probe.h"
+#include "measure/counters.h"
 #include "util/clock.h"
 #include "util/exit.h"
 
@@ -123,25 +123,29 @@ struct error *bpf_counters_check(void)
 	return NULL;
 }
 
+/* The script stands in for all of them. */
+const struct backend_ops *const kernel_backends[] = { NULL };
+
 static bool has_subjects(const struct plan *plan, const struct counter *counter)
 {
-	return counter->charge == CHARGE_TASKS ? plan->request->per_thread :
-						 counter->charge != CHARGE_CPUS;
+	return counter->target == &target_tasks ? plan->request->per_thread :
+						  counter->target != &target_cpus;
 }
 
 static void add_subjects(const struct script *script, struct readings *readings)
 {
-	static const char *const verbs[] = {
-		[SUBJECT_THREAD] = "thread",
-		[SUBJECT_CGROUP] = "cgroup",
-		[SUBJECT_PROG] = "prog",
-	};
+	static const struct target *const targets[] = { &target_tasks, &target_cgroups,
+							&target_progs };
 
-	vec_for_each(statement, script)
-		for (size_t kind = 0; kind < ARRAY_SIZE(verbs); kind++)
-			if (argument(statement, verbs[kind]))
-				readings_subject(readings, kind, argument(statement, verbs[kind]),
+	vec_for_each(statement, script) {
+		for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+			const char *name = argument(statement, targets[i]->subject_key);
+
+			if (name)
+				readings_subject(readings, targets[i], name,
 						 number(setting(statement, "id="), 0));
+		}
+	}
 }
 
 static void add_reading(const struct script *script, const struct counter *counter,
@@ -246,7 +250,8 @@ struct counters {
 	const struct plan *plan;
 };
 
-struct error *counters_open(struct plan *plan, pid_t command, struct counters **ret)
+struct error *counters_open(struct plan *plan, const struct backend_ops *const *backends,
+			    pid_t command, struct counters **ret)
 {
 	*ret = mem_new(1, struct counters);
 	(*ret)->plan = plan;
