@@ -39,23 +39,23 @@ struct core_model {
 };
 
 /* The ways to divide a machine's CPUs. */
-enum level {
-	LEVEL_MACHINE,
-	LEVEL_NODE,
-	LEVEL_SOCKET,
-	LEVEL_DIE,
-	LEVEL_CLUSTER,
-	LEVEL_CACHE,
-	LEVEL_CORE,
-	LEVEL_CPU,
+enum topo_level {
+	TOPO_MACHINE,
+	TOPO_NODE,
+	TOPO_SOCKET,
+	TOPO_DIE,
+	TOPO_CLUSTER,
+	TOPO_CACHE,
+	TOPO_CORE,
+	TOPO_CPU,
 };
 
 /*
  * One unit of a level, with the numbers that perf prints: S0-D0-C2 is a core's socket, die and id.
  * Fields that the level does not use are 0, so equal places have equal bytes.
  */
-struct place {
-	int socket, die; /* from LEVEL_SOCKET and LEVEL_DIE to LEVEL_CORE */
+struct topo_id {
+	int socket, die; /* from TOPO_SOCKET and TOPO_DIE to TOPO_CORE */
 	int cache_level;
 	int id; /* of the node, cluster, cache (its first CPU), core or CPU */
 };
@@ -123,8 +123,8 @@ char *machine_cpu_file(const struct machine *machine, struct cpu cpu, const char
 char *machine_cpuinfo(const struct machine *machine, const char *key);
 
 /*
- * Where an online CPU is. @cache_level is for LEVEL_CACHE; 0 is the CPU's last level, and the id
+ * Where an online CPU is. @cache_level is for TOPO_CACHE; 0 is the CPU's last level, and the id
  * is -1 if the CPU has no such cache.
  */
-struct place machine_place(const struct machine *machine, struct cpu cpu, enum level level,
-			   int cache_level);
+struct topo_id machine_topo_id(const struct machine *machine, struct cpu cpu, enum topo_level level,
+			       int cache_level);

@@ -98,7 +98,7 @@ static int core_id(const struct machine *machine, struct cpu cpu)
 }
 
 static void find_cache(const struct machine *machine, struct cpu cpu, int wanted,
-		       struct place *place)
+		       struct topo_id *place)
 {
 	place->cache_level = wanted;
 	place->id = -1;
@@ -118,29 +118,29 @@ static void find_cache(const struct machine *machine, struct cpu cpu, int wanted
 	}
 }
 
-struct place machine_place(const struct machine *machine, struct cpu cpu, enum level level,
-			   int cache_level)
+struct topo_id machine_topo_id(const struct machine *machine, struct cpu cpu, enum topo_level level,
+			       int cache_level)
 {
-	struct place place = {};
+	struct topo_id place = {};
 
-	if (level >= LEVEL_SOCKET && level <= LEVEL_CORE)
+	if (level >= TOPO_SOCKET && level <= TOPO_CORE)
 		place.socket = sysfs_cpu_number(machine, cpu, "topology/physical_package_id", 0);
-	if (level >= LEVEL_DIE && level <= LEVEL_CORE)
+	if (level >= TOPO_DIE && level <= TOPO_CORE)
 		place.die = die_id(machine, cpu);
 	switch (level) {
-	case LEVEL_NODE:
+	case TOPO_NODE:
 		place.id = node_id(machine, cpu);
 		break;
-	case LEVEL_CLUSTER:
+	case TOPO_CLUSTER:
 		place.id = sysfs_cpu_number(machine, cpu, "topology/cluster_id", 0);
 		break;
-	case LEVEL_CACHE:
+	case TOPO_CACHE:
 		find_cache(machine, cpu, cache_level, &place);
 		break;
-	case LEVEL_CORE:
+	case TOPO_CORE:
 		place.id = core_id(machine, cpu);
 		break;
-	case LEVEL_CPU:
+	case TOPO_CPU:
 		place.id = cpu.nr;
 		break;
 	default:

@@ -5,13 +5,13 @@
 
 #include "util/lookup.h"
 
-static double count_places(const struct machine *machine, enum level level)
+static double count_places(const struct machine *machine, enum topo_level level)
 {
 	scoped(lookup) struct lookup seen = {};
 	size_t count = 0;
 
 	cpuset_for_each(cpu, machine->online) {
-		struct place place = machine_place(machine, cpu, level, 0);
+		struct topo_id place = machine_topo_id(machine, cpu, level, 0);
 
 		count += lookup_add(&seen, &place, sizeof(place), count) == count;
 	}
@@ -25,12 +25,12 @@ static double num_cpus(const struct machine *machine, const struct pmu *core)
 
 static double num_cores(const struct machine *machine, const struct pmu *core)
 {
-	return count_places(machine, LEVEL_CORE);
+	return count_places(machine, TOPO_CORE);
 }
 
 static double num_packages(const struct machine *machine, const struct pmu *core)
 {
-	return count_places(machine, LEVEL_SOCKET);
+	return count_places(machine, TOPO_SOCKET);
 }
 
 static double pmu_cpus(const struct machine *machine, const struct pmu *core)

@@ -29,7 +29,7 @@ enum {
 	KEY_BPF_SHARE,
 	KEY_OFF_CPU,
 	KEY_OFF_CPU_THRESH,
-	KEY_PER, /* plus an enum level */
+	KEY_PER, /* plus an enum topo_level */
 };
 
 static const struct argp_option request_table[] = {
@@ -58,15 +58,15 @@ static const struct argp_option request_table[] = {
 
 	HEADING("Rows:", 5),
 	NO_SWITCH("aggr", 'A', "One row for each CPU and PMU"),
-	NO_SWITCH("merge", KEY_PER + LEVEL_CPU, "The same as -A"),
-	SWITCH("per-core", KEY_PER + LEVEL_CORE, "One row for each core"),
-	OPTIONAL("per-cache", KEY_PER + LEVEL_CACHE, "Ln",
+	NO_SWITCH("merge", KEY_PER + TOPO_CPU, "The same as -A"),
+	SWITCH("per-core", KEY_PER + TOPO_CORE, "One row for each core"),
+	OPTIONAL("per-cache", KEY_PER + TOPO_CACHE, "Ln",
 		 "One row for each cache (default: last level)"),
-	UNLISTED("no-per-cache", (KEY_PER + LEVEL_CACHE) | KEY_NEGATED, NULL),
-	SWITCH("per-cluster", KEY_PER + LEVEL_CLUSTER, "One row for each cluster"),
-	SWITCH("per-die", KEY_PER + LEVEL_DIE, "One row for each die"),
-	SWITCH("per-socket", KEY_PER + LEVEL_SOCKET, "One row for each socket"),
-	SWITCH("per-node", KEY_PER + LEVEL_NODE, "One row for each NUMA node"),
+	UNLISTED("no-per-cache", (KEY_PER + TOPO_CACHE) | KEY_NEGATED, NULL),
+	SWITCH("per-cluster", KEY_PER + TOPO_CLUSTER, "One row for each cluster"),
+	SWITCH("per-die", KEY_PER + TOPO_DIE, "One row for each die"),
+	SWITCH("per-socket", KEY_PER + TOPO_SOCKET, "One row for each socket"),
+	SWITCH("per-node", KEY_PER + TOPO_NODE, "One row for each NUMA node"),
 	SWITCH("hybrid-merge", KEY_HYBRID_MERGE, "One row for all core types: the true total"),
 	FLAG("scale", KEY_SCALE, "Estimate multiplexed counts (default)"),
 	FLAG("no-scale", KEY_SCALE | KEY_NEGATED, "Print multiplexed counts as they were read"),
@@ -90,8 +90,8 @@ static const struct argp_option task_table[] = {
 };
 
 /* Of several levels, the first of these wins. --per-thread yields only to -A. */
-static const enum level level_precedence[] = {
-	LEVEL_CPU, LEVEL_CORE, LEVEL_CACHE, LEVEL_CLUSTER, LEVEL_DIE, LEVEL_SOCKET, LEVEL_NODE,
+static const enum topo_level level_precedence[] = {
+	TOPO_CPU, TOPO_CORE, TOPO_CACHE, TOPO_CLUSTER, TOPO_DIE, TOPO_SOCKET, TOPO_NODE,
 };
 
 static struct error *add_pids(struct pids *pids, const char *list)
@@ -136,11 +136,11 @@ static void add_cgroups(struct request *request, const char *list)
 	vec_push(&request->cgroups, (struct cgroup_option){ list, request->events.n });
 }
 
-static struct error *set_level(struct request_options *options, enum level level, bool on,
+static struct error *set_level(struct request_options *options, enum topo_level level, bool on,
 			       const char *cache)
 {
 	options->levels = on ? options->levels | 1U << level : options->levels & ~(1U << level);
-	if (level == LEVEL_CACHE)
+	if (level == TOPO_CACHE)
 		options->request.cache_level = 0;
 	if (!cache || ((*cache == 'L' || *cache == 'l') &&
 		       str_to_int(cache + 1, 1, CACHE_LEVEL_LIMIT, &options->request.cache_level)))
@@ -212,7 +212,7 @@ static struct error *apply(void *input, int key, const char *arg)
 	case KEY_BPF_SHARE:	 request->bpf_share = arg; break;
 	case KEY_OFF_CPU:	 request->off_cpu = on; break;
 	case KEY_OFF_CPU_THRESH: return set_thresh(request, arg);
-	case 'A':		 return set_level(options, LEVEL_CPU, on, NULL);
+	case 'A':		 return set_level(options, TOPO_CPU, on, NULL);
 	default:		 return set_level(options, (key & ~KEY_NEGATED) - KEY_PER, on, arg);
 	}
 	/* clang-format on */
@@ -236,10 +236,10 @@ static void choose_rows(struct request_options *options)
 	for (size_t i = 0; i < ARRAY_SIZE(level_precedence) && !request->level; i++)
 		if (options->levels & 1U << level_precedence[i])
 			request->level = level_precedence[i];
-	if (request->level == LEVEL_CPU)
+	if (request->level == TOPO_CPU)
 		request->per_thread = false;
 	if (request->per_thread)
-		request->level = LEVEL_MACHINE;
+		request->level = TOPO_MACHINE;
 }
 
 static void choose_target(struct request_options *options, bool has_command)

@@ -9,7 +9,7 @@
 struct request_options {
 	struct request request; /* whole after request_options_finish() */
 	bool all_cpus;
-	unsigned int levels; /* a bit for each enum level that was asked for */
+	unsigned int levels; /* a bit for each enum topo_level that was asked for */
 	struct strings owned, warnings;
 };
 

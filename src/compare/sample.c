@@ -12,9 +12,9 @@
 
 /* These words are in saved files, so they stay as they are whatever the other formats say. */
 static const char *const level_names[] = {
-	[LEVEL_MACHINE] = "machine", [LEVEL_NODE] = "node",	  [LEVEL_SOCKET] = "socket",
-	[LEVEL_DIE] = "die",	     [LEVEL_CLUSTER] = "cluster", [LEVEL_CACHE] = "cache",
-	[LEVEL_CORE] = "core",	     [LEVEL_CPU] = "cpu",
+	[TOPO_MACHINE] = "machine", [TOPO_NODE] = "node",	[TOPO_SOCKET] = "socket",
+	[TOPO_DIE] = "die",	    [TOPO_CLUSTER] = "cluster", [TOPO_CACHE] = "cache",
+	[TOPO_CORE] = "core",	    [TOPO_CPU] = "cpu",
 };
 
 static void facts_add_list(struct facts *facts, const char *name, const struct strings *list)
@@ -139,7 +139,7 @@ static void put(struct side *side, const struct sample *sample)
 	char place[PLACE_NAME_SIZE];
 	struct series *series;
 
-	if (scope && scope->level != LEVEL_MACHINE) {
+	if (scope && scope->level != TOPO_MACHINE) {
 		place_name(scope->level, &scope->place, place);
 		id.place = place;
 	}

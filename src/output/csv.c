@@ -79,16 +79,16 @@ static void end_row(struct row *row)
 static void scope_fields(struct row *row, const struct scope *scope)
 {
 	static const enum column places[] = {
-		[LEVEL_NODE] = COLUMN_node,   [LEVEL_SOCKET] = COLUMN_socket,
-		[LEVEL_DIE] = COLUMN_die,     [LEVEL_CLUSTER] = COLUMN_cluster,
-		[LEVEL_CACHE] = COLUMN_cache, [LEVEL_CORE] = COLUMN_core,
+		[TOPO_NODE] = COLUMN_node,   [TOPO_SOCKET] = COLUMN_socket,
+		[TOPO_DIE] = COLUMN_die,     [TOPO_CLUSTER] = COLUMN_cluster,
+		[TOPO_CACHE] = COLUMN_cache, [TOPO_CORE] = COLUMN_core,
 	};
 	const struct subject *subject = scope->subject;
 	char place[PLACE_NAME_SIZE];
 
-	if (scope->level == LEVEL_CPU) {
+	if (scope->level == TOPO_CPU) {
 		put_u64(field(row, COLUMN_cpu), scope->place.id);
-	} else if (scope->level != LEVEL_MACHINE) {
+	} else if (scope->level != TOPO_MACHINE) {
 		place_name(scope->level, &scope->place, place);
 		text_field(row, places[scope->level], place);
 	}

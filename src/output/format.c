@@ -63,12 +63,12 @@ const char *report_kind_name(enum report_kind kind)
 	return names[kind];
 }
 
-const char *level_name(enum level level)
+const char *level_name(enum topo_level level)
 {
 	static const char *const names[] = {
-		[LEVEL_NODE] = "node",	     [LEVEL_SOCKET] = "socket", [LEVEL_DIE] = "die",
-		[LEVEL_CLUSTER] = "cluster", [LEVEL_CACHE] = "cache",	[LEVEL_CORE] = "core",
-		[LEVEL_CPU] = "cpu",
+		[TOPO_NODE] = "node",	    [TOPO_SOCKET] = "socket", [TOPO_DIE] = "die",
+		[TOPO_CLUSTER] = "cluster", [TOPO_CACHE] = "cache",   [TOPO_CORE] = "core",
+		[TOPO_CPU] = "cpu",
 	};
 
 	return names[level];

@@ -58,8 +58,8 @@ bool tells_runs(const struct section *section, const struct count *count);
 
 /* "total", "interval", "summary". */
 const char *report_kind_name(enum report_kind kind);
-/* "cpu", "core", "socket" and so on; NULL for LEVEL_MACHINE. */
-const char *level_name(enum level level);
+/* "cpu", "core", "socket" and so on; NULL for TOPO_MACHINE. */
+const char *level_name(enum topo_level level);
 /* "sleep", "blocked", "runqueue". */
 const char *wait_kind_name(enum off_cpu_event kind);
 

@@ -48,7 +48,7 @@ static struct claim claim_new(const struct page *page, const struct bound_metric
 	scoped(ratio) struct ratio ratio = ratio_of(bound->formula, 0);
 	struct claim claim = { .bound = bound, .host = &page->plan->counters.at[bound->host] };
 
-	if (page->request->level < LEVEL_CORE)
+	if (page->request->level < TOPO_CORE)
 		claim.pmu = bound->pmu;
 	if (str_after(ratio.text, "of all"))
 		claim.title =

@@ -16,9 +16,9 @@ static void put_scope(struct buffer *out, const struct scope *scope)
 	const struct subject *subject = scope->subject;
 	char place[PLACE_NAME_SIZE];
 
-	if (scope->level == LEVEL_CPU) {
+	if (scope->level == TOPO_CPU) {
 		json_put_u64(out, "cpu", scope->place.id);
-	} else if (scope->level != LEVEL_MACHINE) {
+	} else if (scope->level != TOPO_MACHINE) {
 		place_name(scope->level, &scope->place, place);
 		json_put_string(out, level_name(scope->level), place);
 	}
@@ -38,7 +38,7 @@ static void put_result(const struct page *page, const struct count *count)
 	put_scope(out, scope);
 	if (scope->subject && scope->subject->target->has_runs)
 		json_put_real(out, "runs", count->runs);
-	if (scope->level != LEVEL_MACHINE && scope->level != LEVEL_CPU)
+	if (scope->level != TOPO_MACHINE && scope->level != TOPO_CPU)
 		json_put_u64(out, "nr_cpus", count->nr_cpus);
 	json_put_key(out, "value");
 	if (count->has_value)

@@ -50,7 +50,7 @@ static void put_start(const struct page *page, const struct scope *scope, int nr
 	}
 	if (rows_have_owners(page))
 		end_field(page);
-	if (page->request->level == LEVEL_MACHINE)
+	if (page->request->level == TOPO_MACHINE)
 		return;
 	place_name(scope->level, &scope->place, place);
 	put(page->out, place);

@@ -42,7 +42,7 @@ static void put_place(const struct page *page, const struct scope *scope, int nr
 	char place[PLACE_NAME_SIZE];
 
 	put_key(page->out, level_name(scope->level));
-	if (scope->level == LEVEL_CPU) {
+	if (scope->level == TOPO_CPU) {
 		put_quoted_number(page->out, scope->place.id, 0);
 		return;
 	}
@@ -68,7 +68,7 @@ static void begin_row(const struct page *page, const struct scope *scope, int nr
 
 		put_string(page->out, owner->target->subject_key, id);
 	}
-	if (scope->level != LEVEL_MACHINE)
+	if (scope->level != TOPO_MACHINE)
 		put_place(page, scope, nr_cpus);
 }
 

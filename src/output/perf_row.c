@@ -69,7 +69,7 @@ const struct subject *row_owner(const struct page *page, const struct scope *sco
 
 bool rows_have_cpus(const struct page *page)
 {
-	return page->request->level != LEVEL_MACHINE && page->request->level != LEVEL_CPU;
+	return page->request->level != TOPO_MACHINE && page->request->level != TOPO_CPU;
 }
 
 bool rows_have_cgroups(const struct page *page)
@@ -84,7 +84,7 @@ bool rows_have_noise(const struct page *page)
 
 bool rows_are_merged(const struct page *page)
 {
-	return page->request->hybrid_merge && page->request->level != LEVEL_CPU;
+	return page->request->hybrid_merge && page->request->level != TOPO_CPU;
 }
 
 const char *row_cgroup(const struct scope *scope)

@@ -90,9 +90,9 @@ static char *scope_labels(const struct scope *scope)
 	char place[PLACE_NAME_SIZE];
 	struct buffer labels = {};
 
-	if (scope->level == LEVEL_CPU) {
+	if (scope->level == TOPO_CPU) {
 		put_number_label(&labels, "cpu", scope->place.id);
-	} else if (scope->level != LEVEL_MACHINE) {
+	} else if (scope->level != TOPO_MACHINE) {
 		place_name(scope->level, &scope->place, place);
 		put_label(&labels, level_name(scope->level), place);
 	}

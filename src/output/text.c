@@ -136,7 +136,7 @@ static void put_grid(const struct page *page, struct grid *grid)
 /* Many CPUs or intervals are better seen a line each, but several core types would not fit one. */
 static bool wants_tree(const struct page *page)
 {
-	return page->request->topdown_level && page->request->level < LEVEL_CORE &&
+	return page->request->topdown_level && page->request->level < TOPO_CORE &&
 	       (page->report->kind != REPORT_INTERVAL || machine_is_hybrid(page->plan->machine));
 }
 

@@ -20,8 +20,8 @@ enum {
 };
 
 static const size_t place_widths[] = {
-	[LEVEL_NODE] = 6,   [LEVEL_SOCKET] = 6, [LEVEL_DIE] = 12, [LEVEL_CLUSTER] = 20,
-	[LEVEL_CACHE] = 22, [LEVEL_CORE] = 18,	[LEVEL_CPU] = 6,
+	[TOPO_NODE] = 6,   [TOPO_SOCKET] = 6, [TOPO_DIE] = 12, [TOPO_CLUSTER] = 20,
+	[TOPO_CACHE] = 22, [TOPO_CORE] = 18,  [TOPO_CPU] = 6,
 };
 
 /* Above which percentages a ratio turns yellow, magenta and red. The last row is for all others. */
@@ -81,7 +81,7 @@ void put_row_start(const struct page *page, const struct scope *scope, int nr_cp
 		put_owner(out, owner);
 	else if (rows_have_owners(page))
 		put_repeated(out, ' ', COMM_WIDTH + TID_WIDTH + 2);
-	if (page->request->level == LEVEL_MACHINE)
+	if (page->request->level == TOPO_MACHINE)
 		return;
 	place_name(scope->level, &scope->place, place);
 	put_left(out, place, place_widths[scope->level]);
@@ -96,7 +96,7 @@ void put_row_start(const struct page *page, const struct scope *scope, int nr_cp
 
 void put_row_start_titles(const struct page *page)
 {
-	enum level level = page->request->level;
+	enum topo_level level = page->request->level;
 
 	if (page->report->kind == REPORT_INTERVAL)
 		put_fmt(page->out, "#%*s ", TIME_WIDTH - 1, "time");
@@ -104,7 +104,7 @@ void put_row_start_titles(const struct page *page)
 		put_fmt(page->out, "%*s-%-*s ", COMM_WIDTH, "comm", TID_WIDTH, "pid");
 	else if (rows_have_owners(page))
 		put_fmt(page->out, "%*s-%-*s ", COMM_WIDTH, "prog", TID_WIDTH, "id");
-	if (level != LEVEL_MACHINE)
+	if (level != TOPO_MACHINE)
 		put_fmt(page->out, "%-*s %s", (int)place_widths[level], level_name(level),
 			rows_have_cpus(page) ? "cpus " : "");
 }
@@ -217,7 +217,7 @@ static void put_marks(const struct page *page, const struct line *line)
 
 void put_row(const struct page *page, const struct line *line, size_t unit_width)
 {
-	size_t indent = page->request->level == LEVEL_CPU ? RATIO_INDENT_PER_CPU : RATIO_INDENT;
+	size_t indent = page->request->level == TOPO_CPU ? RATIO_INDENT_PER_CPU : RATIO_INDENT;
 	const struct count *count = line->count;
 	struct buffer *out = page->out;
 	size_t ratio_start;

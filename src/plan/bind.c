@@ -78,7 +78,7 @@ static bool covers_packages(const struct binder *binder, size_t id)
 
 	vec_for_each(index, &binder->of_event[id])
 		cpuset_add_all(cpus, counter_at(binder->planner, *index)->cpus);
-	return plan->request->level <= LEVEL_SOCKET && cpuset_equal(cpus, plan->machine->online);
+	return plan->request->level <= TOPO_SOCKET && cpuset_equal(cpus, plan->machine->online);
 }
 
 /* A metric takes its operands from one scope, so uncore events mix with others only under -a. */

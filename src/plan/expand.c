@@ -17,7 +17,7 @@ static bool is_uncore(const struct pmu *pmu)
 
 static int socket_of(const struct plan *plan, struct cpu cpu)
 {
-	return machine_place(plan->machine, cpu, LEVEL_SOCKET, 0).socket;
+	return machine_topo_id(plan->machine, cpu, TOPO_SOCKET, 0).socket;
 }
 
 static struct cpuset *first_of_each_socket(const struct plan *plan, const struct cpuset *cpus)
@@ -122,7 +122,7 @@ static struct error *add_counter(struct planner *planner, size_t id,
 		return NULL;
 	}
 	counter.label = event_label(counter.event, encoding, plan->machine,
-				    plan->request->level == LEVEL_CPU);
+				    plan->request->level == TOPO_CPU);
 	vec_push(&plan->counters, counter);
 	return planner_settle(planner, &plan->counters.at[plan->counters.n - 1]);
 }

@@ -101,17 +101,17 @@ static struct error *choose_cpus(struct plan *plan)
 	return NULL;
 }
 
-static void add_to_site(struct plan *plan, struct cpu cpu, enum level level,
+static void add_to_site(struct plan *plan, struct cpu cpu, enum topo_level level,
 			struct indexes *site_of)
 {
 	struct {
 		int level;
-		struct place place;
+		struct topo_id place;
 	} key = { level };
 	size_t index;
 
-	if (level != LEVEL_MACHINE)
-		key.place = machine_place(plan->machine, cpu, level, plan->request->cache_level);
+	if (level != TOPO_MACHINE)
+		key.place = machine_topo_id(plan->machine, cpu, level, plan->request->cache_level);
 	index = lookup_add(&plan->site_index, &key, sizeof(key), plan->sites.n);
 	if (index == plan->sites.n)
 		vec_push(&plan->sites, (struct site){ level, key.place, cpuset_new() });
@@ -130,7 +130,7 @@ static void add_to_sites(struct plan *plan, const struct cpuset *cpus)
 	cpuset_for_each(cpu, cpus) {
 		add_to_site(plan, cpu, plan->request->level, &plan->site_of);
 		if (per_core)
-			add_to_site(plan, cpu, LEVEL_CORE, &plan->core_site_of);
+			add_to_site(plan, cpu, TOPO_CORE, &plan->core_site_of);
 	}
 }
 
@@ -166,7 +166,7 @@ static struct error *check_target(const struct plan *plan)
 		return NULL;
 	if (request->cgroups.n || request->each_cgroup)
 		return error_new(EINVAL, "add -a or -C", "cgroups are counted only on CPUs");
-	if (request->level != LEVEL_MACHINE && plan->target->follows_tasks)
+	if (request->level != TOPO_MACHINE && plan->target->follows_tasks)
 		return error_new(EINVAL, "add -a or -C",
 				 "rows for each CPU, core or socket need CPUs as the target");
 	return NULL;

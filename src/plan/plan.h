@@ -81,8 +81,8 @@ struct bound_metric {
 
 /* One place that has rows, and the CPUs in it that have been online. */
 struct site {
-	enum level level; /* the request's, or LEVEL_CORE for `percore` events under -A */
-	struct place place;
+	enum topo_level level; /* the request's, or TOPO_CORE for `percore` events under -A */
+	struct topo_id place;
 	struct cpuset *cpus;
 };
 
@@ -129,18 +129,18 @@ static inline const struct counter *group_leader(const struct plan *plan, const 
 }
 
 /* The level of a counter's rows. */
-static inline enum level counter_level(const struct plan *plan, const struct counter *counter)
+static inline enum topo_level counter_level(const struct plan *plan, const struct counter *counter)
 {
-	enum level level = plan->request->level;
+	enum topo_level level = plan->request->level;
 
-	return level == LEVEL_CPU && counter->event->percore ? LEVEL_CORE : level;
+	return level == TOPO_CPU && counter->event->percore ? TOPO_CORE : level;
 }
 
 /* Whether hstat itself takes it once for the whole target, and not for each CPU. */
 static inline bool counter_is_one_figure(const struct plan *plan, const struct counter *counter)
 {
 	return counter->event->kind == EVENT_TOOL &&
-	       (plan->request->level == LEVEL_MACHINE ||
+	       (plan->request->level == TOPO_MACHINE ||
 		counter->encoding->code.config == TOOL_DURATION);
 }
 

@@ -48,7 +48,7 @@ struct request {
 	bool off_cpu;
 	uint64_t off_cpu_thresh_ns; /* 0 lists no waits */
 
-	enum level level; /* LEVEL_CPU for -A */
+	enum topo_level level; /* TOPO_CPU for -A */
 	int cache_level;
 	bool per_thread;
 	bool hybrid_merge, no_scale;

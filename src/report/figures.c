@@ -48,7 +48,7 @@ static int count_cpus(const struct tally *tally, const struct counter *counter, 
 	int n = 0;
 
 	*all_offline = true;
-	if (tally->plan->request->level == LEVEL_MACHINE && !cpuset_count(tally->offline)) {
+	if (tally->plan->request->level == TOPO_MACHINE && !cpuset_count(tally->offline)) {
 		*all_offline = false;
 		return cpuset_count(counter->cpus);
 	}

@@ -32,7 +32,7 @@ static bool merges(const struct plan *plan, const struct counter *counter)
 {
 	const struct request *request = plan->request;
 
-	if (request->level == LEVEL_CPU || !counter->pmu)
+	if (request->level == TOPO_CPU || !counter->pmu)
 		return false;
 	if (counter->pmu->kind == PMU_CORE)
 		return request->hybrid_merge && !counter->event->names_pmu &&
@@ -64,7 +64,7 @@ static size_t add_line(struct layout *layout, struct line line, size_t position)
 {
 	const struct request *request = layout->report->plan->request;
 	struct ranked ranked = {
-		.rank = { request->level == LEVEL_CPU ? 0 : layout->site_rank,
+		.rank = { request->level == TOPO_CPU ? 0 : layout->site_rank,
 			  request->each_cgroup || request->progs ? layout->owner_rank : 0,
 			  position },
 		.size = request->per_thread ? line.count->value : 0,

@@ -30,14 +30,14 @@ const char *reason_name(enum reason reason)
 	return names[reason];
 }
 
-void place_name(enum level level, const struct place *place, char name[PLACE_NAME_SIZE])
+void place_name(enum topo_level level, const struct topo_id *place, char name[PLACE_NAME_SIZE])
 {
 	/* A small letter stands for the socket, the die, the cache's level or the id. */
 	static const char *const formats[] = {
-		[LEVEL_MACHINE] = "",		[LEVEL_NODE] = "Ni",
-		[LEVEL_SOCKET] = "Ss",		[LEVEL_DIE] = "Ss-Dd",
-		[LEVEL_CLUSTER] = "Ss-Dd-CLSi", [LEVEL_CACHE] = "Ss-Dd-Ll-IDi",
-		[LEVEL_CORE] = "Ss-Dd-Ci",	[LEVEL_CPU] = "CPUi",
+		[TOPO_MACHINE] = "",	       [TOPO_NODE] = "Ni",
+		[TOPO_SOCKET] = "Ss",	       [TOPO_DIE] = "Ss-Dd",
+		[TOPO_CLUSTER] = "Ss-Dd-CLSi", [TOPO_CACHE] = "Ss-Dd-Ll-IDi",
+		[TOPO_CORE] = "Ss-Dd-Ci",      [TOPO_CPU] = "CPUi",
 	};
 	static const char fields[] = "sdli";
 	const int values[] = { place->socket, place->die, place->cache_level, place->id };
@@ -66,7 +66,7 @@ struct origins {
 static int by_place(const void *left, const void *right)
 {
 	const struct origin *a = left, *b = right;
-	const struct place *p = &a->site->place, *q = &b->site->place;
+	const struct topo_id *p = &a->site->place, *q = &b->site->place;
 	const int order[] = { ORDER(a->site->level, b->site->level), ORDER(p->socket, q->socket),
 			      ORDER(p->die, q->die), ORDER(p->cache_level, q->cache_level),
 			      ORDER(p->id, q->id) };

@@ -26,8 +26,8 @@ const char *reason_name(enum reason reason);
 /* Whose and where a number is. */
 struct scope {
 	const struct subject *subject; /* a thread, cgroup or program; else NULL */
-	enum level level;	       /* LEVEL_MACHINE if it has no place */
-	struct place place;
+	enum topo_level level;	       /* TOPO_MACHINE if it has no place */
+	struct topo_id place;
 };
 
 /* One counter in one scope, or one event's total over its PMUs there. With -r, a mean. */
@@ -148,4 +148,4 @@ must_check struct error *report_check(const struct report *report);
 
 /* As perf writes it: "CPU2", "S0-D0-C2", "N0". */
 #define PLACE_NAME_SIZE 64
-void place_name(enum level level, const struct place *place, char name[PLACE_NAME_SIZE]);
+void place_name(enum topo_level level, const struct topo_id *place, char name[PLACE_NAME_SIZE]);

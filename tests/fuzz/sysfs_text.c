@@ -31,8 +31,8 @@ static void use_machine(const char *sysfs)
 	if (!fuzz_succeeded(machine_new(sysfs, &machine)))
 		return;
 	fuzz_succeeded(machine_core_type(machine, "little", &little));
-	machine_place(machine, (struct cpu){ 0 }, LEVEL_CORE, 0);
-	machine_place(machine, (struct cpu){ 0 }, LEVEL_CACHE, 0);
+	machine_topo_id(machine, (struct cpu){ 0 }, TOPO_CORE, 0);
+	machine_topo_id(machine, (struct cpu){ 0 }, TOPO_CACHE, 0);
 	catalog = catalog_new(machine, NULL);
 	fuzz_succeeded(catalog_parse(catalog,
 				     "cycles,cycles/event=255/,energy-pkg,sched:sched_switch",

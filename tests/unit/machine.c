@@ -141,10 +141,10 @@ static void a_core_type_may_be_a_word_of_its_pmu(void **state)
 	assert_error_has(machine_core_type(plain, "little", &core), ENOENT, "its only one is cpu");
 }
 
-static void assert_place(const struct machine *machine, int cpu, enum level level, int cache_level,
-			 struct place want)
+static void assert_place(const struct machine *machine, int cpu, enum topo_level level,
+			 int cache_level, struct topo_id want)
 {
-	struct place got = machine_place(machine, (struct cpu){ cpu }, level, cache_level);
+	struct topo_id got = machine_topo_id(machine, (struct cpu){ cpu }, level, cache_level);
 
 	assert_memory_equal(&got, &want, sizeof(got));
 }
@@ -154,16 +154,16 @@ static void places_follow_the_topology(void **state)
 	scoped(fixture) struct machine *server = fixture_new("server");
 	scoped(fixture) struct machine *laptop = fixture_new("meteorlake");
 
-	assert_place(server, 14, LEVEL_MACHINE, 0, (struct place){});
-	assert_place(server, 14, LEVEL_NODE, 0, (struct place){ .id = 1 });
-	assert_place(server, 14, LEVEL_SOCKET, 0, (struct place){ .socket = 1 });
-	assert_place(server, 14, LEVEL_CORE, 0, (struct place){ .socket = 1, .id = 2 });
-	assert_place(server, 14, LEVEL_CACHE, 0, (struct place){ 1, 0, 3, 4 });
-	assert_place(server, 14, LEVEL_CACHE, 2, (struct place){ 1, 0, 2, 6 });
-	assert_place(server, 14, LEVEL_CPU, 0, (struct place){ .id = 14 });
-	assert_place(laptop, 18, LEVEL_CLUSTER, 0, (struct place){ .id = 16 });
-	assert_place(laptop, 21, LEVEL_CACHE, 0, (struct place){ 0, 0, 2, 20 });
-	assert_place(laptop, 21, LEVEL_CACHE, 3, (struct place){ 0, 0, 3, -1 });
+	assert_place(server, 14, TOPO_MACHINE, 0, (struct topo_id){});
+	assert_place(server, 14, TOPO_NODE, 0, (struct topo_id){ .id = 1 });
+	assert_place(server, 14, TOPO_SOCKET, 0, (struct topo_id){ .socket = 1 });
+	assert_place(server, 14, TOPO_CORE, 0, (struct topo_id){ .socket = 1, .id = 2 });
+	assert_place(server, 14, TOPO_CACHE, 0, (struct topo_id){ 1, 0, 3, 4 });
+	assert_place(server, 14, TOPO_CACHE, 2, (struct topo_id){ 1, 0, 2, 6 });
+	assert_place(server, 14, TOPO_CPU, 0, (struct topo_id){ .id = 14 });
+	assert_place(laptop, 18, TOPO_CLUSTER, 0, (struct topo_id){ .id = 16 });
+	assert_place(laptop, 21, TOPO_CACHE, 0, (struct topo_id){ 0, 0, 2, 20 });
+	assert_place(laptop, 21, TOPO_CACHE, 3, (struct topo_id){ 0, 0, 3, -1 });
 }
 
 static void cores_of_different_clusters_never_share_a_place(void **state)
@@ -171,7 +171,7 @@ static void cores_of_different_clusters_never_share_a_place(void **state)
 	scoped(fixture) struct machine *machine = fixture_new("rk3588");
 
 	cpuset_for_each(cpu, machine->online)
-		assert_place(machine, cpu.nr, LEVEL_CORE, 0, (struct place){ .id = cpu.nr });
+		assert_place(machine, cpu.nr, TOPO_CORE, 0, (struct topo_id){ .id = cpu.nr });
 }
 
 static void assert_stand_ins(const struct machine *machine, const char *pmu, const char *list,

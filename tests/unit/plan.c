@@ -194,7 +194,7 @@ static void a_cpu_that_comes_online_joins_its_own_pmu(void **state)
 /* The kernel removes the topology of a CPU that leaves, so its place cannot be read again. */
 static void a_newcomer_does_not_move_a_cpu_that_has_left(void **state)
 {
-	scoped(planned) struct planned planned = { CPUS, .request.level = LEVEL_CORE };
+	scoped(planned) struct planned planned = { CPUS, .request.level = TOPO_CORE };
 	const struct cpu left = { 2 }, newcomer = { 3 };
 	size_t site;
 

@@ -100,14 +100,14 @@ static void a_metric_takes_its_operands_from_one_scope(void **state)
 	static const struct {
 		const struct target *target;
 		const char *cpus;
-		enum level level;
+		enum topo_level level;
 		bool has_value;
 	} cases[] = {
-		{ &target_cpus, NULL, LEVEL_MACHINE, true },
-		{ &target_cpus, NULL, LEVEL_SOCKET, true },
-		{ &target_cpus, NULL, LEVEL_CPU, false },
-		{ &target_cpus, "0-2", LEVEL_MACHINE, false },
-		{ &target_command, NULL, LEVEL_MACHINE, false },
+		{ &target_cpus, NULL, TOPO_MACHINE, true },
+		{ &target_cpus, NULL, TOPO_SOCKET, true },
+		{ &target_cpus, NULL, TOPO_CPU, false },
+		{ &target_cpus, "0-2", TOPO_MACHINE, false },
+		{ &target_command, NULL, TOPO_MACHINE, false },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -327,7 +327,7 @@ static void operands_that_were_counted_apart_are_inexact(void **state)
 
 static void every_cores_merged_row_has_its_ratio(void **state)
 {
-	scoped(script) struct script script = { CPUS, .planned.request.level = LEVEL_CORE,
+	scoped(script) struct script script = { CPUS, .planned.request.level = TOPO_CORE,
 						.planned.request.hybrid_merge = true,
 						.planned.request.cpus = "1-2" };
 
@@ -408,9 +408,9 @@ static void repeats_give_means_and_a_total_has_its_own_noise(void **state)
 
 static void rows_come_in_perfs_order(void **state)
 {
-	scoped(script) struct script cpus = { CPUS, .planned.request.level = LEVEL_CPU,
+	scoped(script) struct script cpus = { CPUS, .planned.request.level = TOPO_CPU,
 					      .planned.request.cpus = "1-2" };
-	scoped(script) struct script cores = { CPUS, .planned.request.level = LEVEL_CORE,
+	scoped(script) struct script cores = { CPUS, .planned.request.level = TOPO_CORE,
 					       .planned.request.cpus = "1-2" };
 	scoped(script) struct script each = { CPUS, .planned.request.each_cgroup = "b,a" };
 
@@ -434,7 +434,7 @@ static void rows_come_in_perfs_order(void **state)
 
 static void percore_sums_the_threads_of_a_core(void **state)
 {
-	scoped(script) struct script script = { CPUS, .planned.request.level = LEVEL_CPU,
+	scoped(script) struct script script = { CPUS, .planned.request.level = TOPO_CPU,
 						.planned.request.cpus = "0-1" };
 
 	start(&script, "alderlake", "cpu_core/r1,percore,name=both/,cpu_core/r1,name=each/");
@@ -465,7 +465,7 @@ static void rows_of_any_level_add_up_to_the_machines(void **state)
 {
 	long double whole = 0;
 
-	for (enum level level = LEVEL_MACHINE; level <= LEVEL_CPU; level++) {
+	for (enum topo_level level = TOPO_MACHINE; level <= TOPO_CPU; level++) {
 		scoped(script) struct script script = { CPUS, .planned.request.level = level };
 		unsigned int seed = 7;
 		long double sum = 0;
