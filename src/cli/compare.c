@@ -5,7 +5,7 @@
 #include <signal.h>
 
 #include "cli/compare_runs.h"
-#include "cli/relay.h"
+#include "cli/stat_run.h"
 #include "compare/sample.h"
 #include "compare/saved.h"
 #include "output/compare.h"
@@ -293,13 +293,13 @@ static struct error *count_and_judge(struct session *session, int *status)
 {
 	struct contest *contest = &session->contest;
 	bool keeps_runs = session->options->save || session->gates.n;
-	const struct relay_options ordinary = { contest->run, contest->output,
-						contest->strict && !keeps_runs,
-						keeps_runs ? on_each_run : NULL, session };
+	const struct stat_run_options ordinary = { contest->run, contest->output,
+						   contest->strict && !keeps_runs,
+						   keeps_runs ? on_each_run : NULL, session };
 	scoped(comparison) struct comparison *comparison = NULL;
 
 	TRY(contest_warm_up(contest, session->options->warmup, status));
-	TRY(relay_run(contest->measure, &ordinary, status));
+	TRY(stat_run(contest->measure, &ordinary, status));
 	if (!keeps_runs)
 		return NULL;
 	if (session->first_failure) {

@@ -30,7 +30,7 @@ static inline bool compare_wanted(const struct compare_options *options)
 	       options->gates.n;
 }
 
-/* Takes the place of relay_run() if compare_wanted(), and sets @status as that does. */
+/* Takes the place of stat_run() if compare_wanted(), and sets @status as that does. */
 must_check struct error *compare_main(const struct compare_options *options,
 				      struct measure *measure,
 				      const struct run_options *run_options,

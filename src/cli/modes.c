@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "cli/relay.h"
+#include "cli/stat_run.h"
 #include "cli/setup.h"
 #include "count/probe.h"
 #include "count/refusal.h"
@@ -49,11 +49,11 @@ static struct error *use_setup(const struct invocation *invocation, const struct
 		return compare_main(&invocation->compare, setup->measure, &options,
 				    &invocation->output, invocation->strict, status);
 
-	const struct relay_options relay = { .run = &options,
-					     .output = &invocation->output,
-					     .strict = invocation->strict };
+	const struct stat_run_options stat = { .run = &options,
+					       .output = &invocation->output,
+					       .strict = invocation->strict };
 
-	return relay_run(setup->measure, &relay, status);
+	return stat_run(setup->measure, &stat, status);
 }
 
 static struct error *plan_and_use(const struct invocation *invocation, int *status)

@@ -99,8 +99,8 @@ static struct error *refuse(void *input, int key, const char *arg)
 	return error_new(ENOTSUP, NULL, "not offered; %s", option->doc);
 }
 
-/* What was said, where it takes several options to settle one thing. */
-struct said {
+/* The options that are combined with others once all are parsed. */
+struct parse_state {
 	struct invocation *invocation;
 	bool has_format, perf_json, big_num, metric_only, no_metric_only;
 	unsigned int modes; /* a bit for each enum mode */
@@ -140,21 +140,21 @@ static struct error *set_log_fd(struct output_options *output, const char *arg)
 	return NULL;
 }
 
-static void set_mode(struct said *said, enum mode mode, const char *arg)
+static void set_mode(struct parse_state *state, enum mode mode, const char *arg)
 {
-	said->modes |= 1U << mode;
-	said->invocation->mode = mode;
+	state->modes |= 1U << mode;
+	state->invocation->mode = mode;
 	if (mode == MODE_WORKLOAD)
-		said->invocation->workload = arg;
+		state->invocation->workload = arg;
 	else if (arg)
-		vec_push(&said->invocation->globs, arg);
+		vec_push(&state->invocation->globs, arg);
 }
 
 static struct error *apply(void *input, int key, const char *arg)
 {
-	struct said *said = input;
-	struct run_options *run = &said->invocation->run;
-	struct output_options *output = &said->invocation->output;
+	struct parse_state *state = input;
+	struct run_options *run = &state->invocation->run;
+	struct output_options *output = &state->invocation->output;
 	bool on = !(key & KEY_NEGATED);
 
 	/* clang-format off */
@@ -171,33 +171,33 @@ static struct error *apply(void *input, int key, const char *arg)
 	case KEY_PRE:		 run->pre = arg; break;
 	case KEY_POST:		 run->post = arg; break;
 	case 'S':		 run->sync = on; break;
-	case KEY_PIN:		 said->invocation->pin = arg; break;
-	case KEY_FORMAT:	 said->has_format = true; return format_parse(arg, &output->format);
+	case KEY_PIN:		 state->invocation->pin = arg; break;
+	case KEY_FORMAT:	 state->has_format = true; return format_parse(arg, &output->format);
 	case 'x':		 output->separator = str_equal(arg, "\\t") ? "\t" : arg; break;
-	case 'j':		 said->perf_json = on; break;
+	case 'j':		 state->perf_json = on; break;
 	case 'o':		 output->path = arg; break;
 	case KEY_APPEND:	 output->append = on; break;
 	case KEY_LOG_FD:	 return set_log_fd(output, arg);
-	case KEY_METRIC_ONLY:	 said->metric_only = on; said->no_metric_only = !on; break;
+	case KEY_METRIC_ONLY:	 state->metric_only = on; state->no_metric_only = !on; break;
 	case KEY_CSV_SUMMARY:	 output->no_csv_summary = on; break;
-	case 'B':		 said->big_num = output->big_num = on; break;
+	case 'B':		 state->big_num = output->big_num = on; break;
 	case 'v':		 output->verbose = on ? output->verbose + 1 : 0; break;
 	case KEY_QUIET:		 output->quiet = on; break;
-	case KEY_STRICT:	 said->invocation->strict = on; break;
-	default:		 set_mode(said, key - KEY_MODE, arg);
+	case KEY_STRICT:	 state->invocation->strict = on; break;
+	default:		 set_mode(state, key - KEY_MODE, arg);
 	}
 	/* clang-format on */
 	return NULL;
 }
 
-static struct error *check_conflicts(const struct said *said)
+static struct error *check_conflicts(const struct parse_state *state)
 {
-	const struct invocation *invocation = said->invocation;
+	const struct invocation *invocation = state->invocation;
 	const struct request *request = &invocation->what.request;
 	const struct run_options *run = &invocation->run;
 	const struct output_options *output = &invocation->output;
 	const struct option_rule rules[] = {
-		{ __builtin_popcount(said->modes) + compare_wanted(&invocation->compare) > 1,
+		{ __builtin_popcount(state->modes) + compare_wanted(&invocation->compare) > 1,
 		  "--explain, --list, --topology, --self-test and comparing exclude each other",
 		  "run hstat once for each" },
 		{ invocation->mode == MODE_TOPOLOGY && run->command, "--topology runs no command",
@@ -213,9 +213,9 @@ static struct error *check_conflicts(const struct said *said)
 			  (output->separator ||
 			   (output->format != FORMAT_TEXT && output->format != FORMAT_JSON)),
 		  "--self-test prints only text or JSON", "use --format=json" },
-		{ said->has_format + said->perf_json + !!output->separator > 1,
+		{ state->has_format + state->perf_json + !!output->separator > 1,
 		  "-x, -j and --format exclude each other", "choose one format" },
-		{ said->big_num && output->separator, "-B and -x exclude each other",
+		{ state->big_num && output->separator, "-B and -x exclude each other",
 		  "digits are grouped only in text: leave out -B" },
 		{ output->path && output->log_fd >= 0, "-o and --log-fd exclude each other",
 		  "choose one destination" },
@@ -227,11 +227,11 @@ static struct error *check_conflicts(const struct said *said)
 		  "--timeout is below 10 ms", "its unit is milliseconds" },
 		{ output->table && run->repeat < 2, "--table lists repeated runs",
 		  "add -r N, with N above 1" },
-		{ said->metric_only && run->repeat > 1 &&
+		{ state->metric_only && run->repeat > 1 &&
 			  !compare_prints_table(&invocation->compare),
 		  "--metric-only and -r exclude each other",
 		  "leave out --metric-only: the rows have the metrics too" },
-		{ said->metric_only && request->per_thread,
+		{ state->metric_only && request->per_thread,
 		  "--metric-only and --per-thread exclude each other",
 		  "leave out --metric-only: the rows have the metrics too" },
 		{ invocation->compare.gates.fail_unsure && !invocation->compare.gates.n,
@@ -274,17 +274,18 @@ static void warn(struct invocation *invocation)
 }
 
 /* What follows from several options together. */
-static void settle(const struct said *said)
+static void derive_options(const struct parse_state *state)
 {
-	struct run_options *run = &said->invocation->run;
-	struct output_options *output = &said->invocation->output;
+	struct run_options *run = &state->invocation->run;
+	struct output_options *output = &state->invocation->output;
 
 	if (output->separator)
 		output->format = FORMAT_PERF_CSV;
-	if (said->perf_json)
+	if (state->perf_json)
 		output->format = FORMAT_PERF_JSON;
-	output->metric_only = said->metric_only || (said->invocation->what.request.topdown_level &&
-						    !said->no_metric_only);
+	output->metric_only =
+		state->metric_only ||
+		(state->invocation->what.request.topdown_level && !state->no_metric_only);
 	output->intervals = run->interval_ns;
 	output->repeats = run->repeat > 1;
 	output->command = run->command;
@@ -301,11 +302,11 @@ static bool words_stand_alone(const void *context)
 
 struct error *stat_options_parse(struct invocation *invocation, int argc, char **argv)
 {
-	struct said said = { .invocation = invocation };
+	struct parse_state state = { .invocation = invocation };
 	struct parsed parsed;
 	const struct option_set sets[] = {
 		request_option_set(&invocation->what), task_option_set(&invocation->what),
-		{ stat_table, apply, &said },	       compare_option_set(&invocation->compare),
+		{ stat_table, apply, &state },	       compare_option_set(&invocation->compare),
 		{ refused_table, refuse, NULL },
 	};
 	const struct usage usage = {
@@ -330,10 +331,10 @@ struct error *stat_options_parse(struct invocation *invocation, int argc, char *
 		for (char **glob = parsed.args; glob && *glob; glob++)
 			vec_push(&invocation->globs, *glob);
 	TRY(request_options_finish(&invocation->what, invocation->run.command));
-	TRY(check_conflicts(&said));
+	TRY(check_conflicts(&state));
 	TRY(check_not_an_input(invocation, "-o", invocation->output.path));
 	TRY(check_not_an_input(invocation, "--save", invocation->compare.save));
-	settle(&said);
+	derive_options(&state);
 	warn(invocation);
 	return NULL;
 }

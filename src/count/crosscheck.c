@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "count/cputime.h"
-#include "count/tasks.h"
+#include "count/target/cputime.h"
+#include "count/target/tasks.h"
 #include "util/clock.h"
 
 /*

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "count/hotplug.h"
+#include "count/target/hotplug.h"
 #include "count/refusal.h"
 #include "count/backend.h"
 #include "util/clock.h"

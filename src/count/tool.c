@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The source of duration_time, user_time and system_time. */
-#include "count/cputime.h"
+#include "count/target/cputime.h"
 #include "count/backend.h"
-#include "count/tasks.h"
+#include "count/target/tasks.h"
 #include "util/clock.h"
 
 /* A task or CPU whose times we follow. */

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <sys/epoll.h>
 
-#include "count/hotplug.h"
+#include "count/target/hotplug.h"
 
 struct backend_set {
 	struct plan *plan;

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "count/cputime.h"
+#include "count/target/cputime.h"
 #include "count/crosscheck.h"
 #include "measure/backend_set.h"
 #include "measure/pause.h"

@@ -142,7 +142,7 @@ static bool needs_trial(const struct counter *counter)
 	}
 }
 
-struct error *planner_settle(struct planner *planner, struct counter *counter)
+struct error *planner_probe_attr(struct planner *planner, struct counter *counter)
 {
 	const struct encoding *encoding = counter->encoding;
 	struct trial trial = trial_of(counter, &counter->attr, 1);

@@ -2,18 +2,18 @@
 /* Gives each metric, and each built-in ratio that the events allow, the counters that feed it. */
 #include "plan/planner.h"
 
-/* Where each event's counters are, so that no step searches them all. Twins are not listed. */
-struct binder {
+/* Where each event's counters are, so that no step searches them all. Copies are not listed. */
+struct operand_index {
 	struct planner *planner;
 	struct indexes *of_event;
 	struct indexes generic; /* the supported counters that have rows and generic names */
 	struct indexes clock_events;
 };
 
-static size_t counter_on(const struct binder *binder, size_t id, const struct pmu *core)
+static size_t counter_on(const struct operand_index *known, size_t id, const struct pmu *core)
 {
-	vec_for_each(index, &binder->of_event[id]) {
-		const struct pmu *pmu = counter_at(binder->planner, *index)->pmu;
+	vec_for_each(index, &known->of_event[id]) {
+		const struct pmu *pmu = counter_at(known->planner, *index)->pmu;
 
 		if (!core || !pmu || pmu == core || pmu->kind != PMU_CORE)
 			return *index;
@@ -22,13 +22,13 @@ static size_t counter_on(const struct binder *binder, size_t id, const struct pm
 }
 
 /* Totals make a ratio only if every operand is counted on the same PMUs, and on several. */
-static bool totals_agree(const struct binder *binder, const struct indexes *operands)
+static bool totals_agree(const struct operand_index *known, const struct indexes *operands)
 {
-	const struct planner *planner = binder->planner;
-	const struct indexes *first = &binder->of_event[counter_at(planner, operands->at[0])->id];
+	const struct planner *planner = known->planner;
+	const struct indexes *first = &known->of_event[counter_at(planner, operands->at[0])->id];
 
 	vec_for_each(operand, operands) {
-		const struct indexes *own = &binder->of_event[counter_at(planner, *operand)->id];
+		const struct indexes *own = &known->of_event[counter_at(planner, *operand)->id];
 
 		if (own->n != first->n)
 			return false;
@@ -42,16 +42,16 @@ static bool totals_agree(const struct binder *binder, const struct indexes *oper
 }
 
 /* Add @metric, which gives up its operands, and after its first PMU's the one over all PMUs. */
-static void add_metric(struct binder *binder, struct bound_metric metric)
+static void add_metric(struct operand_index *known, struct bound_metric metric)
 {
-	struct planner *planner = binder->planner;
+	struct planner *planner = known->planner;
 	struct bound_metric total = metric;
 
 	total.pmu = NULL;
 	total.over_pmus = true;
 	total.operands = (struct indexes){};
 	if (metric.pmu && !metric.by_default && metric.formula->holds_for_totals &&
-	    totals_agree(binder, &metric.operands))
+	    totals_agree(known, &metric.operands))
 		vec_for_each(operand, &metric.operands)
 			vec_push(&total.operands, *operand);
 	if (metric.pmu)
@@ -71,29 +71,29 @@ static void add_metric(struct binder *binder, struct bound_metric metric)
 }
 
 /* Whether an event's counters see the same CPUs as an uncore PMU beside them does. */
-static bool covers_packages(const struct binder *binder, size_t id)
+static bool covers_packages(const struct operand_index *known, size_t id)
 {
-	const struct plan *plan = binder->planner->plan;
+	const struct plan *plan = known->planner->plan;
 	scoped(cpuset) struct cpuset *cpus = cpuset_new();
 
-	vec_for_each(index, &binder->of_event[id])
-		cpuset_add_all(cpus, counter_at(binder->planner, *index)->cpus);
+	vec_for_each(index, &known->of_event[id])
+		cpuset_add_all(cpus, counter_at(known->planner, *index)->cpus);
 	return plan->request->level <= TOPO_SOCKET && cpuset_equal(cpus, plan->machine->online);
 }
 
 /* A metric takes its operands from one scope, so uncore events mix with others only under -a. */
-static char *why_not_together(const struct binder *binder, const struct wanted_metric *wanted,
+static char *why_not_together(const struct operand_index *known, const struct wanted_metric *wanted,
 			      const struct indexes *operands)
 {
 	const struct counter *uncore = NULL, *narrow = NULL;
 
 	vec_for_each(index, operands) {
-		const struct counter *counter = counter_at(binder->planner, *index);
+		const struct counter *counter = counter_at(known->planner, *index);
 
 		if (counter->pmu->kind == PMU_UNCORE)
 			uncore = counter;
 		else if (counter->target != &target_cpus || wanted->formula->pmu ||
-			 !covers_packages(binder, counter->id))
+			 !covers_packages(known, counter->id))
 			narrow = counter;
 	}
 	if (!uncore || !narrow)
@@ -102,34 +102,34 @@ static char *why_not_together(const struct binder *binder, const struct wanted_m
 		       uncore->event->name, narrow->event->name);
 }
 
-static char *find_operands(const struct binder *binder, const struct wanted_metric *wanted,
+static char *find_operands(const struct operand_index *known, const struct wanted_metric *wanted,
 			   struct indexes *operands)
 {
 	vec_for_each(id, &wanted->events) {
-		size_t index = counter_on(binder, *id, wanted->formula->pmu);
+		size_t index = counter_on(known, *id, wanted->formula->pmu);
 
-		if (index == NO_INDEX || counter_at(binder->planner, index)->support != SUPPORTED)
+		if (index == NO_INDEX || counter_at(known->planner, index)->support != SUPPORTED)
 			return str_fmt("%s is not supported",
-				       binder->planner->plan->events.at[*id].name);
+				       known->planner->plan->events.at[*id].name);
 		vec_push(operands, index);
 	}
-	return why_not_together(binder, wanted, operands);
+	return why_not_together(known, wanted, operands);
 }
 
 /* A value over all core types must not stand on the row of one of them. */
-static size_t choose_host(const struct binder *binder, const struct bound_metric *metric)
+static size_t choose_host(const struct operand_index *known, const struct bound_metric *metric)
 {
 	vec_for_each(index, &metric->operands) {
-		const struct counter *counter = counter_at(binder->planner, *index);
+		const struct counter *counter = counter_at(known->planner, *index);
 
 		if (metric->pmu || counter->pmu->kind != PMU_CORE ||
-		    binder->of_event[counter->id].n == 1)
+		    known->of_event[counter->id].n == 1)
 			return *index;
 	}
 	return metric->operands.at[0];
 }
 
-static void bind_wanted(struct binder *binder, const struct wanted_metric *wanted)
+static void bind_wanted(struct operand_index *known, const struct wanted_metric *wanted)
 {
 	struct bound_metric metric = {
 		.formula = wanted->formula,
@@ -139,16 +139,15 @@ static void bind_wanted(struct binder *binder, const struct wanted_metric *wante
 		.by_default = wanted->by_default,
 	};
 
-	metric.why_not =
-		str_dup(wanted->why_not) ?: find_operands(binder, wanted, &metric.operands);
+	metric.why_not = str_dup(wanted->why_not) ?: find_operands(known, wanted, &metric.operands);
 	if (!metric.why_not && metric.operands.n) {
-		metric.host = choose_host(binder, &metric);
-		add_metric(binder, metric);
+		metric.host = choose_host(known, &metric);
+		add_metric(known, metric);
 		return;
 	}
 	vec_deinit(&metric.operands);
 	if (metric.requested)
-		vec_push(&binder->planner->plan->metrics, metric);
+		vec_push(&known->planner->plan->metrics, metric);
 	else
 		free(metric.why_not);
 }
@@ -159,22 +158,22 @@ static bool is_clock_event(const struct counter *counter)
 	       str_equal(counter->encoding->generic, "cpu-clock");
 }
 
-static bool has_clock_event(const struct binder *binder, const struct counter *host)
+static bool has_clock_event(const struct operand_index *known, const struct counter *host)
 {
-	vec_for_each(index, &binder->clock_events)
-		if (counters_comparable(counter_at(binder->planner, *index), host))
+	vec_for_each(index, &known->clock_events)
+		if (counters_comparable(counter_at(known->planner, *index), host))
 			return true;
 	return false;
 }
 
 /* The counter of a generic event that suits @host: one in its own braces, or else the first. */
-static size_t find_partner(const struct binder *binder, const struct counter *host,
+static size_t find_partner(const struct operand_index *known, const struct counter *host,
 			   const char *generic)
 {
 	size_t first = NO_INDEX;
 
-	vec_for_each(index, &binder->generic) {
-		const struct counter *counter = counter_at(binder->planner, *index);
+	vec_for_each(index, &known->generic) {
+		const struct counter *counter = counter_at(known->planner, *index);
 
 		if (counter->pmu != host->pmu || !str_equal(counter->encoding->generic, generic) ||
 		    !counters_comparable(counter, host))
@@ -196,16 +195,16 @@ static bool is_bound(const struct plan *plan, const struct formula *formula, siz
 	return false;
 }
 
-static void bind_ratio(struct binder *binder, const struct formula *formula, size_t index)
+static void bind_ratio(struct operand_index *known, const struct formula *formula, size_t index)
 {
-	const struct counter *host = counter_at(binder->planner, index);
+	const struct counter *host = counter_at(known->planner, index);
 	struct bound_metric metric = { .formula = formula, .pmu = host->pmu, .host = index };
 	scoped(indexes) struct indexes operands = {};
 
 	/* perf divides by time only beside a clock event. A frequency is worth having without one.
 	 */
-	if (formula->operands.n <= 1 && !has_clock_event(binder, host)) {
-		if (formula->style == STYLE_RATE || binder->planner->notes.at[host->id].operand ||
+	if (formula->operands.n <= 1 && !has_clock_event(known, host)) {
+		if (formula->style == STYLE_RATE || known->planner->notes.at[host->id].operand ||
 		    host->attr.exclude_user || host->attr.exclude_kernel ||
 		    host->attr.exclude_host || host->attr.exclude_idle)
 			return;
@@ -213,33 +212,33 @@ static void bind_ratio(struct binder *binder, const struct formula *formula, siz
 	}
 	vec_push(&operands, index);
 	for (size_t i = 1; i < formula->operands.n; i++) {
-		size_t partner = find_partner(binder, host, formula->operands.at[i]);
+		size_t partner = find_partner(known, host, formula->operands.at[i]);
 
 		if (partner == NO_INDEX)
 			return;
 		metric.extra |=
 			host->event->group &&
-			host->event->group != counter_at(binder->planner, partner)->event->group;
+			host->event->group != counter_at(known->planner, partner)->event->group;
 		vec_push(&operands, partner);
 	}
-	if (formula->style != STYLE_RATE && is_bound(binder->planner->plan, formula, index))
+	if (formula->style != STYLE_RATE && is_bound(known->planner->plan, formula, index))
 		return;
 	metric.operands = operands;
 	operands = (struct indexes){};
-	add_metric(binder, metric);
+	add_metric(known, metric);
 }
 
-static void bind_ratios(struct binder *binder, size_t index)
+static void bind_ratios(struct operand_index *known, size_t index)
 {
-	const struct counter *counter = counter_at(binder->planner, index);
+	const struct counter *counter = counter_at(known->planner, index);
 	struct formulas ratios = {};
 
 	if (counter->hidden || counter->support != SUPPORTED || counter->encoding->snapshot ||
 	    counter->event->kind == EVENT_TOOL || counter->event->kind == EVENT_OFF_CPU)
 		return;
-	metrics_ratios(binder->planner->plan->formulas, counter->encoding->generic, &ratios);
+	metrics_ratios(known->planner->plan->formulas, counter->encoding->generic, &ratios);
 	vec_for_each(formula, &ratios)
-		bind_ratio(binder, *formula, index);
+		bind_ratio(known, *formula, index);
 	vec_deinit(&ratios);
 }
 
@@ -276,7 +275,7 @@ void planner_judge_metrics(struct planner *planner)
 void planner_bind_metrics(struct planner *planner)
 {
 	const struct plan *plan = planner->plan;
-	struct binder binder = { planner, mem_new(plan->events.n, struct indexes) };
+	struct operand_index known = { planner, mem_new(plan->events.n, struct indexes) };
 	size_t nr_counters = plan->counters.n;
 
 	for (size_t i = 0; i < nr_counters; i++) {
@@ -285,24 +284,23 @@ void planner_bind_metrics(struct planner *planner)
 		if (counter->id == NO_INDEX ||
 		    (counter->hidden && !planner->notes.at[counter->id].hidden))
 			continue;
-		vec_push(&binder.of_event[counter->id], i);
+		vec_push(&known.of_event[counter->id], i);
 		if (counter->encoding->generic && counter->support == SUPPORTED && !counter->hidden)
-			vec_push(is_clock_event(counter) ? &binder.clock_events : &binder.generic,
-				 i);
+			vec_push(is_clock_event(counter) ? &known.clock_events : &known.generic, i);
 	}
 	/* What was asked for gets its groups first; the default top-down level gets them last. */
 	vec_for_each(wanted, &planner->wanted)
 		if (!wanted->by_default)
-			bind_wanted(&binder, wanted);
+			bind_wanted(&known, wanted);
 	for (size_t i = 0; i < nr_counters; i++)
-		bind_ratios(&binder, i);
+		bind_ratios(&known, i);
 	vec_for_each(wanted, &planner->wanted)
 		if (wanted->by_default)
-			bind_wanted(&binder, wanted);
+			bind_wanted(&known, wanted);
 
 	for (size_t id = 0; id < plan->events.n; id++)
-		vec_deinit(&binder.of_event[id]);
-	free(binder.of_event);
-	vec_deinit(&binder.generic);
-	vec_deinit(&binder.clock_events);
+		vec_deinit(&known.of_event[id]);
+	free(known.of_event);
+	vec_deinit(&known.generic);
+	vec_deinit(&known.clock_events);
 }

@@ -124,7 +124,7 @@ static struct error *add_counter(struct planner *planner, size_t id,
 	counter.label = event_label(counter.event, encoding, plan->machine,
 				    plan->request->level == TOPO_CPU);
 	vec_push(&plan->counters, counter);
-	return planner_settle(planner, &plan->counters.at[plan->counters.n - 1]);
+	return planner_probe_attr(planner, &plan->counters.at[plan->counters.n - 1]);
 }
 
 /*
@@ -210,34 +210,34 @@ static size_t add_hidden(struct plan *plan, struct counter counter, char *label)
 	return plan->counters.n - 1;
 }
 
-size_t planner_add_twin(struct planner *planner, size_t index)
+size_t planner_add_copy(struct planner *planner, size_t index)
 {
-	struct counter twin = planner->plan->counters.at[index];
+	struct counter copy = planner->plan->counters.at[index];
 
-	twin.attr.pinned = twin.attr.exclusive = false;
-	return add_hidden(planner->plan, twin, str_dup(twin.label));
+	copy.attr.pinned = copy.attr.exclusive = false;
+	return add_hidden(planner->plan, copy, str_dup(copy.label));
 }
 
-size_t planner_add_helper(struct planner *planner, const char *name, const struct counter *like)
+size_t planner_add_hidden(struct planner *planner, const char *name, const struct counter *like)
 {
 	struct plan *plan = planner->plan;
 	struct event *event = mem_new(1, struct event);
-	struct counter helper = *like;
+	struct counter hidden = *like;
 	scoped_mem char *label = NULL;
 	struct error *err;
 
-	vec_push(&plan->helpers, event);
+	vec_push(&plan->hidden_events, event);
 	err = catalog_resolve(plan->catalog, name, like->pmu, event);
 	if (!err) {
 		event->mods = like->event ? like->event->mods : (struct modifiers){ .user = true };
-		helper.id = NO_INDEX;
-		helper.event = event;
-		helper.encoding = &event->encodings.at[0];
-		helper.label = label = event_label(event, helper.encoding, plan->machine, false);
-		err = planner_settle(planner, &helper);
+		hidden.id = NO_INDEX;
+		hidden.event = event;
+		hidden.encoding = &event->encodings.at[0];
+		hidden.label = label = event_label(event, hidden.encoding, plan->machine, false);
+		err = planner_probe_attr(planner, &hidden);
 	}
-	if (!err && helper.support == SUPPORTED)
-		return add_hidden(plan, helper, take_ptr(&label));
+	if (!err && hidden.support == SUPPORTED)
+		return add_hidden(plan, hidden, take_ptr(&label));
 	error_free(err);
 	return NO_INDEX;
 }
@@ -259,8 +259,8 @@ static void add_clock(struct planner *planner, const struct pmu *core)
 		if (model == NO_INDEX && counter->encoding->slots != SLOTS_MEMBER)
 			model = counter - plan->counters.at;
 	}
-	index = model != NO_INDEX ? planner_add_twin(planner, model) :
-				    planner_add_helper(planner, "cycles", &like);
+	index = model != NO_INDEX ? planner_add_copy(planner, model) :
+				    planner_add_hidden(planner, "cycles", &like);
 	if (index == NO_INDEX)
 		return;
 	clock = &plan->counters.at[index];

@@ -11,7 +11,7 @@
  */
 enum {
 	SPARE_FOR_PERF = 2,
-	SPARE_FOR_BANKS = 1
+	SPARE_FOR_BPF = 1
 };
 
 #define SOFTWARE_PACK 32
@@ -67,7 +67,7 @@ static int try_open(const struct planner *planner, const struct indexes *members
 static bool would_run(struct planner *planner, const struct indexes *members)
 {
 	const struct counter *leader = counter_at(planner, members->at[0]);
-	size_t spare = leader->method == METHOD_PERF ? SPARE_FOR_PERF : SPARE_FOR_BANKS;
+	size_t spare = leader->method == METHOD_PERF ? SPARE_FOR_PERF : SPARE_FOR_BPF;
 	size_t ordinary = find_role(planner, members, SLOTS_UNRELATED), failed;
 	scoped_mem struct perf_event_attr *attrs = attrs_of(planner, members, spare);
 	struct trial trial = trial_of(leader, attrs, members->n + spare);
@@ -92,7 +92,7 @@ static bool fits(struct planner *planner, struct indexes *members)
 	return !try_open(planner, members, &failed) && would_run(planner, members);
 }
 
-/* Make @members the members of a group, with a twin for each that is in some other. */
+/* Make @members the members of a group, with a copy for each that is in some other. */
 static void assign(struct planner *planner, size_t index, const struct indexes *members)
 {
 	scoped_mem struct perf_event_attr *attrs = attrs_of(planner, members, 0);
@@ -103,7 +103,7 @@ static void assign(struct planner *planner, size_t index, const struct indexes *
 		size_t member = members->at[i], home = counter_at(planner, member)->group;
 
 		if (home != NO_INDEX && home != index)
-			member = planner_add_twin(planner, member);
+			member = planner_add_copy(planner, member);
 		counter_at(planner, member)->group = index;
 		counter_at(planner, member)->attr = attrs[i];
 		group->members.at[i] = member;
@@ -159,7 +159,7 @@ static void add_leader(struct planner *planner, struct indexes *members)
 			    may_share_group(counter, &member))
 				slots = counter - planner->plan->counters.at;
 		if (slots == NO_INDEX)
-			slots = planner_add_helper(planner, "slots", &member);
+			slots = planner_add_hidden(planner, "slots", &member);
 		if (slots != NO_INDEX)
 			vec_push(members, slots);
 	}

@@ -266,9 +266,9 @@ void plan_free(struct plan *plan)
 	}
 	vec_for_each(site, &plan->sites)
 		cpuset_free(site->cpus);
-	vec_for_each(helper, &plan->helpers) {
-		event_deinit(*helper);
-		free(*helper);
+	vec_for_each(event, &plan->hidden_events) {
+		event_deinit(*event);
+		free(*event);
 	}
 	vec_deinit(&plan->counters);
 	vec_deinit(&plan->groups);
@@ -276,7 +276,7 @@ void plan_free(struct plan *plan)
 	vec_deinit(&plan->sites);
 	vec_deinit(&plan->site_of);
 	vec_deinit(&plan->core_site_of);
-	vec_deinit(&plan->helpers);
+	vec_deinit(&plan->hidden_events);
 	lookup_deinit(&plan->site_index);
 	events_deinit(&plan->events);
 	strings_deinit(&plan->cgroups);

@@ -43,7 +43,7 @@ struct counter {
 		*cpus; /* where it counts. A task's counter opens with ANY_CPU and runs here */
 	enum method method;
 	size_t group; /* in plan->groups; NO_INDEX unless it is SUPPORTED */
-	/* Has no row: a leader that the hardware needs, or an operand's twin in a second group. */
+	/* Has no row: a leader that the hardware needs, or an operand's copy in a second group. */
 	bool hidden;
 	/* Its event has no counter on a core type that came online later, so totals lack that. */
 	bool partial;
@@ -102,7 +102,7 @@ struct plan {
 	VEC(struct site) sites;
 	struct indexes site_of, core_site_of; /* by CPU number */
 	struct lookup site_index;	      /* by level and place */
-	VEC(struct event *) helpers;	      /* the events of hidden leaders and of clocks */
+	VEC(struct event *) hidden_events;    /* the events of hidden leaders and of clocks */
 	struct strings cgroups; /* the names that counter.cgroup points to, each once */
 	struct notices notices;
 	bool has_watchdog; /* The NMI watchdog holds a counter on every CPU. */

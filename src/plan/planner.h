@@ -46,13 +46,13 @@ must_check struct error *planner_choose_metrics(struct planner *planner);
 must_check struct error *planner_expand(struct planner *planner);
 /* A hidden counter of a named event on a core PMU, otherwise like @like. NO_INDEX if unsupported.
  */
-size_t planner_add_helper(struct planner *planner, const char *name, const struct counter *like);
+size_t planner_add_hidden(struct planner *planner, const char *name, const struct counter *like);
 /* A hidden copy of a counter, in no group yet. */
-size_t planner_add_twin(struct planner *planner, size_t index);
+size_t planner_add_copy(struct planner *planner, size_t index);
 void planner_add_clocks(struct planner *planner);
 
 /* attr.c: find the attr that the kernel takes for a counter, or that it takes none. */
-must_check struct error *planner_settle(struct planner *planner, struct counter *counter);
+must_check struct error *planner_probe_attr(struct planner *planner, struct counter *counter);
 /* Whether the user may count tasks in user mode and no more. */
 bool planner_user_mode_only(const struct planner *planner);
 struct trial trial_of(const struct counter *leader, const struct perf_event_attr *attrs, size_t n);

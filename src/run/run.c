@@ -86,7 +86,7 @@ static struct error *run_once(struct runner *runner)
 		sync();
 	runner->command = COMMAND_PENDING;
 
-	TRY(lap_run(runner));
+	TRY(single_run(runner));
 	if (runner->nr_runs == runs_before)
 		return NULL;
 	measure_end_run(runner->measure);

@@ -32,8 +32,8 @@ struct runner {
 	int exit_status;
 };
 
-/* lap.c: count one run, from the fork to the reaping. */
-must_check struct error *lap_run(struct runner *runner);
+/* single_run.c: count one run, from the fork to the reaping. */
+must_check struct error *single_run(struct runner *runner);
 
 /* Act on the signals that have come. SIGTERM goes on to @child, which may be all zero. */
 void runner_take_signals(struct runner *runner, const struct child *child);

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "count/cgroups.h"
+#include "count/target/cgroups.h"
 
 static const char *const change_tracepoints[] = { "cgroup_mkdir", "cgroup_rmdir", "cgroup_rename" };
 

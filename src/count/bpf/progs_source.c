@@ -6,7 +6,7 @@
 
 #include "bpf/progs.skel.h"
 #include "count/bpf/meter.h"
-#include "count/bpf/prog_list.h"
+#include "count/target/prog_list.h"
 #include "count/bpf/reloads.h"
 #include "count/backend.h"
 

@@ -7,7 +7,7 @@
 
 #include "count/bpf/loader.h"
 #include "count/bpf/peek.h"
-#include "count/bpf/prog_list.h"
+#include "count/target/prog_list.h"
 
 #define BUFFER_PAGES 4
 #define NAME_OFFSET (sizeof("bpf_prog_") + 2 * (size_t)BPF_TAG_SIZE)

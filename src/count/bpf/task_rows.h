@@ -4,7 +4,7 @@
 
 #include "count/bpf/loader.h"
 #include "count/backend.h"
-#include "count/tasks.h"
+#include "count/target/tasks.h"
 
 /* All zero is closed. With --per-thread each thread is an owner, from 1; else all are one. */
 struct task_rows {

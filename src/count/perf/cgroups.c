@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "count/perf/births.h"
+#include "count/target/births.h"
 #include "count/perf/cpu_groups.h"
 #include "util/file.h"
 

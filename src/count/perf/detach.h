@@ -2,8 +2,8 @@
 /* detach.h: notices a target that lives on after an exec has cost it its events. */
 #pragma once
 
-#include "count/lifeline.h"
-#include "count/tasks.h"
+#include "count/target/lifeline.h"
+#include "count/target/tasks.h"
 
 struct followed_task {
 	pid_t tid;

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "count/hotplug.h"
+#include "count/target/hotplug.h"
 #include "tests/unit/support/fixture.h"
 
 #define READING_NS 1000

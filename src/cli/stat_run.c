@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "cli/relay.h"
+#include "cli/stat_run.h"
 
 #include <stdio.h>
 
 #include "cli/progress.h"
 #include "util/exit.h"
 
-struct relay {
-	const struct relay_options *options;
+struct stat_state {
+	const struct stat_run_options *options;
 	const struct plan *plan;
 	struct output *output;
 	struct progress progress;
@@ -16,48 +16,48 @@ struct relay {
 
 static struct error *on_starting(void *context, int run)
 {
-	struct relay *relay = context;
+	struct stat_state *state = context;
 
 	/* Only now, since opening the counters may have made the plan fall back. */
 	if (run == 0) {
-		TRY(output_start(relay->output));
-		output_warn(relay->output, &relay->plan->notices);
-		output_verbose(relay->options->output, relay->plan);
+		TRY(output_start(state->output));
+		output_warn(state->output, &state->plan->notices);
+		output_verbose(state->options->output, state->plan);
 	}
-	progress_show(&relay->progress, "run %d of %d", run + 1, relay->options->run->repeat);
+	progress_show(&state->progress, "run %d of %d", run + 1, state->options->run->repeat);
 	return NULL;
 }
 
 static void on_notice(void *context, const char *text)
 {
-	struct relay *relay = context;
+	struct stat_state *state = context;
 
-	progress_clear(&relay->progress);
-	if (!relay->options->output->quiet)
+	progress_clear(&state->progress);
+	if (!state->options->output->quiet)
 		fprintf(stderr, "%s\n", text);
 }
 
 static struct error *on_report(void *context, const struct report *report)
 {
-	struct relay *relay = context;
+	struct stat_state *state = context;
 
-	progress_clear(&relay->progress);
-	if (relay->options->strict && !relay->failed_check)
-		relay->failed_check = report_check(report);
-	return output_report(relay->output, report);
+	progress_clear(&state->progress);
+	if (state->options->strict && !state->failed_check)
+		state->failed_check = report_check(report);
+	return output_report(state->output, report);
 }
 
 static struct error *on_each_run(void *context, const struct report *report)
 {
-	const struct relay *relay = context;
+	const struct stat_state *state = context;
 
-	return relay->options->each_run(relay->options->context, report);
+	return state->options->each_run(state->options->context, report);
 }
 
-struct error *relay_run(struct measure *measure, const struct relay_options *options, int *status)
+struct error *stat_run(struct measure *measure, const struct stat_run_options *options, int *status)
 {
 	bool silent_for_long = options->run->repeat > 1 && !options->run->interval_ns;
-	struct relay relay = {
+	struct stat_state state = {
 		.options = options,
 		.plan = measure_plan(measure),
 		.progress = progress_start(silent_for_long && !options->output->quiet),
@@ -67,19 +67,19 @@ struct error *relay_run(struct measure *measure, const struct relay_options *opt
 		.each_run = options->each_run ? on_each_run : NULL,
 		.starting = on_starting,
 		.notice = on_notice,
-		.context = &relay,
+		.context = &state,
 	};
 	struct run_result result;
 
-	TRY(output_open(options->output, &relay.output));
+	TRY(output_open(options->output, &state.output));
 
 	struct error *err = run(measure, options->run, &listener, &result);
 
-	progress_clear(&relay.progress);
-	err = error_first(err, output_close(relay.output));
+	progress_clear(&state.progress);
+	err = error_first(err, output_close(state.output));
 	if (!err || result.not_started)
 		*status = result.exit_status;
-	if (!err && !result.exit_status && relay.failed_check)
+	if (!err && !result.exit_status && state.failed_check)
 		*status = EXIT_CHECK_FAILED;
-	return error_first(err, relay.failed_check);
+	return error_first(err, state.failed_check);
 }

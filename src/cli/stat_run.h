@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* relay.h: an ordinary counting run: passes its reports and notices to the output. */
+/* stat_run.h: an ordinary counting run: passes its reports and notices to the output. */
 #pragma once
 
 #include "output/output.h"
 #include "run/run.h"
 
-struct relay_options {
+struct stat_run_options {
 	const struct run_options *run;
 	const struct output_options *output;
 	bool strict;
@@ -18,5 +18,5 @@ struct relay_options {
  * Open the output, run, and close it. Sets @status to hstat's exit status, but leaves it alone
  * with an error that has no status of its own.
  */
-must_check struct error *relay_run(struct measure *measure, const struct relay_options *options,
-				   int *status);
+must_check struct error *stat_run(struct measure *measure, const struct stat_run_options *options,
+				  int *status);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/cputime.h"
+#include "count/target/cputime.h"
 
 #include <errno.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "count/tasks.h"
+#include "count/target/tasks.h"
 #include "util/clock.h"
 #include "util/file.h"
 

@@ -2,7 +2,7 @@
 /* births.h: hears of the wanted cgroups that are made during a run, however short their lives. */
 #pragma once
 
-#include "count/cgroups.h"
+#include "count/target/cgroups.h"
 
 struct births;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/perf/births.h"
+#include "count/target/births.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "run/targets.h"
+#include "count/target/task_ends.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #define POLL_MS 20
 #define STATE_TO_THREADS 17 /* fields of /proc/PID/stat */
 
-static struct error *add(struct targets *targets, pid_t pid, bool whole)
+static struct error *add(struct task_ends *ends, pid_t pid, bool whole)
 {
 	/* A pidfd is for a whole process, and only its first thread's id gets one. */
 	int fd = whole ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
@@ -25,36 +25,36 @@ static struct error *add(struct targets *targets, pid_t pid, bool whole)
 		return error_sys(errno, NULL, "cannot watch task %d", pid);
 	if (fd < 0)
 		return NULL;
-	vec_push(targets, (struct target_task){ fd, polled, whole });
+	vec_push(ends, (struct awaited_task){ fd, polled, whole });
 	/* Only a process's first thread has its number as that of its thread group. */
 	if (!whole && tgkill(pid, pid, 0) && errno == ESRCH)
-		lifeline_open(&targets->at[targets->n - 1].line, pid, false);
+		lifeline_open(&ends->at[ends->n - 1].line, pid, false);
 	return NULL;
 }
 
-struct error *targets_init(struct targets *targets, const struct request *request)
+struct error *task_ends_init(struct task_ends *ends, const struct request *request)
 {
 	vec_for_each(pid, &request->pids)
-		TRY(add(targets, *pid, true));
+		TRY(add(ends, *pid, true));
 	vec_for_each(tid, &request->tids)
-		TRY(add(targets, *tid, false));
+		TRY(add(ends, *tid, false));
 	return NULL;
 }
 
-static void task_close(struct target_task *task)
+static void task_close(struct awaited_task *task)
 {
 	lifeline_close(&task->line);
 	close(task->fd);
 }
 
-void targets_deinit(struct targets *targets)
+void task_ends_deinit(struct task_ends *ends)
 {
-	vec_for_each(task, targets)
+	vec_for_each(task, ends)
 		task_close(task);
-	vec_deinit(targets);
+	vec_deinit(ends);
 }
 
-static bool has_ended(const struct target_task *task)
+static bool has_ended(const struct awaited_task *task)
 {
 	char stat[512] = "";
 
@@ -77,20 +77,19 @@ static bool has_ended(const struct target_task *task)
 	return !task->whole || !field || strtol(field, NULL, 10) <= 1;
 }
 
-bool targets_gone(struct targets *targets)
+bool task_ends_reached(struct task_ends *ends)
 {
-	while (targets->n && has_ended(&targets->at[targets->n - 1]))
-		task_close(&targets->at[--targets->n]);
-	return !targets->n;
+	while (ends->n && has_ended(&ends->at[ends->n - 1]))
+		task_close(&ends->at[--ends->n]);
+	return !ends->n;
 }
 
-int targets_fd(const struct targets *targets)
+int task_ends_fd(const struct task_ends *ends)
 {
-	return targets->n && !targets->at[targets->n - 1].polled ? targets->at[targets->n - 1].fd :
-								   -1;
+	return ends->n && !ends->at[ends->n - 1].polled ? ends->at[ends->n - 1].fd : -1;
 }
 
-int targets_timeout_ms(const struct targets *targets)
+int task_ends_timeout_ms(const struct task_ends *ends)
 {
-	return targets->n && targets_fd(targets) < 0 ? POLL_MS : -1;
+	return ends->n && task_ends_fd(ends) < 0 ? POLL_MS : -1;
 }

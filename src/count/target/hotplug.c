@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/hotplug.h"
+#include "count/target/hotplug.h"
 
 #include <errno.h>
 #include <limits.h>

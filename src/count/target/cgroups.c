@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/cgroups.h"
+#include "count/target/cgroups.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/tasks.h"
+#include "count/target/tasks.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/lifeline.h"
+#include "count/target/lifeline.h"
 
 #include <poll.h>
 #include <sys/mman.h>

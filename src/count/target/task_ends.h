@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* targets.h: tells when the processes of -p and the threads of -t have all ended. */
+/* task_ends.h: tells when the processes of -p and the threads of -t have all ended. */
 #pragma once
 
-#include "count/lifeline.h"
+#include "count/target/lifeline.h"
 #include "plan/request.h"
 
-struct target_task {
+struct awaited_task {
 	int fd;		      /* names this one task, even if its number is used again */
 	bool polled;	      /* fd is its stat file in /proc, as no pidfd could be had */
 	bool whole;	      /* a process, which lasts until its last thread ends */
@@ -13,15 +13,15 @@ struct target_task {
 };
 
 /* Those not yet seen to end. Only the last is watched, since all must end. All zero is empty. */
-struct targets {
-	VEC_FIELDS(struct target_task);
+struct task_ends {
+	VEC_FIELDS(struct awaited_task);
 };
 
-must_check struct error *targets_init(struct targets *targets, const struct request *request);
-void targets_deinit(struct targets *targets);
+must_check struct error *task_ends_init(struct task_ends *ends, const struct request *request);
+void task_ends_deinit(struct task_ends *ends);
 
-bool targets_gone(struct targets *targets);
+bool task_ends_reached(struct task_ends *ends);
 
 /* When to ask again: once this is readable, or after that many ms. Either may be -1. */
-int targets_fd(const struct targets *targets);
-int targets_timeout_ms(const struct targets *targets);
+int task_ends_fd(const struct task_ends *ends);
+int task_ends_timeout_ms(const struct task_ends *ends);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/bpf/prog_list.h"
+#include "count/target/prog_list.h"
 
 #include <bpf/btf.h>
 #include <errno.h>
