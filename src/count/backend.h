@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "count/event_open.h"
 #include "plan/plan.h"
 #include "plan/readings.h"
 
@@ -60,10 +61,6 @@ extern const struct backend_ops *const kernel_backends[];
 /* NULL if BPF counters can load here; else why not, in one line. */
 must_check struct error *bpf_counters_check(void);
 
-/* perf_event_open(), close-on-exec. @flags is 0 or PERF_FLAG_PID_CGROUP. Returns -1 with errno. */
-int event_open(const struct perf_event_attr *attr, pid_t pid, struct cpu cpu, int leader,
-	       unsigned long flags);
-
 /*
  * Open a group on one CPU or task, into one of @fds for each member; on failure none stays open.
  * @base gives each attr's read_format, inherit and enable_on_exec. Filters are set, and the group
@@ -73,6 +70,3 @@ int event_open(const struct perf_event_attr *attr, pid_t pid, struct cpu cpu, in
 must_check struct error *group_open(const struct plan *plan, const struct group *group,
 				    const struct perf_event_attr *base, pid_t pid, struct cpu cpu,
 				    unsigned long flags, int *fds);
-
-/* How many more descriptors may go to what a run can do without, and leave enough for the rest. */
-size_t spare_descriptors(void);

@@ -1,39 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Opening a plan's groups, for every source. */
+/* Opening a plan's groups, for every back end. */
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 
-#include "count/target/hotplug.h"
-#include "count/refusal.h"
 #include "count/backend.h"
-#include "util/clock.h"
-#include "util/file.h"
+#include "count/backend.h"
+#include "count/refusal.h"
+#include "count/target/hotplug.h"
 
-/* For timers, files of /proc and the output. */
-#define RESERVED_DESCRIPTORS 16
 #define HOTPLUG_ATTEMPTS 8
-
-size_t spare_descriptors(void)
-{
-	scoped(strings) struct strings in_use = {};
-	struct rlimit limit = {};
-
-	getrlimit(RLIMIT_NOFILE, &limit);
-	error_free(dir_list("/proc/self/fd", &in_use));
-	return excess(limit.rlim_cur, in_use.n + RESERVED_DESCRIPTORS);
-}
-
-int event_open(const struct perf_event_attr *attr, pid_t pid, struct cpu cpu, int leader,
-	       unsigned long flags)
-{
-	/* The kernel writes to an attr whose size it does not know. */
-	struct perf_event_attr copy = *attr;
-
-	return (int)syscall(SYS_perf_event_open, &copy, pid, cpu.nr, leader,
-			    flags | PERF_FLAG_FD_CLOEXEC);
-}
 
 static struct error *explain(const struct plan *plan, const struct counter *counter, int errnum,
 			     pid_t task, struct cpu cpu)

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The order of the steps that make a plan, and the checks between them. */
+#include "plan/planner.h"
+
+#include <errno.h>
+
+static struct error *choose_cpus(struct plan *plan)
+{
+	const struct machine *machine = plan->machine;
+	scoped(cpuset) struct cpuset *asked = NULL;
+	scoped(cpuset) struct cpuset *absent = NULL;
+	scoped(cpuset) struct cpuset *offline = NULL;
+	scoped_mem char *online = NULL;
+	scoped_mem char *list = NULL;
+
+	if (!plan->request->cpus || plan->target->follows_tasks) {
+		plan->cpus = cpuset_copy(machine->online);
+		return NULL;
+	}
+	TRY(error_prefix(cpuset_parse(plan->request->cpus, &asked), "-C"));
+	plan->cpus = cpuset_and(asked, machine->online);
+	absent = cpuset_minus(asked, machine->possible);
+	offline = cpuset_minus(asked, machine->online);
+	online = cpuset_format(machine->online);
+	list = cpuset_format(cpuset_count(absent) ? absent : offline);
+	if (cpuset_count(absent) || !cpuset_count(plan->cpus)) {
+		scoped_mem char *shown = str_excerpt(list);
+		struct error *err =
+			cpuset_count(absent) ?
+				error_new(EINVAL, NULL, "-C: this machine has no CPU %s", shown) :
+			*list ? error_new(ENODEV, NULL, "-C: CPU %s is offline", shown) :
+				error_new(EINVAL, NULL, "-C: the list of CPUs is empty");
+
+		return error_hint(err, "the online CPUs are %s", online);
+	}
+	if (*list)
+		notices_add(&plan->notices, NOTICE_CPU_OFFLINE,
+			    "CPU %s is offline, so it is left out", list);
+	plan->asked_cpus = take_ptr(&asked);
+	return NULL;
+}
+
+/* A command only sets the duration if none of the events can follow it. */
+static void imply_all_cpus(struct plan *plan)
+{
+	bool uncore = false;
+
+	vec_for_each(event, &plan->events) {
+		const struct encoding *encoding = &event->encodings.at[0];
+
+		if (encoding->pmu && encoding->pmu->kind == PMU_UNCORE)
+			uncore = true;
+		else if (event->kind != EVENT_TOOL || encoding->code.config != TOOL_DURATION)
+			return;
+	}
+	if (uncore && plan->target == &target_command)
+		plan->target = &target_cpus;
+}
+
+static struct error *check_target(const struct plan *plan)
+{
+	const struct request *request = plan->request;
+
+	if (plan->target == &target_cpus)
+		return NULL;
+	if (request->cgroups.n || request->each_cgroup)
+		return error_new(EINVAL, "add -a or -C", "cgroups are counted only on CPUs");
+	if (request->level != TOPO_MACHINE && plan->target->follows_tasks)
+		return error_new(EINVAL, "add -a or -C",
+				 "rows for each CPU, core or socket need CPUs as the target");
+	return NULL;
+}
+
+static void warn_of_gaps(const struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+	scoped_mem bool *has_row = mem_new(plan->events.n, bool);
+
+	vec_for_each(counter, &plan->counters) {
+		if (counter->id != NO_INDEX)
+			has_row[counter->id] = true;
+		if (counter->support == NO_PMU)
+			notices_add(&plan->notices, NOTICE_NO_PMU,
+				    "hardware events are not supported: this machine has no core "
+				    "PMU, as is usual in a virtual machine");
+	}
+	for (size_t id = 0; id < plan->events.n; id++) {
+		scoped_mem char *label = NULL;
+
+		if (has_row[id] || planner->notes.at[id].hidden)
+			continue;
+		label = event_label(&plan->events.at[id], NULL, plan->machine, false);
+		notices_add(&plan->notices, NOTICE_NO_ROW,
+			    "%s has no row: its PMU has none of the CPUs that are counted", label);
+	}
+	if (plan->request->bpf && plan->target->bpf == BPF_NEVER)
+		plan_fall_back(plan, "-a with --per-thread attaches to each thread");
+}
+
+static struct error *make_plan(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+
+	if (plan->request->cputype)
+		TRY(machine_core_type(plan->machine, plan->request->cputype, &plan->cputype));
+	plan->has_watchdog = plan->machine->cores.n && planner->probe->has_watchdog(planner->probe);
+	TRY(choose_cpus(plan));
+	TRY(planner_choose_events(planner));
+	TRY(planner_choose_metrics(planner));
+	imply_all_cpus(plan);
+	TRY(check_target(plan));
+	TRY(planner_expand(planner));
+	TRY(planner_group_braces(planner));
+	planner_bind_metrics(planner);
+	planner_add_clocks(planner);
+	planner_group_rest(planner);
+	planner_judge_metrics(planner);
+	warn_of_gaps(planner);
+	plan_add_sites(plan, plan->machine->online);
+	return NULL;
+}
+
+static void drop_planner(struct planner *planner)
+{
+	vec_for_each(wanted, &planner->wanted) {
+		vec_deinit(&wanted->events);
+		free(wanted->why_not);
+	}
+	vec_deinit(&planner->wanted);
+	vec_deinit(&planner->notes);
+}
+
+struct error *plan_new(const struct request *request, struct machine *machine,
+		       const struct probe *probe, struct plan **ret)
+{
+	scoped(plan) struct plan *plan = mem_new(1, struct plan);
+	scoped(planner) struct planner planner = { .plan = plan, .probe = probe };
+
+	plan->request = request;
+	plan->machine = machine;
+	plan->target = request->target ?: &target_command;
+	plan->catalog = catalog_new(machine, request->event_dir);
+	catalog_set_trial(plan->catalog, probe_try_event, probe);
+	plan->formulas = metrics_new(machine, plan->catalog);
+	TRY(make_plan(&planner));
+	*ret = take_ptr(&plan);
+	return NULL;
+}
