@@ -171,7 +171,7 @@ static struct error *set_thresh(struct request *request, const char *arg)
 				 "'%s' is not a number of milliseconds above 0 and up to %d", shown,
 				 THRESH_LIMIT_MS);
 	}
-	request->off_cpu_thresh_ns = ms * NS_PER_MS;
+	request->selection.off_cpu_thresh_ns = ms * NS_PER_MS;
 	request->off_cpu = true;
 	return NULL;
 }
@@ -200,16 +200,16 @@ static struct error *apply(void *input, int key, const char *arg)
 	case 'a':		 options->all_cpus = on; break;
 	case 'C':		 request->cpus = arg; break;
 	case 'G':		 add_cgroups(request, arg); break;
-	case KEY_EACH_CGROUP:	 request->each_cgroup = arg; break;
-	case 'p':		 return add_pids(&request->pids, arg);
-	case 't':		 return add_pids(&request->tids, arg);
-	case 'i':		 request->no_inherit = on; break;
-	case KEY_PER_THREAD:	 request->per_thread = on; break;
-	case 'b':		 request->progs = arg; break;
+	case KEY_EACH_CGROUP:	 request->selection.each_cgroup = arg; break;
+	case 'p':		 return add_pids(&request->selection.pids, arg);
+	case 't':		 return add_pids(&request->selection.tids, arg);
+	case 'i':		 request->selection.no_inherit = on; break;
+	case KEY_PER_THREAD:	 request->selection.per_thread = on; break;
+	case 'b':		 request->selection.progs = arg; break;
 	case KEY_HYBRID_MERGE:	 request->hybrid_merge = on; break;
 	case KEY_SCALE:		 request->no_scale = !on; break;
 	case KEY_BPF:		 request->bpf = on; break;
-	case KEY_BPF_SHARE:	 request->bpf_share = arg; break;
+	case KEY_BPF_SHARE:	 request->selection.bpf_share = arg; break;
 	case KEY_OFF_CPU:	 request->off_cpu = on; break;
 	case KEY_OFF_CPU_THRESH: return set_thresh(request, arg);
 	case 'A':		 return set_level(options, TOPO_CPU, on, NULL);
@@ -237,8 +237,8 @@ static void choose_rows(struct request_options *options)
 		if (options->levels & 1U << level_precedence[i])
 			request->level = level_precedence[i];
 	if (request->level == TOPO_CPU)
-		request->per_thread = false;
-	if (request->per_thread)
+		request->selection.per_thread = false;
+	if (request->selection.per_thread)
 		request->level = TOPO_MACHINE;
 }
 
@@ -246,16 +246,17 @@ static void choose_target(struct request_options *options, bool has_command)
 {
 	struct request *request = &options->request;
 
-	if (request->progs) {
+	if (request->selection.progs) {
 		request->target = &target_progs;
-	} else if (request->pids.n || request->tids.n) {
+	} else if (request->selection.pids.n || request->selection.tids.n) {
 		request->target = &target_tasks;
 		if (options->all_cpus || request->cpus)
 			strings_addf(&options->warnings, "%s is ignored beside %s",
-				     request->cpus ? "-C" : "-a", request->pids.n ? "-p" : "-t");
+				     request->cpus ? "-C" : "-a",
+				     request->selection.pids.n ? "-p" : "-t");
 		request->cpus = NULL;
 	} else if (options->all_cpus || request->cpus || !has_command) {
-		request->target = request->per_thread ? &target_every_task : &target_cpus;
+		request->target = request->selection.per_thread ? &target_every_task : &target_cpus;
 	} else {
 		request->target = &target_command;
 	}
@@ -263,22 +264,22 @@ static void choose_target(struct request_options *options, bool has_command)
 
 static struct error *check_conflicts(const struct request *request)
 {
-	bool cgroups = request->cgroups.n || request->each_cgroup;
-	bool tasks = request->pids.n || request->tids.n;
+	bool cgroups = request->cgroups.n || request->selection.each_cgroup;
+	bool tasks = request->selection.pids.n || request->selection.tids.n;
 	const struct option_rule rules[] = {
 		{ request->all_user && request->all_kernel,
 		  "--all-user and --all-kernel exclude each other", "give neither to count both" },
-		{ request->cgroups.n && request->each_cgroup,
+		{ request->cgroups.n && request->selection.each_cgroup,
 		  "-G and --for-each-cgroup exclude each other",
 		  "--for-each-cgroup counts every event in each cgroup; -G pairs them one to one" },
-		{ request->progs && (tasks || cgroups || request->per_thread),
+		{ request->selection.progs && (tasks || cgroups || request->selection.per_thread),
 		  "-b counts BPF programs, whichever task or cgroup they run in",
 		  "leave out -p, -t, -G, --for-each-cgroup and --per-thread" },
-		{ cgroups && request->per_thread, "--per-thread cannot divide a cgroup",
+		{ cgroups && request->selection.per_thread, "--per-thread cannot divide a cgroup",
 		  "give its processes to -p" },
-		{ request->per_thread && request->cpus, "--per-thread follows threads to every CPU",
-		  "leave out -C" },
-		{ request->per_thread && request->target == &target_command,
+		{ request->selection.per_thread && request->cpus,
+		  "--per-thread follows threads to every CPU", "leave out -C" },
+		{ request->selection.per_thread && request->target == &target_command,
 		  "--per-thread needs threads that exist already", "add -p, -t or -a" },
 	};
 

@@ -206,7 +206,8 @@ static struct error *check_conflicts(const struct parse_state *state)
 		  "--self-test runs a loop of its own", "leave out the command" },
 		{ invocation->mode == MODE_SELF_TEST &&
 			  (request->events.n || request->metrics.n || invocation->pin ||
-			   request->cputype || request->cpus || request->pids.n || request->tids.n),
+			   request->cputype || request->cpus || request->selection.pids.n ||
+			   request->selection.tids.n),
 		  "--self-test chooses its own events and CPUs",
 		  "give it no options but those for the output; taskset limits its CPUs" },
 		{ invocation->mode == MODE_SELF_TEST &&
@@ -231,7 +232,7 @@ static struct error *check_conflicts(const struct parse_state *state)
 			  !compare_prints_table(&invocation->compare),
 		  "--metric-only and -r exclude each other",
 		  "leave out --metric-only: the rows have the metrics too" },
-		{ state->metric_only && request->per_thread,
+		{ state->metric_only && request->selection.per_thread,
 		  "--metric-only and --per-thread exclude each other",
 		  "leave out --metric-only: the rows have the metrics too" },
 		{ invocation->compare.gates.fail_unsure && !invocation->compare.gates.n,

@@ -57,8 +57,8 @@ static void describe_setup(struct facts *facts, const struct plan *plan)
 	facts_add(facts, "cpus", request->cpus ?: "all");
 	facts_add(facts, "cputype", request->cputype ?: "all");
 	facts_add(facts, "aggregation",
-		  request->per_thread ? "thread" : level_names[request->level]);
-	facts_add(facts, "inherit", request->no_inherit ? "no" : "yes");
+		  request->selection.per_thread ? "thread" : level_names[request->level]);
+	facts_add(facts, "inherit", request->selection.no_inherit ? "no" : "yes");
 	facts_add(facts, "scale", request->no_scale ? "no" : "yes");
 	facts_add(facts, "modes",
 		  request->all_user   ? "user" :
@@ -66,9 +66,9 @@ static void describe_setup(struct facts *facts, const struct plan *plan)
 					"all");
 	facts_add_list(facts, "filters", &filters);
 	facts_add(facts, "attached",
-		  !request->tids.n ? (request->pids.n ? "processes" : "no") :
-		  request->pids.n  ? "processes and threads" :
-				     "threads");
+		  !request->selection.tids.n ? (request->selection.pids.n ? "processes" : "no") :
+		  request->selection.pids.n  ? "processes and threads" :
+					       "threads");
 }
 
 static void facts_add_time(struct facts *facts, const char *name, uint64_t ns)

@@ -55,13 +55,13 @@ struct crosscheck *crosscheck_new(const struct plan *plan, pid_t command)
 
 	check->plan = plan;
 	check->enabled_ns = mem_new(plan->counters.n, uint64_t);
-	if (plan->request->no_inherit)
+	if (plan->selection->no_inherit)
 		return check;
 	if (plan->target == &target_command)
 		check->command = command;
-	vec_for_each(pid, &plan->request->pids)
+	vec_for_each(pid, &plan->selection->pids)
 		attach(check, *pid, true);
-	vec_for_each(tid, &plan->request->tids)
+	vec_for_each(tid, &plan->selection->tids)
 		attach(check, *tid, false);
 	return check;
 }

@@ -132,9 +132,8 @@ struct error *refusal_explain_files(struct error *err, const struct plan *plan)
 	return error_hint(
 		err, "the limit is %llu (ulimit -Hn), and the counters alone need %s; raise it, %s",
 		privilege_file_limit(), needed,
-		grows && !plan->request->bpf ?
-			"count less, or use --bpf-counters, which shares them" :
-			"or count less");
+		grows && !plan->wants_bpf ? "count less, or use --bpf-counters, which shares them" :
+					    "or count less");
 }
 
 struct error *refusal_explain(int errnum, const char *label, const struct perf_event_attr *attr,

@@ -36,7 +36,7 @@ static struct error *choose_tasks(struct tool *self)
 	const struct plan *plan = self->base.plan;
 	scoped(threads) struct threads threads = {};
 
-	if (plan->request->no_inherit) {
+	if (plan->selection->no_inherit) {
 		TRY(threads_find(plan, self->base.command, true, &threads));
 		vec_for_each(thread, &threads)
 			vec_push(&self->timed, (struct timed){ thread->tid });
@@ -44,9 +44,9 @@ static struct error *choose_tasks(struct tool *self)
 	}
 	if (plan->target == &target_command)
 		vec_push(&self->timed, (struct timed){ self->base.command, true });
-	vec_for_each(pid, &plan->request->pids)
+	vec_for_each(pid, &plan->selection->pids)
 		vec_push(&self->timed, (struct timed){ *pid, true });
-	vec_for_each(tid, &plan->request->tids)
+	vec_for_each(tid, &plan->selection->tids)
 		vec_push(&self->timed, (struct timed){ *tid });
 	return NULL;
 }
@@ -93,7 +93,7 @@ static struct cputime read_tasks(struct tool *self, struct notices *notices)
 	vec_for_each(task, &self->timed) {
 		struct cputime now;
 
-		has_any |= !self->base.plan->request->no_inherit &&
+		has_any |= !self->base.plan->selection->no_inherit &&
 			   task_children(task->id, task->whole_process) == SOME_CHILDREN;
 		if (task->whole_process && self->base.plan->target == &target_command ?
 			    cputime_of_child(task->id, &now) :

@@ -228,7 +228,7 @@ void json_report(const struct page *page)
 	PUT_ARRAY(page, "totals", &report->totals, put_total);
 	PUT_ARRAY(page, "metrics", &report->metrics, put_metric);
 	PUT_ARRAY(page, "residency", &report->residency, put_residency);
-	if (page->request->off_cpu_thresh_ns) {
+	if (page->request->selection.off_cpu_thresh_ns) {
 		PUT_ARRAY(page, "off_cpu_waits", &report->waits, put_wait);
 		json_put_u64(out, "off_cpu_waits_total", report->nr_waits);
 		json_put_u64(out, "off_cpu_waits_lost", report->lost_waits);

@@ -144,9 +144,9 @@ static void put_titles(const struct page *page, const struct grid *grid)
 {
 	const char *const leading[] = {
 		page->options->intervals ? "time" : NULL,
-		page->request->per_thread ? "comm-pid" :
-		rows_have_owners(page)	  ? "prog" :
-					    NULL,
+		page->request->selection.per_thread ? "comm-pid" :
+		rows_have_owners(page)		    ? "prog" :
+						      NULL,
 		level_name(page->request->level),
 		rows_have_cpus(page) ? "cpus" : NULL,
 		rows_have_cgroups(page) ? "cgroup" : NULL,

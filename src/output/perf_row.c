@@ -55,7 +55,7 @@ static bool has_several_subjects(const struct report *report)
 
 bool rows_have_owners(const struct page *page)
 {
-	return page->request->per_thread ||
+	return page->request->selection.per_thread ||
 	       (page->plan->target == &target_progs && has_several_subjects(page->report));
 }
 
@@ -74,7 +74,7 @@ bool rows_have_cpus(const struct page *page)
 
 bool rows_have_cgroups(const struct page *page)
 {
-	return page->request->cgroups.n || page->request->each_cgroup;
+	return page->request->cgroups.n || page->request->selection.each_cgroup;
 }
 
 bool rows_have_noise(const struct page *page)

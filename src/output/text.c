@@ -31,13 +31,14 @@ static void put_target(const struct page *page)
 
 	if (target == &target_progs) {
 		put(out, "'BPF program(s) ");
-		put_printable(out, request->progs);
+		put_printable(out, request->selection.progs);
 	} else if (target == &target_tasks) {
-		put(out, request->pids.n ? "process id '" : "thread id '");
-		put_ids(out, request->pids.n ? &request->pids : &request->tids);
-		if (request->pids.n && request->tids.n) {
+		put(out, request->selection.pids.n ? "process id '" : "thread id '");
+		put_ids(out, request->selection.pids.n ? &request->selection.pids :
+							 &request->selection.tids);
+		if (request->selection.pids.n && request->selection.tids.n) {
 			put(out, "' and thread id '");
-			put_ids(out, &request->tids);
+			put_ids(out, &request->selection.tids);
 		}
 	} else if (target == &target_command && command) {
 		for (char *const *word = command; *word; word++) {

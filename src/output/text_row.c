@@ -100,7 +100,7 @@ void put_row_start_titles(const struct page *page)
 
 	if (page->report->kind == REPORT_INTERVAL)
 		put_fmt(page->out, "#%*s ", TIME_WIDTH - 1, "time");
-	if (page->request->per_thread)
+	if (page->request->selection.per_thread)
 		put_fmt(page->out, "%*s-%-*s ", COMM_WIDTH, "comm", TID_WIDTH, "pid");
 	else if (rows_have_owners(page))
 		put_fmt(page->out, "%*s-%-*s ", COMM_WIDTH, "prog", TID_WIDTH, "id");

@@ -58,7 +58,7 @@ static const struct target *choose_target(const struct plan *plan, const struct 
 	if (is_uncore(counter->pmu) || counter->encoding->snapshot ||
 	    counter->event->kind == EVENT_TOOL)
 		return &target_cpus;
-	if (plan->target == &target_cpus && (counter->cgroup || plan->request->each_cgroup))
+	if (plan->target == &target_cpus && (counter->cgroup || plan->selection->each_cgroup))
 		return &target_cgroups;
 	return plan->target;
 }

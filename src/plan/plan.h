@@ -88,6 +88,7 @@ struct site {
 
 struct plan {
 	const struct request *request;
+	const struct selection *selection;
 	struct machine *machine;
 	const struct target
 		*target;	   /* the request's, or target_cpus if no event can follow a task */
@@ -106,6 +107,7 @@ struct plan {
 	struct strings cgroups; /* the names that counter.cgroup points to, each once */
 	struct notices notices;
 	bool has_watchdog; /* The NMI watchdog holds a counter on every CPU. */
+	bool wants_bpf;	   /* --bpf-counters */
 	char *fallback;	   /* why BPF is not used though it was asked for, or NULL */
 	struct catalog *catalog;
 	struct metrics *formulas;

@@ -63,7 +63,7 @@ static struct error *check_target(const struct plan *plan)
 
 	if (plan->target == &target_cpus)
 		return NULL;
-	if (request->cgroups.n || request->each_cgroup)
+	if (request->cgroups.n || request->selection.each_cgroup)
 		return error_new(EINVAL, "add -a or -C", "cgroups are counted only on CPUs");
 	if (request->level != TOPO_MACHINE && plan->target->follows_tasks)
 		return error_new(EINVAL, "add -a or -C",
@@ -137,6 +137,8 @@ struct error *plan_new(const struct request *request, struct machine *machine,
 	scoped(planner) struct planner planner = { .plan = plan, .probe = probe };
 
 	plan->request = request;
+	plan->selection = &request->selection;
+	plan->wants_bpf = request->bpf;
 	plan->machine = machine;
 	plan->target = request->target ?: &target_command;
 	plan->catalog = catalog_new(machine, request->event_dir);

@@ -6,7 +6,7 @@ void request_deinit(struct request *request)
 	vec_deinit(&request->events);
 	vec_deinit(&request->metrics);
 	vec_deinit(&request->metric_files);
-	vec_deinit(&request->pids);
-	vec_deinit(&request->tids);
+	vec_deinit(&request->selection.pids);
+	vec_deinit(&request->selection.tids);
 	vec_deinit(&request->cgroups);
 }

@@ -24,6 +24,17 @@ struct pids {
 	VEC_FIELDS(pid_t);
 };
 
+/* Whom the back ends are to count, and how. A plan passes it on to them as it is. */
+struct selection {
+	struct pids pids, tids;
+	bool no_inherit;
+	bool per_thread;
+	const char *each_cgroup;    /* --for-each-cgroup */
+	const char *progs;	    /* -b */
+	const char *bpf_share;	    /* --bpf-attr-map: names a separate sharing group */
+	uint64_t off_cpu_thresh_ns; /* 0 lists no waits */
+};
+
 /* Its strings are borrowed, usually from argv. */
 struct request {
 	VEC(struct event_option) events;
@@ -37,20 +48,14 @@ struct request {
 
 	const struct target *target; /* NULL stands for a command */
 	const char *cpus;	     /* -C, or NULL for all */
-	struct pids pids, tids;
-	bool no_inherit;
 	VEC(struct cgroup_option) cgroups;
-	const char *each_cgroup; /* --for-each-cgroup */
-	const char *progs;	 /* -b */
+	struct selection selection;
 
 	bool bpf;
-	const char *bpf_share; /* --bpf-attr-map: names a separate sharing group */
 	bool off_cpu;
-	uint64_t off_cpu_thresh_ns; /* 0 lists no waits */
 
 	enum topo_level level; /* TOPO_CPU for -A */
 	int cache_level;
-	bool per_thread;
 	bool hybrid_merge, no_scale;
 };
 

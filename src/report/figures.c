@@ -8,7 +8,7 @@ bool is_charged_to(const struct plan *plan, const struct counter *counter,
 		   const struct owner *owner)
 {
 	if (counter->target == &target_cpus ||
-	    (counter->target == &target_tasks && !plan->request->per_thread))
+	    (counter->target == &target_tasks && !plan->selection->per_thread))
 		return !owner->subject.name;
 	return owner->subject.name &&
 	       (!counter->cgroup || str_equal(counter->cgroup, owner->subject.name));

@@ -65,9 +65,11 @@ static size_t add_line(struct layout *layout, struct line line, size_t position)
 	const struct request *request = layout->report->plan->request;
 	struct ranked ranked = {
 		.rank = { request->level == TOPO_CPU ? 0 : layout->site_rank,
-			  request->each_cgroup || request->progs ? layout->owner_rank : 0,
+			  request->selection.each_cgroup || request->selection.progs ?
+				  layout->owner_rank :
+				  0,
 			  position },
-		.size = request->per_thread ? line.count->value : 0,
+		.size = request->selection.per_thread ? line.count->value : 0,
 		.serial = layout->lines.n,
 		.line = line,
 	};

@@ -269,7 +269,7 @@ static struct error *open_run(struct single_run *self)
 	if (options->command)
 		TRY(child_hold(&self->command, &command, &runner->process));
 	else
-		TRY(task_ends_init(&self->ends, measure_plan(runner->measure)->request));
+		TRY(task_ends_init(&self->ends, measure_plan(runner->measure)->selection));
 	return measure_open(runner->measure, self->command.pid, options->pin);
 }
 

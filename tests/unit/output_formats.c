@@ -518,7 +518,7 @@ static void programs_have_their_runs_once_for_each_core_type(void **state)
 	};
 
 	scene->request.target = &target_progs;
-	scene->request.progs = "a,b";
+	scene->request.selection.progs = "a,b";
 	plan_events(scene, "cpu-clock,cycles,instructions");
 	readings_subject(&scene->readings, &target_progs, "a", 5);
 	reading.subject = readings_subject(&scene->readings, &target_progs, "b", 6);
@@ -543,7 +543,7 @@ static void long_waits_are_listed(void **state)
 
 	scene->request.target = &target_command;
 	scene->request.off_cpu = true;
-	scene->request.off_cpu_thresh_ns = MS;
+	scene->request.selection.off_cpu_thresh_ns = MS;
 	plan_events(scene, "cs");
 	vec_push(&scene->readings.waits,
 		 (struct long_wait){ 42, "a\033b", { 3 }, OFF_CPU_BLOCKED, 25 * MS });

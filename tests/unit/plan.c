@@ -83,7 +83,7 @@ static void uncore_is_never_charged_to_a_task_or_cgroup(void **state)
 {
 	scoped(planned) struct planned task = { .request.bpf = true };
 	scoped(planned) struct planned each = { CPUS, .request.bpf = true,
-						.request.each_cgroup = "a" };
+						.request.selection.each_cgroup = "a" };
 	const char *events = "cycles,cs,power/energy-pkg/";
 
 	planned_make(&task, fixture_new("rig"), events);

@@ -179,7 +179,8 @@ static enum quality quality_in(struct script *script, const char *cgroup)
 
 static void a_mark_lasts_as_long_as_the_sum_that_it_spoils(void **state)
 {
-	scoped(script) struct script script = { CPUS, .planned.request.each_cgroup = ".*" };
+	scoped(script) struct script script = { CPUS,
+						.planned.request.selection.each_cgroup = ".*" };
 	struct notice *notice;
 
 	start(&script, "rig", "cs");
@@ -412,7 +413,8 @@ static void rows_come_in_perfs_order(void **state)
 					      .planned.request.cpus = "1-2" };
 	scoped(script) struct script cores = { CPUS, .planned.request.level = TOPO_CORE,
 					       .planned.request.cpus = "1-2" };
-	scoped(script) struct script each = { CPUS, .planned.request.each_cgroup = "b,a" };
+	scoped(script) struct script each = { CPUS,
+					      .planned.request.selection.each_cgroup = "b,a" };
 
 	start(&cpus, "rig", "cs,cycles");
 	end_span(&cpus);
@@ -448,7 +450,8 @@ static void percore_sums_the_threads_of_a_core(void **state)
 
 static void absent_cgroups_are_forgotten_after_their_time(void **state)
 {
-	scoped(script) struct script script = { CPUS, .planned.request.each_cgroup = ".*" };
+	scoped(script) struct script script = { CPUS,
+						.planned.request.selection.each_cgroup = ".*" };
 
 	start(&script, "rig", "cs");
 	for (int span = 0; span < 3; span++) {

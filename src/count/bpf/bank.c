@@ -68,7 +68,7 @@ static int compare_members(const void *a, const void *b, void *texts)
 void bank_design_init(struct bank_design *design, const struct plan *plan,
 		      const struct group *group)
 {
-	const char *share = plan->request->bpf_share ?: "";
+	const char *share = plan->selection->bpf_share ?: "";
 	scoped(strings) struct strings members = {}, lines = {};
 	scoped(indexes) struct indexes sorted = {};
 

@@ -330,7 +330,7 @@ struct error *cgroup_rows_read(struct cgroup_rows *rows, const struct delivery *
 	struct readings *readings = to->readings;
 
 	TRY(follow_changes(rows, readings));
-	if (rows->plan->request->each_cgroup)
+	if (rows->plan->selection->each_cgroup)
 		deliver_to_each(rows, to);
 	else
 		deliver_by_name(rows, to);

@@ -70,10 +70,11 @@ static struct error *load(struct off_cpu_state *state, bool by_cgroup)
 	}
 	bpf_program__set_autoload(skel->progs.on_move, by_cgroup);
 	bpf_program__set_autoload(skel->progs.on_cgroup_change, by_cgroup);
-	bpf_program__set_autoload(skel->progs.on_new_task, by_cgroup || !plan->request->no_inherit);
+	bpf_program__set_autoload(skel->progs.on_new_task,
+				  by_cgroup || !plan->selection->no_inherit);
 	bpf_program__set_autoload(skel->progs.on_exec, plan->target == &target_command);
 	program.settings->by_cgroup = by_cgroup;
-	program.settings->long_wait_ns = plan->request->off_cpu_thresh_ns;
+	program.settings->long_wait_ns = plan->selection->off_cpu_thresh_ns;
 	ledger_size(&state->ledger, program, plan, NR_PHASES,
 		    by_cgroup ? ANY_NUMBER_OF_OWNERS : task_rows_nr_owners(&state->tasks));
 	return ledger_load(&state->ledger);

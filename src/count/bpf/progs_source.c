@@ -49,7 +49,7 @@ static struct error *progs_open(struct backend *base)
 	struct progs_state *state = state_of(base);
 
 	TRY(bpf_counters_check());
-	TRY(prog_list_find(base->plan->request->progs, &state->progs));
+	TRY(prog_list_find(base->plan->selection->progs, &state->progs));
 	vec_for_each(prog, &state->progs) {
 		struct watch *watch = vec_add(&state->watches);
 		struct error *err = watch_open(watch, base->plan, prog);

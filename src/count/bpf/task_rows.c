@@ -5,9 +5,9 @@
 
 #include "bpf/shared.h"
 
-static const struct request *request_of(const struct task_rows *rows)
+static const struct selection *selection_of(const struct task_rows *rows)
 {
-	return rows->backend->plan->request;
+	return rows->backend->plan->selection;
 }
 
 static bool is_command(const struct task_rows *rows)
@@ -20,7 +20,7 @@ struct error *task_rows_open(struct task_rows *rows, const struct backend *backe
 {
 	rows->backend = backend;
 	TRY(threads_find(backend->plan, backend->command, true, &rows->threads));
-	bpf_map__set_max_entries(wanted, 1 + rows->threads.n + request_of(rows)->pids.n);
+	bpf_map__set_max_entries(wanted, 1 + rows->threads.n + selection_of(rows)->pids.n);
 	return NULL;
 }
 
@@ -31,7 +31,7 @@ void task_rows_close(struct task_rows *rows)
 
 size_t task_rows_nr_owners(const struct task_rows *rows)
 {
-	return request_of(rows)->per_thread && rows->threads.n ? rows->threads.n : 1;
+	return selection_of(rows)->per_thread && rows->threads.n ? rows->threads.n : 1;
 }
 
 static struct error *want(const struct bpf_map *wanted, struct wanted_key key, struct wanted value)
@@ -44,15 +44,15 @@ static struct error *want(const struct bpf_map *wanted, struct wanted_key key, s
 /* A thread of -p that was born since we listed them joins the row of its process's first. */
 static struct error *want_all(const struct task_rows *rows, const struct bpf_map *wanted)
 {
-	const struct request *request = request_of(rows);
+	const struct selection *selection = selection_of(rows);
 	scoped(lookup) struct lookup processes = {};
 
-	if (!request->no_inherit)
-		vec_for_each(pid, &request->pids)
+	if (!selection->no_inherit)
+		vec_for_each(pid, &selection->pids)
 			lookup_add(&processes, pid, sizeof(*pid), 0);
 	vec_for_each(thread, &rows->threads) {
 		struct wanted value = {
-			.owner = request->per_thread ? thread - rows->threads.at + 1 : SOLE_OWNER,
+			.owner = selection->per_thread ? thread - rows->threads.at + 1 : SOLE_OWNER,
 			.waits_for_exec = is_command(rows),
 		};
 
@@ -80,7 +80,7 @@ size_t *task_rows_subjects(struct task_rows *rows, struct readings *readings)
 	size_t *subjects = mem_new(task_rows_nr_owners(rows), size_t);
 
 	subjects[0] = NO_INDEX;
-	if (!request_of(rows)->per_thread)
+	if (!selection_of(rows)->per_thread)
 		return subjects;
 	vec_for_each(thread, &rows->threads) {
 		thread_refresh(thread);

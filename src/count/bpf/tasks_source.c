@@ -38,7 +38,7 @@ static struct error *tasks_open(struct backend *base)
 	struct tasks_state *state = state_of(base);
 	struct tasks_bpf *skel = state->skel = loader_open(tasks);
 
-	bpf_program__set_autoload(skel->progs.on_new_task, !base->plan->request->no_inherit);
+	bpf_program__set_autoload(skel->progs.on_new_task, !base->plan->selection->no_inherit);
 	bpf_program__set_autoload(skel->progs.on_exec, base->plan->target == &target_command);
 	TRY(task_rows_open(&state->rows, base, skel->maps.wanted_tasks));
 	TRY(meter_open(&state->meter, base->plan, &target_tasks, program_of(skel),

@@ -11,7 +11,7 @@ static bool can_tell(const struct plan *plan, const struct threads *threads,
 {
 	if (plan->target == &target_every_task)
 		return false;
-	if (!plan->request->pids.n)
+	if (!plan->selection->pids.n)
 		return true;
 	vec_for_each(other, threads)
 		if (other != thread && other->pid == thread->pid)
@@ -28,7 +28,7 @@ int detach_watch_init(struct detach_watch *watch, const struct plan *plan,
 		struct followed_task task = { thread->tid };
 
 		if (epoll < 0 || watch->n + 1 >= descriptors || !can_tell(plan, threads, thread) ||
-		    !lifeline_open(&task.line, task.tid, !plan->request->no_inherit))
+		    !lifeline_open(&task.line, task.tid, !plan->selection->no_inherit))
 			continue;
 		epoll_ctl(epoll, EPOLL_CTL_ADD, task.line.fd, &(struct epoll_event){});
 		vec_push(watch, task);
@@ -62,7 +62,7 @@ void detach_watch_report(const struct detach_watch *watch, const struct plan *pl
 			"the kernel stopped counting %s when it ran a setuid, setgid or unreadable program; start hstat as that program's user",
 			who);
 		plan_touch_users(plan, METHOD_PERF, &target_tasks, notice);
-		if (plan->request->per_thread)
+		if (plan->selection->per_thread)
 			notice_name_subject(notice,
 					    &(struct subject){ &target_tasks, .id = task->tid });
 	}

@@ -124,7 +124,7 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 			       bool on_exec)
 {
 	const struct plan *plan = timing->plan;
-	const struct perf_event_attr base = { .inherit = !plan->request->no_inherit,
+	const struct perf_event_attr base = { .inherit = !plan->selection->no_inherit,
 					      .enable_on_exec = on_exec };
 	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
 

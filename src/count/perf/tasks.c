@@ -92,7 +92,7 @@ static struct error *count_newcomers(struct perf_tasks *self)
 	scoped(threads) struct threads now = {};
 
 	self->nr_unsure = 0;
-	if (!self->base.plan->request->pids.n)
+	if (!self->base.plan->selection->pids.n)
 		return NULL;
 	/* A thread inherits early in clone(), and shows in /proc only at its end. */
 	usleep(CLONE_US);
@@ -138,7 +138,8 @@ static struct error *tasks_read(struct backend *state, struct readings *readings
 		struct thread *thread = &self->threads.at[i];
 		size_t subject = NO_INDEX;
 
-		if (state->plan->request->per_thread && task_groups_descriptors(&self->groups[i])) {
+		if (state->plan->selection->per_thread &&
+		    task_groups_descriptors(&self->groups[i])) {
 			thread_refresh(thread);
 			subject = readings_subject(readings, &target_tasks, thread->comm,
 						   thread->tid);

@@ -320,7 +320,7 @@ static struct error *check_found(struct cgroups *cgroups, const char *each)
 struct error *cgroups_new(const struct plan *plan, struct cgroups **ret)
 {
 	scoped(cgroups) struct cgroups *cgroups = mem_new(1, struct cgroups);
-	const char *each = plan->request->each_cgroup;
+	const char *each = plan->selection->each_cgroup;
 
 	cgroups->filter = mem_new(1, struct cgroup_filter);
 	TRY(find_mount(cgroups));

@@ -32,11 +32,11 @@ static struct error *add(struct task_ends *ends, pid_t pid, bool whole)
 	return NULL;
 }
 
-struct error *task_ends_init(struct task_ends *ends, const struct request *request)
+struct error *task_ends_init(struct task_ends *ends, const struct selection *selection)
 {
-	vec_for_each(pid, &request->pids)
+	vec_for_each(pid, &selection->pids)
 		TRY(add(ends, *pid, true));
-	vec_for_each(tid, &request->tids)
+	vec_for_each(tid, &selection->tids)
 		TRY(add(ends, *tid, false));
 	return NULL;
 }

@@ -17,7 +17,7 @@ struct task_ends {
 	VEC_FIELDS(struct awaited_task);
 };
 
-must_check struct error *task_ends_init(struct task_ends *ends, const struct request *request);
+must_check struct error *task_ends_init(struct task_ends *ends, const struct selection *selection);
 void task_ends_deinit(struct task_ends *ends);
 
 bool task_ends_reached(struct task_ends *ends);

@@ -25,7 +25,7 @@ static void add_thread(const struct plan *plan, struct threads *threads, pid_t p
 {
 	struct thread thread = { .tid = tid, .pid = pid };
 
-	if (plan->request->per_thread)
+	if (plan->selection->per_thread)
 		thread_refresh(&thread);
 	vec_push(threads, thread);
 }
@@ -137,9 +137,9 @@ struct error *threads_find(const struct plan *plan, pid_t command, bool must_exi
 		TRY(check_proc());
 	if (plan->target == &target_every_task)
 		TRY(add_every_process(plan, &threads));
-	vec_for_each(pid, &plan->request->pids)
+	vec_for_each(pid, &plan->selection->pids)
 		TRY(unless_gone(add_named(plan, &threads, *pid, true), must_exist));
-	vec_for_each(tid, &plan->request->tids)
+	vec_for_each(tid, &plan->selection->tids)
 		TRY(unless_gone(add_named(plan, &threads, *tid, false), must_exist));
 	sort_threads(&threads);
 	*ret = threads;
