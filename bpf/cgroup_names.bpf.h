@@ -30,44 +30,30 @@ struct {
 /* Counts mkdir, rmdir and rename: the reader looks at the tree again only after one of them. */
 __u64 cgroup_changes = 0;
 
-const volatile struct cgroup_layout layout = {};
-struct cgroup;
-
-/* The pointer in a kernel struct. NULL if it cannot be read, as in NULL itself. */
-static __always_inline void *pointer_at(const void *object, __u64 offset)
-{
-	void *pointer;
-
-	bpf_probe_read_kernel(&pointer, sizeof(pointer), object + offset);
-	return pointer;
-}
-
 /* Where the perf_event controller has the task, be that in a v1 hierarchy or in v2. */
-static __always_inline struct cgroup *cgroup_of(const struct task_struct *task)
+static __always_inline struct cgroup___kernel *cgroup_of(const struct task_struct *task)
 {
-	void *set = pointer_at(task, layout.task_cgroups);
-	void *css = pointer_at(set, layout.set_subsys + layout.perf_event_subsys * sizeof(css));
+	struct css_set *set = BPF_CORE_READ(task, cgroups);
+	void **subsys = (void *)set + bpf_core_field_offset(set->subsys);
+	struct cgroup_subsys_state *css;
 
-	return pointer_at(css, layout.css_cgroup);
+	bpf_probe_read_kernel(
+		&css, sizeof(css),
+		subsys + bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id));
+	return BPF_CORE_READ(css, cgroup);
 }
 
-static __always_inline struct cgroup *cgroup_parent(const struct cgroup *cgroup)
+static __always_inline struct cgroup___kernel *cgroup_parent(const struct cgroup___kernel *cgroup)
 {
-	void *css = pointer_at(cgroup, layout.cgroup_self + layout.css_parent);
+	struct cgroup_subsys_state *css = BPF_CORE_READ(cgroup, self.parent);
 
-	return css ? pointer_at(css, layout.css_cgroup) : NULL;
+	return css ? BPF_CORE_READ(css, cgroup) : NULL;
 }
 
 /* Never 0, which is nobody: time in a cgroup that cannot be read is still the root's. */
-static __always_inline __u64 cgroup_id(const struct cgroup *cgroup)
+static __always_inline __u64 cgroup_id(const struct cgroup___kernel *cgroup)
 {
-	return (__u64)pointer_at(pointer_at(cgroup, layout.cgroup_node), layout.node_id) ?:
-		       ROOT_CGROUP_ID;
-}
-
-static __always_inline const char *cgroup_name(const struct cgroup *cgroup)
-{
-	return pointer_at(pointer_at(cgroup, layout.cgroup_node), layout.node_name);
+	return BPF_CORE_READ(cgroup, kn, id) ?: ROOT_CGROUP_ID;
 }
 
 /* A record takes only the room that its name needs, unless that is too long for the stack. */
@@ -102,14 +88,14 @@ static __always_inline __u64 cache_tag(__u64 id, __u64 epoch)
 }
 
 struct climb {
-	struct cgroup *cgroup;
+	struct cgroup___kernel *cgroup;
 	__u64 epoch;
 	__u64 flags; /* for the next output, if it is to wake the reader */
 };
 
-static __always_inline bool tell_one(struct climb *climb, struct cgroup *parent)
+static __always_inline bool tell_one(struct climb *climb, struct cgroup___kernel *parent)
 {
-	struct cgroup *cgroup = climb->cgroup;
+	struct cgroup___kernel *cgroup = climb->cgroup;
 	struct cgroup_record record = { .id = cgroup_id(cgroup), .epoch = climb->epoch };
 	__u32 hash = cache_place(record.id, TOLD_BITS);
 	__u64 *told = bpf_map_lookup_elem(&cgroups_told, &hash);
@@ -118,7 +104,7 @@ static __always_inline bool tell_one(struct climb *climb, struct cgroup *parent)
 	if (!cgroup || !told || (*told == tag && !climb->flags))
 		return true;
 	record.parent = parent ? cgroup_id(parent) : 0;
-	if (!put_record(record, cgroup_name(cgroup),
+	if (!put_record(record, BPF_CORE_READ(cgroup, kn, name),
 			climb->flags ?: wake_if_filling(&cgroup_records)))
 		return false;
 	*told = tag;
@@ -128,8 +114,8 @@ static __always_inline bool tell_one(struct climb *climb, struct cgroup *parent)
 
 static long climb_one(__u64 level, struct climb *climb)
 {
-	struct cgroup *cgroup = climb->cgroup;
-	struct cgroup *parent = cgroup_parent(cgroup);
+	struct cgroup___kernel *cgroup = climb->cgroup;
+	struct cgroup___kernel *parent = cgroup_parent(cgroup);
 
 	if (!tell_one(climb, parent))
 		return 1;
@@ -140,8 +126,11 @@ static long climb_one(__u64 level, struct climb *climb)
 /* Not static, so that the verifier checks it once, and not on each path that leads to it. */
 __noinline int tell_ancestry(__u64 cgroup, __u64 epoch)
 {
-	struct climb climb = { .cgroup = (struct cgroup *)cgroup, .epoch = epoch };
+	struct climb climb = { .cgroup = (struct cgroup___kernel *)cgroup, .epoch = epoch };
 
+	/* It is verified even if nothing calls it, as for --off-cpu on a kernel without cgroups. */
+	if (!bpf_core_type_exists(struct css_set))
+		return false;
 	if (nr_accounts[epoch & 1] >= settings.crowded)
 		climb.flags = BPF_RB_FORCE_WAKEUP;
 	bpf_loop(DEPTH_LIMIT, climb_one, &climb, 0);
@@ -149,7 +138,7 @@ __noinline int tell_ancestry(__u64 cgroup, __u64 epoch)
 }
 
 /* False if the ring is full. Also wakes the reader if the accounts are getting many. */
-static __always_inline bool cgroup_tell(struct cgroup *cgroup, __u64 epoch)
+static __always_inline bool cgroup_tell(struct cgroup___kernel *cgroup, __u64 epoch)
 {
 	return tell_ancestry((__u64)cgroup, epoch);
 }

@@ -17,7 +17,7 @@ static __always_inline void check_for_move(struct cpu_state *state, struct task_
 {
 	__u32 cpu = bpf_get_smp_processor_id();
 	struct account *from, *to;
-	struct cgroup *cgroup;
+	struct cgroup___kernel *cgroup;
 
 	if (state->seen_moves == cgroup_moves)
 		return;
@@ -35,7 +35,7 @@ static __always_inline void check_for_move(struct cpu_state *state, struct task_
 }
 
 /* At the start of a slice, since the cgroup may be gone by its end. */
-static __always_inline void name_owner(struct cpu_state *state, struct cgroup *cgroup)
+static __always_inline void name_owner(struct cpu_state *state, struct cgroup___kernel *cgroup)
 {
 	__u64 *named = &state->named[cache_place(state->owner, NAMED_BITS)];
 	__u64 tag = cache_tag(state->owner, state->epoch);
@@ -55,7 +55,7 @@ SEC("raw_tp/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
 	struct cpu_state *state = watched_cpu_state();
-	struct cgroup *cgroup;
+	struct cgroup___kernel *cgroup;
 	__u64 id;
 
 	if (!state)
@@ -80,7 +80,7 @@ int flush(struct bpf_raw_tracepoint_args *ctx)
 {
 	struct cpu_state *state = cpu_lock_for_flush();
 	struct task_struct *task = (void *)bpf_get_current_task();
-	struct cgroup *cgroup = cgroup_of(task);
+	struct cgroup___kernel *cgroup = cgroup_of(task);
 	bool for_report = ctx->args[0] == NOT_A_CPU;
 
 	if (!for_report)

@@ -39,16 +39,41 @@ struct thread_info {
 	__u32 cpu;
 };
 
+struct kernfs_node {
+	const char *name;
+	__u64 id;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup___kernel *cgroup;
+	struct cgroup_subsys_state *parent;
+};
+
+/* libbpf ignores the suffix, which keeps this apart from hstat's own struct cgroup. */
+struct cgroup___kernel {
+	struct cgroup_subsys_state self;
+	struct kernfs_node *kn;
+};
+
+struct css_set {
+	struct cgroup_subsys_state *subsys[1];
+};
+
 struct task_struct {
 	struct thread_info thread_info;
 	unsigned int __state;
 	int on_cpu;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
+	struct css_set *cgroups;
 	char comm[16];
 };
 
 #pragma clang attribute pop
+
+enum cgroup_subsys_id {
+	perf_event_cgrp_id,
+};
 
 /* The context of a task iterator, whose layout is ABI. */
 struct task_iteration {

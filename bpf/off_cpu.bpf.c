@@ -86,7 +86,7 @@ static __noinline void book_since(struct waiter *waiter, struct task_struct *tas
 	__u64 since = mark / NR_PHASES, phase = mark % NR_PHASES;
 
 	if (settings.by_cgroup) {
-		struct cgroup *cgroup = cgroup_of(task);
+		struct cgroup___kernel *cgroup = cgroup_of(task);
 		__u64 id = cgroup_id(cgroup), epoch = this_epoch();
 
 		if (id != waiter->owner) {
@@ -235,7 +235,7 @@ int BPF_PROG(on_exec, struct task_struct *task)
 }
 
 SEC("tp_btf/cgroup_attach_task")
-int BPF_PROG(on_move, struct cgroup *to, const char *path, struct task_struct *task)
+int BPF_PROG(on_move, struct cgroup___kernel *to, const char *path, struct task_struct *task)
 {
 	struct waiter *waiter = waiter_of(task);
 

@@ -114,15 +114,6 @@ enum task_phase {
 	NR_PHASES,
 };
 
-/* Offsets in the kernel's structs, on the way from a task to its cgroup and that one's parent. */
-struct cgroup_layout {
-	__u32 task_cgroups, set_subsys;
-	__u32 perf_event_subsys; /* an index in that array */
-	__u32 css_cgroup, css_parent;
-	__u32 cgroup_self, cgroup_node;
-	__u32 node_id, node_name;
-};
-
 /* In a ring buffer, where the name and its NUL follow it. The root has no parent. */
 struct cgroup_record {
 	__u64 id, parent, epoch;

@@ -87,6 +87,8 @@ struct error *cgroup_rows_open(const struct plan *plan, struct ledger *ledger, c
 	scoped(cgroup_rows) struct cgroup_rows *rows = mem_new(1, struct cgroup_rows);
 	struct stat root;
 
+	if (sizeof(void *) < sizeof(uint64_t))
+		return error_new(ENOTSUP, NULL, "BPF follows cgroups on 64-bit machines only");
 	rows->plan = plan;
 	rows->ledger = ledger;
 	rows->changes = changes;

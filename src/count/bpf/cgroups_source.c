@@ -4,7 +4,6 @@
 
 #include "bpf/cgroups.skel.h"
 #include "count/bpf/cgroup_rows.h"
-#include "count/bpf/layout.h"
 #include "count/bpf/meter.h"
 #include "count/backend.h"
 
@@ -27,7 +26,6 @@ static struct error *cgroups_open(struct backend *base)
 	struct cgroups_state *state = state_of(base);
 	struct cgroups_bpf *skel = state->skel = loader_open(cgroups);
 
-	TRY(cgroup_layout_find((struct cgroup_layout *)&skel->rodata->layout));
 	TRY(meter_open(&state->meter, base->plan, &target_cgroups, program_of(skel),
 		       ANY_NUMBER_OF_OWNERS));
 	TRY(cgroup_rows_open(base->plan, &state->meter.ledger, &skel->bss->cgroup_changes,

@@ -6,10 +6,11 @@
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
-#include "count/bpf/layout.h"
+#include "bpf/shared.h"
 #include "count/privilege.h"
 #include "util/str.h"
 
+#define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 #define OLDEST_KERNEL "5.18"
 #define KERNEL_HINT "hstat's BPF programs need Linux " OLDEST_KERNEL " or later"
 /* Only touched when a load fails. */
@@ -95,6 +96,10 @@ struct error *loader_refusal(int errnum, const char *log)
 	if (privilege_is_locked_down())
 		return error_new(errnum, "boot without lockdown=confidentiality",
 				 "kernel lockdown forbids BPF programs to read the kernel's data");
+	/* libbpf writes the name of what it could not relocate into the log. */
+	if (strstr(log, "perf_event_cgrp_id"))
+		return error_new(ENOTSUP, "use a kernel built with CONFIG_CGROUP_PERF",
+				 "this kernel has no perf_event cgroup controller");
 	if (!complaint)
 		return loader_error(errnum, "load a BPF program");
 	return error_new(
@@ -150,7 +155,8 @@ struct error *loader_load(struct bpf_object_skeleton *skeleton)
 	int errnum = -bpf_object__load_skeleton(skeleton);
 
 	if (errnum == ESRCH && access(KERNEL_BTF, F_OK))
-		return no_kernel_btf();
+		return error_new(ENOENT, "use a kernel built with CONFIG_DEBUG_INFO_BTF",
+				 "this kernel does not describe its types in " KERNEL_BTF);
 	/* libbpf takes a probe that got no descriptor for a missing feature, and fails elsewhere.
 	 */
 	if (errnum && !lacks_privilege(errnum) && !can_open(descriptors_needed(*skeleton->obj)))

@@ -7,7 +7,6 @@
 
 #include "bpf/off_cpu.skel.h"
 #include "count/bpf/cgroup_rows.h"
-#include "count/bpf/layout.h"
 #include "count/bpf/task_rows.h"
 
 /* Between two reports, we keep so many of the longest waits; a report lists fewer. */
@@ -61,7 +60,6 @@ static struct error *load(struct off_cpu_state *state, bool by_cgroup)
 	struct program program = program_of(skel);
 
 	if (by_cgroup) {
-		TRY(cgroup_layout_find((struct cgroup_layout *)&skel->rodata->layout));
 		bpf_map__set_max_entries(skel->maps.wanted_tasks, 1);
 	} else {
 		TRY(task_rows_open(&state->tasks, &state->base, skel->maps.wanted_tasks));
