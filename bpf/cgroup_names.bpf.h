@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "bpf/ledger.bpf.h"
+#include "bpf/sum_maps.bpf.h"
 
 #define ROOT_CGROUP_ID 1
 #define TOLD_BITS 14

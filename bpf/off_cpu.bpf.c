@@ -6,7 +6,7 @@
  * phase and the time up to which it is booked share one word, and whoever swaps that word books.
  */
 #include "bpf/cgroup_names.bpf.h"
-#include "bpf/wanted.bpf.h"
+#include "bpf/target_tasks.bpf.h"
 
 struct waiter {
 	__u64 mark; /* booked-until × NR_PHASES + phase; 0 before the first phase and after death */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "bpf/ledger.bpf.h"
+#include "bpf/sum_maps.bpf.h"
 
 #define READ_PASSES 3
 #define STALL_FACTOR 4

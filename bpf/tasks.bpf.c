@@ -4,7 +4,7 @@
  * the task itself, so it survives the change of number in an exec, and a reused number lacks it.
  */
 #include "bpf/slices.bpf.h"
-#include "bpf/wanted.bpf.h"
+#include "bpf/target_tasks.bpf.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);

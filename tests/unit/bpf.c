@@ -13,7 +13,7 @@
 #include "bpf/shared.h"
 
 #include "bpf/cpus.skel.h"
-#include "count/bpf/meter.h"
+#include "count/bpf/reader.h"
 
 static void a_full_map_is_reported(void **state)
 {

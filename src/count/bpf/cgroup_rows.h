@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "count/bpf/ledger.h"
+#include "count/bpf/sum_maps.h"
 
 struct cgroup_rows;
 

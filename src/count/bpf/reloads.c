@@ -6,7 +6,7 @@
 #include <linux/perf_event.h>
 
 #include "count/bpf/loader.h"
-#include "count/bpf/peek.h"
+#include "count/bpf/event_array.h"
 #include "count/target/prog_list.h"
 
 #define BUFFER_PAGES 4

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* task_rows.h: the loader's side of bpf/wanted.bpf.h: which threads are targets, in which rows. */
+/* task_rows.h: the loader's side of bpf/target_tasks.bpf.h: which threads are targets, in which
+ * rows. */
 #pragma once
 
 #include "count/bpf/loader.h"

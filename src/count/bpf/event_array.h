@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* peek.h: a look into one bank, with the smallest program that reads a counter. */
+/* event_array.h: a look into one bank, with the smallest program that reads a counter. */
 #pragma once
 
 #include "pmu/machine/cpuset.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/bpf/peek.h"
+#include "count/bpf/event_array.h"
 
 #include <errno.h>
 

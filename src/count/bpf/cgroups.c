@@ -4,7 +4,7 @@
 
 #include "bpf/cgroups.skel.h"
 #include "count/bpf/cgroup_rows.h"
-#include "count/bpf/meter.h"
+#include "count/bpf/reader.h"
 #include "count/backend.h"
 
 struct cgroups_state {

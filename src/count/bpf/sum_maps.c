@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/bpf/ledger.h"
+#include "count/bpf/sum_maps.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "count/bpf/bank.h"
+#include "count/bpf/shared_group.h"
 
 /* Room for owners that come and go. Only a pointer's worth is allocated for each in advance. */
 #define ACCOUNTS_PER_CPU 16384

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * meter.h: wires a source's counters to banks, and those to a program that is built on
+ * reader.h: wires a source's counters to banks, and those to a program that is built on
  * bpf/slices.bpf.h. Turns its accounts into readings. Whom a slice belongs to is left to the
  * source.
  */
 #pragma once
 
-#include "count/bpf/bank.h"
-#include "count/bpf/ledger.h"
+#include "count/bpf/shared_group.h"
+#include "count/bpf/sum_maps.h"
 
 /* All zero is closed. */
 struct meter {

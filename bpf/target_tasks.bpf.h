@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* wanted.bpf.h: the threads and processes that the loader named, by its own numbers for them. */
+/* target_tasks.bpf.h: the threads and processes that the loader named, by its own numbers for them.
+ */
 #pragma once
 
 #include "bpf/kernel.h"

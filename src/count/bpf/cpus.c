@@ -3,7 +3,7 @@
 #include "bpf/shared.h"
 
 #include "bpf/cpus.skel.h"
-#include "count/bpf/meter.h"
+#include "count/bpf/reader.h"
 #include "count/backend.h"
 
 struct cpus_state {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * ledger.bpf.h: accounts, in two maps that take turns. A flush moves one CPU on to the next epoch.
- * Once all have moved, the reader has the old map to itself, and empties it. So it never sees half
- * of a booking, and an owner that has gone leaves nothing behind.
+ * sum_maps.bpf.h: accounts, in two maps that take turns. A flush moves one CPU on to the next
+ * epoch. Once all have moved, the reader has the old map to itself, and empties it. So it never
+ * sees half of a booking, and an owner that has gone leaves nothing behind.
  */
 #pragma once
 

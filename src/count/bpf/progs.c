@@ -5,7 +5,7 @@
 #include "bpf/shared.h"
 
 #include "bpf/progs.skel.h"
-#include "count/bpf/meter.h"
+#include "count/bpf/reader.h"
 #include "count/target/prog_list.h"
 #include "count/bpf/reloads.h"
 #include "count/backend.h"

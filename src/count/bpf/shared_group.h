@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * bank.h: finds or makes banks. A bank is one group's events on some CPUs, in a BPF array that all
- * who count that group share. Nothing but its users' descriptors keeps it alive.
+ * shared_group.h: finds or makes banks. A bank is one group's events on some CPUs, in a BPF array
+ * that all who count that group share. Nothing but its users' descriptors keeps it alive.
  */
 #pragma once
 

@@ -3,7 +3,7 @@
 #include "bpf/shared.h"
 
 #include "bpf/tasks.skel.h"
-#include "count/bpf/meter.h"
+#include "count/bpf/reader.h"
 #include "count/bpf/task_rows.h"
 
 struct tasks_state {

@@ -8,7 +8,7 @@
  * claims, and opens events only for what is missing after that. Of many that start at once, only
  * the first ever takes a hardware counter.
  */
-#include "count/bpf/bank.h"
+#include "count/bpf/shared_group.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -16,7 +16,7 @@
 #include <sys/ioctl.h>
 
 #include "count/bpf/loader.h"
-#include "count/bpf/peek.h"
+#include "count/bpf/event_array.h"
 #include "count/backend.h"
 #include "util/clock.h"
 #include "util/lookup.h"

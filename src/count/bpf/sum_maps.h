@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* ledger.h: the reader's side of bpf/ledger.bpf.h: sizes the accounts, and collects them. */
+/* sum_maps.h: the reader's side of bpf/sum_maps.bpf.h: sizes the accounts, and collects them. */
 #pragma once
 
 #include "bpf/shared.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "count/bpf/meter.h"
+#include "count/bpf/reader.h"
 
 #include <errno.h>
 #include <sys/param.h>
