@@ -9,7 +9,7 @@
 #include "bpf/sum_maps.bpf.h"
 
 #define ROOT_CGROUP_ID 1
-#define TOLD_BITS 14
+#define SENT_BITS 14
 #define DEPTH_LIMIT 4096
 #define USUAL_NAME_SIZE 104
 #define NAME_SIZE 256
@@ -24,8 +24,8 @@ struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(key_size, sizeof(__u32));
 	__uint(value_size, sizeof(__u64));
-	__uint(max_entries, 1 << TOLD_BITS);
-} cgroups_told SEC(".maps");
+	__uint(max_entries, 1 << SENT_BITS);
+} cgroups_sent SEC(".maps");
 
 /* Counts mkdir, rmdir and rename: the reader looks at the tree again only after one of them. */
 __u64 cgroup_changes = 0;
@@ -77,70 +77,70 @@ static __always_inline bool put_record(struct cgroup_record record, const char *
 	return true;
 }
 
-static __always_inline __u64 cache_place(__u64 id, int bits)
+static __always_inline __u64 cache_index(__u64 id, int bits)
 {
 	return id * 0x9e3779b97f4a7c15 >> (64 - bits);
 }
 
-static __always_inline __u64 cache_tag(__u64 id, __u64 epoch)
+static __always_inline __u64 cache_entry(__u64 id, __u64 epoch)
 {
 	return id + (epoch << 40);
 }
 
-struct climb {
+struct ancestor_walk {
 	struct cgroup___kernel *cgroup;
 	__u64 epoch;
 	__u64 flags; /* for the next output, if it is to wake the reader */
 };
 
-static __always_inline bool tell_one(struct climb *climb, struct cgroup___kernel *parent)
+static __always_inline bool send_one(struct ancestor_walk *walk, struct cgroup___kernel *parent)
 {
-	struct cgroup___kernel *cgroup = climb->cgroup;
-	struct cgroup_record record = { .id = cgroup_id(cgroup), .epoch = climb->epoch };
-	__u32 hash = cache_place(record.id, TOLD_BITS);
-	__u64 *told = bpf_map_lookup_elem(&cgroups_told, &hash);
-	__u64 tag = cache_tag(record.id, record.epoch);
+	struct cgroup___kernel *cgroup = walk->cgroup;
+	struct cgroup_record record = { .id = cgroup_id(cgroup), .epoch = walk->epoch };
+	__u32 hash = cache_index(record.id, SENT_BITS);
+	__u64 *sent = bpf_map_lookup_elem(&cgroups_sent, &hash);
+	__u64 entry = cache_entry(record.id, record.epoch);
 
-	if (!cgroup || !told || (*told == tag && !climb->flags))
+	if (!cgroup || !sent || (*sent == entry && !walk->flags))
 		return true;
 	record.parent = parent ? cgroup_id(parent) : 0;
 	if (!put_record(record, BPF_CORE_READ(cgroup, kn, name),
-			climb->flags ?: wake_if_filling(&cgroup_records)))
+			walk->flags ?: wake_if_filling(&cgroup_records)))
 		return false;
-	*told = tag;
-	climb->flags = 0;
+	*sent = entry;
+	walk->flags = 0;
 	return true;
 }
 
-static long climb_one(__u64 level, struct climb *climb)
+static long walk_up(__u64 level, struct ancestor_walk *walk)
 {
-	struct cgroup___kernel *cgroup = climb->cgroup;
+	struct cgroup___kernel *cgroup = walk->cgroup;
 	struct cgroup___kernel *parent = cgroup_parent(cgroup);
 
-	if (!tell_one(climb, parent))
+	if (!send_one(walk, parent))
 		return 1;
-	climb->cgroup = parent;
+	walk->cgroup = parent;
 	return !parent;
 }
 
 /* Not static, so that the verifier checks it once, and not on each path that leads to it. */
-__noinline int tell_ancestry(__u64 cgroup, __u64 epoch)
+__noinline int send_ancestors(__u64 cgroup, __u64 epoch)
 {
-	struct climb climb = { .cgroup = (struct cgroup___kernel *)cgroup, .epoch = epoch };
+	struct ancestor_walk walk = { .cgroup = (struct cgroup___kernel *)cgroup, .epoch = epoch };
 
 	/* It is verified even if nothing calls it, as for --off-cpu on a kernel without cgroups. */
 	if (!bpf_core_type_exists(struct css_set))
 		return false;
-	if (nr_accounts[epoch & 1] >= settings.crowded)
-		climb.flags = BPF_RB_FORCE_WAKEUP;
-	bpf_loop(DEPTH_LIMIT, climb_one, &climb, 0);
-	return !climb.cgroup;
+	if (nr_sums[epoch & 1] >= settings.collect_at)
+		walk.flags = BPF_RB_FORCE_WAKEUP;
+	bpf_loop(DEPTH_LIMIT, walk_up, &walk, 0);
+	return !walk.cgroup;
 }
 
 /* False if the ring is full. Also wakes the reader if the accounts are getting many. */
-static __always_inline bool cgroup_tell(struct cgroup___kernel *cgroup, __u64 epoch)
+static __always_inline bool cgroup_send(struct cgroup___kernel *cgroup, __u64 epoch)
 {
-	return tell_ancestry((__u64)cgroup, epoch);
+	return send_ancestors((__u64)cgroup, epoch);
 }
 
 /* The loader attaches this one program to all three tracepoints. */

@@ -16,38 +16,38 @@ __u64 cgroup_moves = 0;
 static __always_inline void check_for_move(struct cpu_state *state, struct task_struct *task)
 {
 	__u32 cpu = bpf_get_smp_processor_id();
-	struct account *from, *to;
+	struct slice_sum *from, *to;
 	struct cgroup___kernel *cgroup;
 
 	if (state->seen_moves == cgroup_moves)
 		return;
 	state->seen_moves = cgroup_moves;
 	cgroup = cgroup_of(task);
-	if (!state->owner || state->owner == cgroup_id(cgroup))
+	if (!state->subject_id || state->subject_id == cgroup_id(cgroup))
 		return;
-	from = account_to_book(state->epoch, state->owner, cpu);
-	to = account_to_book(state->epoch, cgroup_id(cgroup), cpu);
+	from = sum_to_update(state->epoch, state->subject_id, cpu);
+	to = sum_to_update(state->epoch, cgroup_id(cgroup), cpu);
 	if (!from || !to)
 		return;
 	from->moved += state->since_ns;
 	to->moved -= state->since_ns;
-	cgroup_tell(cgroup, state->epoch);
+	cgroup_send(cgroup, state->epoch);
 }
 
 /* At the start of a slice, since the cgroup may be gone by its end. */
-static __always_inline void name_owner(struct cpu_state *state, struct cgroup___kernel *cgroup)
+static __always_inline void send_name(struct cpu_state *state, struct cgroup___kernel *cgroup)
 {
-	__u64 *named = &state->named[cache_place(state->owner, NAMED_BITS)];
-	__u64 tag = cache_tag(state->owner, state->epoch);
-	struct account *account;
+	__u64 *named = &state->named[cache_index(state->subject_id, NAMED_BITS)];
+	__u64 entry = cache_entry(state->subject_id, state->epoch);
+	struct slice_sum *sum;
 
-	if (*named == tag)
+	if (*named == entry)
 		return;
-	account = account_open(state->epoch, state->owner, bpf_get_smp_processor_id());
-	if ((account && account->named) || cgroup_tell(cgroup, state->epoch)) {
-		*named = tag;
-		if (account)
-			account->named = true;
+	sum = sum_find_or_make(state->epoch, state->subject_id, bpf_get_smp_processor_id());
+	if ((sum && sum->named) || cgroup_send(cgroup, state->epoch)) {
+		*named = entry;
+		if (sum)
+			sum->named = true;
 	}
 }
 
@@ -62,12 +62,13 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 		return 0;
 	cgroup = cgroup_of(next);
 	id = cgroup_id(cgroup);
-	if ((state->owner == id && state->seen_moves == cgroup_moves) || !cpu_lock_for_hook(state))
+	if ((state->subject_id == id && state->seen_moves == cgroup_moves) ||
+	    !cpu_lock_for_hook(state))
 		return 0;
 	check_for_move(state, prev);
-	if (state->owner != id) {
-		slice_turn(state, id, 0);
-		name_owner(state, cgroup);
+	if (state->subject_id != id) {
+		slice_cut(state, id, 0);
+		send_name(state, cgroup);
 	}
 	cpu_unlock(state);
 	return 0;
@@ -90,7 +91,7 @@ int flush(struct bpf_raw_tracepoint_args *ctx)
 	if (for_report)
 		check_for_move(state, task);
 	slice_flush(ctx, state, cgroup_id(cgroup));
-	name_owner(state, cgroup);
+	send_name(state, cgroup);
 	cpu_unlock(state);
 	return FLUSH_DONE;
 }

@@ -9,7 +9,7 @@ int flush(struct bpf_raw_tracepoint_args *ctx)
 
 	if (!state)
 		return FLUSH_BUSY;
-	slice_flush(ctx, state, SOLE_OWNER);
+	slice_flush(ctx, state, ONLY_SUBJECT);
 	cpu_unlock(state);
 	return FLUSH_DONE;
 }

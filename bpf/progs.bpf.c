@@ -12,9 +12,9 @@ int on_entry(void *ctx)
 
 	if (!state || !cpu_try_lock(state))
 		return 0;
-	if (state->owner)
-		__sync_fetch_and_add(&troubles.collisions, 1);
-	slice_turn(state, SOLE_OWNER, 0);
+	if (state->subject_id)
+		__sync_fetch_and_add(&losses.collisions, 1);
+	slice_cut(state, ONLY_SUBJECT, 0);
 	cpu_unlock(state);
 	return 0;
 }
@@ -26,11 +26,11 @@ int on_return(void *ctx)
 
 	if (!state)
 		return 0;
-	if (!state->owner || !cpu_try_lock(state)) {
+	if (!state->subject_id || !cpu_try_lock(state)) {
 		__sync_fetch_and_add(&state->uncounted_runs, 1);
 		return 0;
 	}
-	slice_turn(state, 0, 1);
+	slice_cut(state, 0, 1);
 	cpu_unlock(state);
 	return 0;
 }
@@ -40,14 +40,14 @@ SEC("raw_tp")
 int flush(void *ctx)
 {
 	struct cpu_state *state = cpu_lock_for_flush();
-	struct account *account;
+	struct slice_sum *sum;
 
 	if (!state)
 		return FLUSH_BUSY;
 	if (state->uncounted_runs) {
-		account = account_to_book(state->epoch, SOLE_OWNER, bpf_get_smp_processor_id());
-		if (account)
-			account->runs += __sync_lock_test_and_set(&state->uncounted_runs, 0);
+		sum = sum_to_update(state->epoch, ONLY_SUBJECT, bpf_get_smp_processor_id());
+		if (sum)
+			sum->runs += __sync_lock_test_and_set(&state->uncounted_runs, 0);
 	}
 	state->epoch = state->next_epoch;
 	cpu_unlock(state);

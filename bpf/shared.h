@@ -11,71 +11,71 @@
 #include <linux/types.h>
 
 /* The owner of everything, where there is only one. */
-#define SOLE_OWNER 1
+#define ONLY_SUBJECT 1
 
 /*
  * A program may name 64 maps, and each write to a map of maps waits for an RCU grace period. So
  * this many banks are linked into the program, and only the others are looked up.
  */
-#define DIRECT_BANKS 32
+#define DIRECT_GROUPS 32
 
 /* Fixed between open and load, so that the verifier knows them. */
-struct settings {
+struct program_settings {
 	__u64 long_wait_ns;
-	__u32 nr_columns, nr_direct_banks;
-	__u32 crowded; /* so many accounts in one epoch wake the reader */
+	__u32 nr_values, nr_direct_groups;
+	__u32 collect_at; /* so many accounts in one epoch wake the reader */
 	__u32 by_cgroup;
 };
 
 /* Totals since the load. */
-struct troubles {
-	__u64 unbooked;	    /* times that no account could be had */
+struct loss_counts {
+	__u64 no_sum;	    /* times that no account could be had */
 	__u64 collisions;   /* times that a hook interrupted another and had to give way */
-	__u64 unfollowed;   /* tasks for which there was no storage */
+	__u64 no_storage;   /* tasks for which there was no storage */
 	__u64 uncounted_ns; /* time on a CPU whose counters had died with hotplug */
 	__u64 lost_waits;
 };
 
-struct account_key {
-	__u64 owner;
+struct sum_key {
+	__u64 subject_id;
 	__u64 cpu;
 };
 
-struct cell {
+struct value_sum {
 	__u64 raw, enabled_ns, running_ns;
 	__u64 counted_runs;
 };
 
-struct account {
+struct slice_sum {
 	__u64 ns;    /* how long the owner had the CPU */
 	__u64 runs;  /* of a BPF program */
 	__u64 named; /* a cgroup's name is on its way to the reader */
 	__u64 moved; /* not 0 if a running task was moved into or out of the cgroup */
-	struct cell cells[];
+	struct value_sum values[];
 };
 
 #define NAMED_BITS 6
 
 /* Each of the next two fills whole cache lines, since neighbours belong to different CPUs. */
 struct cpu_state {
-	__u64 owner;	  /* of the running slice; 0 for nobody */
+	__u64 subject_id; /* of the running slice; 0 for nobody */
 	__u64 since_ns;	  /* when that began */
 	__u64 epoch;	  /* its parity picks the map of accounts; 0 until the CPU is watched */
 	__u64 next_epoch; /* from the loader, for the next flush */
 	__u64 busy;
 	__u64 uncounted_runs; /* of a BPF program, and not yet booked */
 	__u64 quickest_ns;    /* the shortest time that reading all gauges has taken */
-	__u64 owned_ns;	      /* the length of all slices that had an owner, since the load */
+	__u64 subject_ns;     /* the length of all slices that had an owner, since the load */
 	__u64 seen_moves;     /* the value of cgroup_moves at the last switch or flush */
 	__u64 named[1 << NAMED_BITS]; /* a cache of the cgroups whose accounts here are named */
 } __attribute__((aligned(64)));
 
 /* One column on one CPU. The loader writes the first three fields, and the program the others. */
-struct gauge {
+struct event_state {
 	__u32 slot;
-	__u32 bank;	 /* from 1; 0 if the column does not count here */
-	__u32 pinned;	 /* Its group is. */
-	__u32 last_bank; /* where the last reading came from; 0 if there is none */
+	__u32 group;	  /* from 1; 0 if the column does not count here */
+	__u32 pinned;	  /* Its group is. */
+	__u32 last_group; /* where the last reading came from; 0 if there is none */
 	struct {
 		__u64 raw, enabled_ns, running_ns;
 	} last, increase;
@@ -95,13 +95,13 @@ enum {
 };
 
 /* A thread or process to adopt, by its id in the loader's PID namespace. */
-struct wanted_key {
+struct task_key {
 	__u32 id;
 	__u32 whole_process;
 };
 
-struct wanted {
-	__u32 owner;
+struct task_tag {
+	__u32 subject_id;
 	__u32 waits_for_exec;
 };
 
@@ -120,7 +120,7 @@ struct cgroup_record {
 };
 
 struct wait_record {
-	__u64 owner, ns;
+	__u64 subject_id, ns;
 	__u32 tid, cpu, phase;
 	char comm[16];
 };

@@ -11,7 +11,7 @@
 #define STALL_FACTOR 4
 #define STALL_SLACK_NS 10000
 
-struct bank {
+struct event_array {
 	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
 	__uint(map_flags, BPF_F_PRESERVE_ELEMS);
 	__uint(key_size, sizeof(__u32));
@@ -20,82 +20,82 @@ struct bank {
 };
 
 /* clang-format off */
-#define EACH_DIRECT_BANK(X) \
+#define EACH_DIRECT_GROUP(X) \
 	X(1)  X(2)  X(3)  X(4)  X(5)  X(6)  X(7)  X(8)  X(9)  X(10) X(11) X(12) X(13) X(14) X(15) X(16) \
 	X(17) X(18) X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31) X(32)
 /* clang-format on */
 
-#define DECLARE_BANK(n) struct bank bank_##n SEC(".maps");
-EACH_DIRECT_BANK(DECLARE_BANK)
+#define DECLARE_GROUP(n) struct event_array group_##n SEC(".maps");
+EACH_DIRECT_GROUP(DECLARE_GROUP)
 
 /* By bank number: those past the direct ones, and those that came after the load. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
 	__uint(key_size, sizeof(__u32));
-	__array(values, struct bank);
-} more_banks SEC(".maps");
+	__array(values, struct event_array);
+} more_groups SEC(".maps");
 
 /* By CPU number × columns + column. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(map_flags, BPF_F_MMAPABLE);
 	__uint(key_size, sizeof(__u32));
-	__uint(value_size, sizeof(struct gauge));
-} gauges SEC(".maps");
+	__uint(value_size, sizeof(struct event_state));
+} event_states SEC(".maps");
 
-static __always_inline void *bank_find(__u32 bank)
+static __always_inline void *group_find(__u32 group)
 {
-	__u32 nr_direct = settings.nr_direct_banks;
+	__u32 nr_direct = settings.nr_direct_groups;
 
 	/* In this form the unused banks are one run of dead code, which the verifier drops fast. */
-#define TRY_DIRECT(n)             \
-	if (nr_direct < (n))      \
-		goto look_up;     \
-	if (bank == (n))          \
-		return &bank_##n; \
+#define TRY_DIRECT(n)              \
+	if (nr_direct < (n))       \
+		goto look_up;      \
+	if (group == (n))          \
+		return &group_##n; \
 	barrier_var(nr_direct);
-	EACH_DIRECT_BANK(TRY_DIRECT)
+	EACH_DIRECT_GROUP(TRY_DIRECT)
 look_up:
-	return bpf_map_lookup_elem(&more_banks, &(__u32){ bank });
+	return bpf_map_lookup_elem(&more_groups, &(__u32){ group });
 }
 
 /* The slice that ends. */
 struct slice {
 	struct cpu_state *state;
-	struct account *account;
+	struct slice_sum *sum;
 	__u64 end_ns, ns, runs, uncounted_ns;
-	__u64 first_gauge;
+	__u64 first_event;
 };
 
-static __always_inline struct gauge *gauge_of(const struct slice *slice, __u64 column)
+static __always_inline struct event_state *event_of(const struct slice *slice, __u64 index)
 {
-	return bpf_map_lookup_elem(&gauges, &(__u32){ slice->first_gauge + column });
+	return bpf_map_lookup_elem(&event_states, &(__u32){ slice->first_event + index });
 }
 
-static __always_inline void gauge_advance(struct gauge *gauge, __u32 bank, __u64 slice_ns)
+static __always_inline void event_advance(struct event_state *event, __u32 group, __u64 slice_ns)
 {
 	struct bpf_perf_event_value now;
-	void *events = bank_find(bank);
+	void *array = group_find(group);
 
-	if (!events || bpf_perf_event_read_value(events, gauge->slot, &now, sizeof(now))) {
+	if (!array || bpf_perf_event_read_value(array, event->slot, &now, sizeof(now))) {
 		/*
 		 * A pinned event that has lost its counter cannot be read: commit befb1b3c2703
 		 * ("perf/core: Add sanity check to deal with pinned event failure").
 		 */
-		gauge->increase.enabled_ns = slice_ns;
-		gauge->last_bank = 0;
+		event->increase.enabled_ns = slice_ns;
+		event->last_group = 0;
 		return;
 	}
-	if (gauge->last_bank == bank) {
-		gauge->increase.raw += now.counter - gauge->last.raw;
-		gauge->increase.enabled_ns += now.enabled - gauge->last.enabled_ns;
-		gauge->increase.running_ns += now.running - gauge->last.running_ns;
+	if (event->last_group == group) {
+		event->increase.raw += now.counter - event->last.raw;
+		event->increase.enabled_ns += now.enabled - event->last.enabled_ns;
+		event->increase.running_ns += now.running - event->last.running_ns;
 		/* The other members of such a group can, but their clocks have stopped. */
-		if (gauge->pinned && !gauge->increase.enabled_ns)
-			gauge->increase.enabled_ns = slice_ns;
+		if (event->pinned && !event->increase.enabled_ns)
+			event->increase.enabled_ns = slice_ns;
 	}
-	gauge->last_bank = bank;
-	gauge->last = (typeof(gauge->last)){ now.counter, now.enabled, now.running };
+	event->last_group = group;
+	event->last = (typeof(event->last)){ now.counter, now.enabled, now.running };
 }
 
 /*
@@ -115,39 +115,39 @@ static __always_inline bool pass_was_stalled(struct slice *slice)
 	return true;
 }
 
-static long read_gauge(__u64 step, struct slice *slice)
+static long read_event(__u64 step, struct slice *slice)
 {
-	__u64 column = step % settings.nr_columns;
-	struct gauge *gauge;
-	__u32 bank;
+	__u64 index = step % settings.nr_values;
+	struct event_state *event;
+	__u32 group;
 
-	if (step && !column && !pass_was_stalled(slice))
+	if (step && !index && !pass_was_stalled(slice))
 		return 1;
-	gauge = gauge_of(slice, column);
-	bank = gauge ? *(volatile __u32 *)&gauge->bank : 0;
-	if (!bank)
+	event = event_of(slice, index);
+	group = event ? *(volatile __u32 *)&event->group : 0;
+	if (!group)
 		return 0;
-	if (step == column)
-		gauge->increase = (typeof(gauge->increase)){};
-	gauge_advance(gauge, bank, slice->end_ns - slice->state->since_ns);
+	if (step == index)
+		event->increase = (typeof(event->increase)){};
+	event_advance(event, group, slice->end_ns - slice->state->since_ns);
 	return 0;
 }
 
-static long book_gauge(__u64 column, struct slice *slice)
+static long add_event(__u64 index, struct slice *slice)
 {
-	struct gauge *gauge = gauge_of(slice, column);
-	struct cell *cell;
+	struct event_state *event = event_of(slice, index);
+	struct value_sum *value;
 
-	if (!gauge || !gauge->bank || column >= settings.nr_columns)
+	if (!event || !event->group || index >= settings.nr_values)
 		return 0;
-	cell = &slice->account->cells[column];
-	cell->raw += gauge->increase.raw;
-	cell->enabled_ns += gauge->increase.enabled_ns;
-	cell->running_ns += gauge->increase.running_ns;
+	value = &slice->sum->values[index];
+	value->raw += event->increase.raw;
+	value->enabled_ns += event->increase.enabled_ns;
+	value->running_ns += event->increase.running_ns;
 	/* Multiplexing may cut a run in two. To round it keeps the mean for each run true. */
-	if (gauge->increase.running_ns * 2 > gauge->increase.enabled_ns)
-		cell->counted_runs += slice->runs;
-	if (!gauge->increase.enabled_ns)
+	if (event->increase.running_ns * 2 > event->increase.enabled_ns)
+		value->counted_runs += slice->runs;
+	if (!event->increase.enabled_ns)
 		slice->uncounted_ns = slice->ns;
 	return 0;
 }
@@ -156,30 +156,30 @@ static long book_gauge(__u64 column, struct slice *slice)
  * End the running slice, and start one for @owner. The caller holds the CPU's lock. All counters
  * are read first, so that they are read close together.
  */
-static __always_inline void slice_turn(struct cpu_state *state, __u64 owner, __u64 runs)
+static __always_inline void slice_cut(struct cpu_state *state, __u64 subject_id, __u64 runs)
 {
 	__u32 cpu = bpf_get_smp_processor_id();
-	__u64 before = state->owner;
+	__u64 before = state->subject_id;
 	struct slice slice = {
 		.state = state,
 		.end_ns = bpf_ktime_get_ns(),
 		.runs = runs,
-		.first_gauge = cpu * settings.nr_columns,
+		.first_event = cpu * settings.nr_values,
 	};
 
-	bpf_loop(settings.nr_columns * READ_PASSES, read_gauge, &slice, 0);
+	bpf_loop(settings.nr_values * READ_PASSES, read_event, &slice, 0);
 	slice.ns = slice.end_ns - state->since_ns;
-	state->owner = owner;
+	state->subject_id = subject_id;
 	state->since_ns = slice.end_ns;
-	slice.account = before ? account_to_book(state->epoch, before, cpu) : NULL;
-	if (!slice.account)
+	slice.sum = before ? sum_to_update(state->epoch, before, cpu) : NULL;
+	if (!slice.sum)
 		return;
-	state->owned_ns += slice.ns;
-	slice.account->ns += slice.ns;
-	slice.account->runs += runs;
-	bpf_loop(settings.nr_columns, book_gauge, &slice, 0);
+	state->subject_ns += slice.ns;
+	slice.sum->ns += slice.ns;
+	slice.sum->runs += runs;
+	bpf_loop(settings.nr_values, add_event, &slice, 0);
 	if (slice.uncounted_ns)
-		__sync_fetch_and_add(&troubles.uncounted_ns, slice.uncounted_ns);
+		__sync_fetch_and_add(&losses.uncounted_ns, slice.uncounted_ns);
 }
 
 /*
@@ -188,13 +188,13 @@ static __always_inline void slice_turn(struct cpu_state *state, __u64 owner, __u
  * last of them books the final counts while they can still be read.
  */
 static __always_inline void slice_flush(const struct bpf_raw_tracepoint_args *ctx,
-					struct cpu_state *state, __u64 owner)
+					struct cpu_state *state, __u64 subject_id)
 {
 	int target = ctx->args[1], step = ctx->args[2];
 
 	/* On the way up: the time offline was nobody's. */
 	if (ctx->args[0] == bpf_get_smp_processor_id() && target >= step)
 		state->since_ns = bpf_ktime_get_ns();
-	slice_turn(state, owner, 0);
+	slice_cut(state, subject_id, 0);
 	state->epoch = state->next_epoch;
 }

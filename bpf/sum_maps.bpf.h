@@ -8,22 +8,22 @@
 
 #include "bpf/kernel.h"
 
-const volatile struct settings settings = {};
-struct troubles troubles = {};
-__u64 nr_accounts[2] = {};
+const volatile struct program_settings settings = {};
+struct loss_counts losses = {};
+__u64 nr_sums[2] = {};
 
 /* The loader sets all the sizes that are left out in these headers. */
-struct accounts {
+struct sum_map {
 	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(key_size, sizeof(struct account_key));
-} even_accounts SEC(".maps"), odd_accounts SEC(".maps");
+	__uint(key_size, sizeof(struct sum_key));
+} even_sums SEC(".maps"), odd_sums SEC(".maps");
 
 /* One account of zeros, which would not fit on the stack. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(key_size, sizeof(__u32));
 	__uint(max_entries, 1);
-} blank_account SEC(".maps");
+} blank_sum SEC(".maps");
 
 /* By CPU number. Not a per-CPU map, so that the loader can reach an offline CPU's. */
 struct {
@@ -73,7 +73,7 @@ static __always_inline bool cpu_lock_for_hook(struct cpu_state *state)
 {
 	if (cpu_try_lock(state))
 		return true;
-	__sync_fetch_and_add(&troubles.collisions, 1);
+	__sync_fetch_and_add(&losses.collisions, 1);
 	return false;
 }
 
@@ -84,38 +84,38 @@ static __always_inline void cpu_unlock(struct cpu_state *state)
 }
 
 /* The kernel inlines a lookup only if that call always gets the same map, so the two stay apart. */
-static __always_inline struct account *account_find(__u64 epoch, const struct account_key *key)
+static __always_inline struct slice_sum *sum_find(__u64 epoch, const struct sum_key *key)
 {
-	struct account *account = epoch & 1 ? bpf_map_lookup_elem(&odd_accounts, key) : NULL;
+	struct slice_sum *sum = epoch & 1 ? bpf_map_lookup_elem(&odd_sums, key) : NULL;
 
 	barrier_var(epoch);
-	return epoch & 1 ? account : bpf_map_lookup_elem(&even_accounts, key);
+	return epoch & 1 ? sum : bpf_map_lookup_elem(&even_sums, key);
 }
 
 /* Find or make an account. NULL if the map is full, or memory is short. */
-static __always_inline struct account *account_open(__u64 epoch, __u64 owner, __u32 cpu)
+static __always_inline struct slice_sum *sum_find_or_make(__u64 epoch, __u64 subject_id, __u32 cpu)
 {
-	void *accounts = epoch & 1 ? (void *)&odd_accounts : (void *)&even_accounts;
-	struct account_key key = { .owner = owner, .cpu = cpu };
-	struct account *account = account_find(epoch, &key);
+	void *sums = epoch & 1 ? (void *)&odd_sums : (void *)&even_sums;
+	struct sum_key key = { .subject_id = subject_id, .cpu = cpu };
+	struct slice_sum *sum = sum_find(epoch, &key);
 	__u32 zero = 0;
 
-	if (account)
-		return account;
-	account = bpf_map_lookup_elem(&blank_account, &zero);
-	if (account && !bpf_map_update_elem(accounts, &key, account, BPF_NOEXIST))
-		__sync_fetch_and_add(&nr_accounts[epoch & 1], 1);
-	return bpf_map_lookup_elem(accounts, &key);
+	if (sum)
+		return sum;
+	sum = bpf_map_lookup_elem(&blank_sum, &zero);
+	if (sum && !bpf_map_update_elem(sums, &key, sum, BPF_NOEXIST))
+		__sync_fetch_and_add(&nr_sums[epoch & 1], 1);
+	return bpf_map_lookup_elem(sums, &key);
 }
 
 /* The same, for a booking that is lost without one. */
-static __always_inline struct account *account_to_book(__u64 epoch, __u64 owner, __u32 cpu)
+static __always_inline struct slice_sum *sum_to_update(__u64 epoch, __u64 subject_id, __u32 cpu)
 {
-	struct account *account = account_open(epoch, owner, cpu);
+	struct slice_sum *sum = sum_find_or_make(epoch, subject_id, cpu);
 
-	if (!account)
-		__sync_fetch_and_add(&troubles.unbooked, 1);
-	return account;
+	if (!sum)
+		__sync_fetch_and_add(&losses.no_sum, 1);
+	return sum;
 }
 
 /* Flags for output to a ring buffer: the reader sleeps on until a quarter of it is used. */

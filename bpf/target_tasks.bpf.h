@@ -7,9 +7,9 @@
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(key_size, sizeof(struct wanted_key));
-	__uint(value_size, sizeof(struct wanted));
-} wanted_tasks SEC(".maps");
+	__uint(key_size, sizeof(struct task_key));
+	__uint(value_size, sizeof(struct task_tag));
+} initial_tags SEC(".maps");
 
 /* The loader's PID namespace, and how deep it lies. */
 __u64 our_pid_ns = 0;
@@ -47,14 +47,14 @@ static __always_inline __u32 tid_for_loader(struct task_struct *task)
 	return upid && (__u64)BPF_CORE_READ(upid, ns) == our_pid_ns ? BPF_CORE_READ(upid, nr) : 0;
 }
 
-static __always_inline struct wanted *wanted_find(struct task_struct *task)
+static __always_inline struct task_tag *initial_tag_of(struct task_struct *task)
 {
-	struct wanted_key key = { .id = tid_for_loader(task) };
-	struct wanted *wanted = bpf_map_lookup_elem(&wanted_tasks, &key);
+	struct task_key key = { .id = tid_for_loader(task) };
+	struct task_tag *tag = bpf_map_lookup_elem(&initial_tags, &key);
 
-	if (wanted)
-		return wanted;
+	if (tag)
+		return tag;
 	key.id = tid_for_loader(task->group_leader);
 	key.whole_process = true;
-	return bpf_map_lookup_elem(&wanted_tasks, &key);
+	return bpf_map_lookup_elem(&initial_tags, &key);
 }

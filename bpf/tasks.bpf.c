@@ -10,71 +10,71 @@ struct {
 	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
 	__uint(map_flags, BPF_F_NO_PREALLOC);
 	__type(key, int);
-	__type(value, struct wanted);
-} targets SEC(".maps");
+	__type(value, struct task_tag);
+} tags SEC(".maps");
 
-static __always_inline struct wanted *target_of(struct task_struct *task)
+static __always_inline struct task_tag *tag_of(struct task_struct *task)
 {
-	return bpf_task_storage_get(&targets, task, NULL, 0);
+	return bpf_task_storage_get(&tags, task, NULL, 0);
 }
 
-static __always_inline __u64 owner_of(struct task_struct *task)
+static __always_inline __u64 subject_of(struct task_struct *task)
 {
-	struct wanted *target = target_of(task);
+	struct task_tag *tag = tag_of(task);
 
-	return target && !target->waits_for_exec ? target->owner : 0;
+	return tag && !tag->waits_for_exec ? tag->subject_id : 0;
 }
 
 /* A task that is a target already stays as it is. */
-static __always_inline void make_target(struct task_struct *task, struct wanted like)
+static __always_inline void set_tag(struct task_struct *task, struct task_tag tag)
 {
-	if (!bpf_task_storage_get(&targets, task, &like, BPF_LOCAL_STORAGE_GET_F_CREATE))
-		__sync_fetch_and_add(&troubles.unfollowed, 1);
+	if (!bpf_task_storage_get(&tags, task, &tag, BPF_LOCAL_STORAGE_GET_F_CREATE))
+		__sync_fetch_and_add(&losses.no_storage, 1);
 }
 
-static __always_inline void give_cpu_to(__u64 owner)
+static __always_inline void give_cpu_to(__u64 subject_id)
 {
 	struct cpu_state *state = watched_cpu_state();
 
-	if (!state || state->owner == owner || !cpu_lock_for_hook(state))
+	if (!state || state->subject_id == subject_id || !cpu_lock_for_hook(state))
 		return;
-	slice_turn(state, owner, 0);
+	slice_cut(state, subject_id, 0);
 	cpu_unlock(state);
 }
 
 SEC("iter/task")
-int adopt(struct task_iteration *ctx)
+int tag_targets(struct task_iteration *ctx)
 {
 	struct task_struct *task = ctx->task;
-	struct wanted *wanted;
+	struct task_tag *tag;
 
 	if (!task)
 		return 0;
 	learn_our_pid_ns();
-	wanted = wanted_find(task);
-	if (wanted)
-		make_target(task, *wanted);
+	tag = initial_tag_of(task);
+	if (tag)
+		set_tag(task, *tag);
 	return 0;
 }
 
 SEC("tp_btf/task_newtask")
 int BPF_PROG(on_new_task, struct task_struct *child)
 {
-	struct wanted *parent = target_of(bpf_get_current_task_btf());
+	struct task_tag *parent = tag_of(bpf_get_current_task_btf());
 
 	if (parent)
-		make_target(child, *parent);
+		set_tag(child, *parent);
 	return 0;
 }
 
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(on_exec, struct task_struct *task)
 {
-	struct wanted *target = target_of(task);
+	struct task_tag *tag = tag_of(task);
 
-	if (target && target->waits_for_exec) {
-		target->waits_for_exec = false;
-		give_cpu_to(target->owner);
+	if (tag && tag->waits_for_exec) {
+		tag->waits_for_exec = false;
+		give_cpu_to(tag->subject_id);
 	}
 	return 0;
 }
@@ -82,7 +82,7 @@ int BPF_PROG(on_exec, struct task_struct *task)
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
-	give_cpu_to(owner_of(next));
+	give_cpu_to(subject_of(next));
 	return 0;
 }
 
@@ -90,14 +90,14 @@ SEC("raw_tp")
 int flush(void *ctx)
 {
 	struct cpu_state *state = cpu_lock_for_flush();
-	__u64 owner;
+	__u64 subject_id;
 
 	if (!state)
 		return FLUSH_BUSY;
 	/* The lookup finds a target that was running before we came, and may never be switched. */
-	owner = state->owner ?: owner_of(bpf_get_current_task_btf());
-	if (owner)
-		slice_turn(state, owner, 0);
+	subject_id = state->subject_id ?: subject_of(bpf_get_current_task_btf());
+	if (subject_id)
+		slice_cut(state, subject_id, 0);
 	state->epoch = state->next_epoch;
 	cpu_unlock(state);
 	return FLUSH_DONE;

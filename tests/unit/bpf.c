@@ -29,29 +29,29 @@ static void a_full_map_is_reported(void **state)
 	scoped(plan) struct plan *plan = NULL;
 	scoped(readings) struct readings readings = {};
 	struct cpus_bpf *skel = loader_open(cpus);
-	struct meter meter = {};
+	struct bpf_reader reader = {};
 
 	vec_push(&request.events, (struct event_option){ "cpu-clock" });
 	assert_null(machine_new(NULL, &machine));
 	assert_null(plan_new(&request, machine, &trusting_probe, &plan));
-	assert_null(meter_open(&meter, plan, &target_cpus, program_of(skel), 1));
-	assert_null(meter_start(&meter));
+	assert_null(reader_open(&reader, plan, &target_cpus, skeleton_parts_of(skel), 1));
+	assert_null(reader_start(&reader));
 
-	scoped_mem char *blank = mem_new(meter.ledger.account_size, char);
-	struct account_key squatter = { .owner = SOLE_OWNER + 1 };
+	scoped_mem char *blank = mem_new(reader.maps.sum_size, char);
+	struct sum_key squatter = { .subject_id = ONLY_SUBJECT + 1 };
 
-	while (!bpf_map_update_elem(bpf_map__fd(skel->maps.odd_accounts), &squatter, blank, 0))
-		squatter.owner++;
-	assert_null(meter_read(&meter, &(size_t){ NO_INDEX }, &readings));
+	while (!bpf_map_update_elem(bpf_map__fd(skel->maps.odd_sums), &squatter, blank, 0))
+		squatter.subject_id++;
+	assert_null(reader_read(&reader, &(size_t){ NO_INDEX }, &readings));
 	assert_int_equal(readings.values.n, 0);
 	assert_int_equal(readings.notices.n, 1);
 	assert_non_null(strstr(readings.notices.at[0].text, "a BPF map was full"));
 
 	/* The other map is sound, and the loss is told once. */
-	assert_null(meter_read(&meter, &(size_t){ NO_INDEX }, &readings));
+	assert_null(reader_read(&reader, &(size_t){ NO_INDEX }, &readings));
 	assert_int_equal(readings.values.n, cpuset_count(machine->online));
 	assert_int_equal(readings.notices.n, 1);
-	meter_close(&meter);
+	reader_close(&reader);
 	cpus_bpf__destroy(skel);
 	request_deinit(&request);
 }

@@ -8,7 +8,7 @@
 
 static const char *const change_tracepoints[] = { "cgroup_mkdir", "cgroup_rmdir", "cgroup_rename" };
 
-enum standing {
+enum cgroup_place {
 	UNKNOWN, /* not looked at in this collection */
 	INSIDE,	 /* at or below the mount's root */
 	OUTSIDE, /* above or beside it, as in a container */
@@ -16,26 +16,26 @@ enum standing {
 };
 
 /* A cgroup that the program told of, in this epoch or the last. */
-struct node {
+struct cgroup_node {
 	uint64_t id, parent_id, epoch;
 	char *name;
 	/* Worked out anew in each collection. */
-	enum standing standing;
+	enum cgroup_place place;
 	char *path;
-	size_t tally;		   /* its own row's, or NO_INDEX */
-	const struct node *gainer; /* the nearest ancestor that has a row */
+	size_t row;			     /* its own row's, or NO_INDEX */
+	const struct cgroup_node *row_above; /* the nearest ancestor that has a row */
 };
 
 /* What one row has gained since the last report. */
-struct tally {
+struct row_sums {
 	char *path;
-	VEC(struct account *) sums; /* by CPU number; NULL where it did not run */
+	VEC(struct slice_sum *) sums; /* by CPU number; NULL where it did not run */
 	bool delivered;
 };
 
 struct cgroup_rows {
 	const struct plan *plan;
-	struct ledger *ledger;
+	struct sum_maps *maps;
 	struct cgroups *cgroups;
 	uint64_t root_id;
 	struct lookup by_path, by_name; /* of cgroups->found */
@@ -43,10 +43,10 @@ struct cgroup_rows {
 	const __u64 *changes;
 	uint64_t seen_changes;
 
-	VEC(struct node) nodes;
+	VEC(struct cgroup_node) nodes;
 	size_t nr_sorted; /* the others came after the last collection */
-	VEC(struct tally) tallies;
-	struct lookup tally_by_path;
+	VEC(struct row_sums) gained;
+	struct lookup gained_by_path;
 	bool lost_names;
 };
 
@@ -72,25 +72,25 @@ static int take_record(void *context, void *data, size_t size)
 	const struct cgroup_record *record = data;
 	struct cgroup_rows *rows = context;
 
-	vec_push(&rows->nodes, (struct node){ record->id, record->parent, record->epoch,
-					      str_dup((const char *)(record + 1)) });
+	vec_push(&rows->nodes, (struct cgroup_node){ record->id, record->parent, record->epoch,
+						     str_dup((const char *)(record + 1)) });
 	return 0;
 }
 
 DEFINE_SCOPED(cgroup_rows, struct cgroup_rows *, cgroup_rows_close)
 
-struct error *cgroup_rows_open(const struct plan *plan, struct ledger *ledger, const __u64 *changes,
-			       struct ring_buffer **reader, struct cgroup_rows **ret)
+struct error *cgroup_rows_open(const struct plan *plan, struct sum_maps *maps, const __u64 *changes,
+			       struct ring_buffer **rings, struct cgroup_rows **ret)
 {
 	struct bpf_program *on_change =
-		bpf_object__find_program_by_name(ledger->object, "on_cgroup_change");
+		bpf_object__find_program_by_name(maps->object, "on_cgroup_change");
 	scoped(cgroup_rows) struct cgroup_rows *rows = mem_new(1, struct cgroup_rows);
 	struct stat root;
 
 	if (sizeof(void *) < sizeof(uint64_t))
 		return error_new(ENOTSUP, NULL, "BPF follows cgroups on 64-bit machines only");
 	rows->plan = plan;
-	rows->ledger = ledger;
+	rows->maps = maps;
 	rows->changes = changes;
 	for (size_t i = 0; i < ARRAY_SIZE(change_tracepoints); i++)
 		TRY(loader_attach_to(on_change, change_tracepoints[i], &rows->change_links[i]));
@@ -99,21 +99,21 @@ struct error *cgroup_rows_open(const struct plan *plan, struct ledger *ledger, c
 		return error_sys(errno, NULL, "cannot look at %s", rows->cgroups->mount);
 	rows->root_id = root.st_ino;
 	index_found(rows);
-	TRY(loader_listen(reader, loader_map(ledger->object, "cgroup_records"), take_record, rows));
+	TRY(loader_listen(rings, loader_map(maps->object, "cgroup_records"), take_record, rows));
 	*ret = take_ptr(&rows);
 	return NULL;
 }
 
-static void clear_tallies(struct cgroup_rows *rows)
+static void clear_gained(struct cgroup_rows *rows)
 {
-	vec_for_each(tally, &rows->tallies) {
-		vec_for_each(sum, &tally->sums)
-			free(*sum);
-		vec_deinit(&tally->sums);
-		free(tally->path);
+	vec_for_each(row, &rows->gained) {
+		vec_for_each(total, &row->sums)
+			free(*total);
+		vec_deinit(&row->sums);
+		free(row->path);
 	}
-	vec_deinit(&rows->tallies);
-	lookup_deinit(&rows->tally_by_path);
+	vec_deinit(&rows->gained);
+	lookup_deinit(&rows->gained_by_path);
 }
 
 void cgroup_rows_close(struct cgroup_rows *rows)
@@ -127,7 +127,7 @@ void cgroup_rows_close(struct cgroup_rows *rows)
 		free(node->path);
 	}
 	vec_deinit(&rows->nodes);
-	clear_tallies(rows);
+	clear_gained(rows);
 	lookup_deinit(&rows->by_path);
 	lookup_deinit(&rows->by_name);
 	if (rows->cgroups)
@@ -137,14 +137,14 @@ void cgroup_rows_close(struct cgroup_rows *rows)
 
 static int compare_ids(const void *a, const void *b)
 {
-	const struct node *x = a, *y = b;
+	const struct cgroup_node *x = a, *y = b;
 
 	return ORDER(x->id, y->id);
 }
 
 static int compare_newest_first(const void *a, const void *b)
 {
-	const struct node *x = a, *y = b;
+	const struct cgroup_node *x = a, *y = b;
 
 	return compare_ids(a, b) ?: ORDER(y->epoch, x->epoch);
 }
@@ -155,15 +155,14 @@ static int compare_newest_first(const void *a, const void *b)
  */
 static void sort_nodes(struct cgroup_rows *rows)
 {
-	struct node *nodes = rows->nodes.at;
+	struct cgroup_node *nodes = rows->nodes.at;
 	size_t kept = 0;
 
 	vec_sort(&rows->nodes, compare_newest_first);
 	vec_for_each(node, &rows->nodes) {
 		free(take_ptr(&node->path));
-		node->standing = UNKNOWN;
-		if (node->epoch + 2 < rows->ledger->epoch ||
-		    (kept && nodes[kept - 1].id == node->id))
+		node->place = UNKNOWN;
+		if (node->epoch + 2 < rows->maps->epoch || (kept && nodes[kept - 1].id == node->id))
 			free(node->name);
 		else
 			nodes[kept++] = *node;
@@ -171,138 +170,138 @@ static void sort_nodes(struct cgroup_rows *rows)
 	rows->nodes.n = rows->nr_sorted = kept;
 }
 
-static size_t tally_for(struct cgroup_rows *rows, const char *path)
+static size_t row_for(struct cgroup_rows *rows, const char *path)
 {
 	if (lookup_text(&rows->by_path, path) == NO_INDEX &&
 	    !(rows->cgroups->has_patterns && cgroups_match(rows->cgroups, path)))
 		return NO_INDEX;
 
-	size_t tally = lookup_add(&rows->tally_by_path, path, strlen(path) + 1, rows->tallies.n);
+	size_t row = lookup_add(&rows->gained_by_path, path, strlen(path) + 1, rows->gained.n);
 
-	if (tally == rows->tallies.n)
-		vec_push(&rows->tallies, (struct tally){ .path = str_dup(path) });
-	return tally;
+	if (row == rows->gained.n)
+		vec_push(&rows->gained, (struct row_sums){ .path = str_dup(path) });
+	return row;
 }
 
 /* A node, with its path and rows worked out. NULL if the program never told of it. */
-static const struct node *node_resolve(struct cgroup_rows *rows, uint64_t id)
+static const struct cgroup_node *node_resolve(struct cgroup_rows *rows, uint64_t id)
 {
-	const struct node key = { .id = id };
-	struct node *node = rows->nr_sorted ? bsearch(&key, rows->nodes.at, rows->nr_sorted,
-						      sizeof(key), compare_ids) :
-					      NULL;
+	const struct cgroup_node key = { .id = id };
+	struct cgroup_node *node = rows->nr_sorted ? bsearch(&key, rows->nodes.at, rows->nr_sorted,
+							     sizeof(key), compare_ids) :
+						     NULL;
 
-	if (!node || node->standing != UNKNOWN)
+	if (!node || node->place != UNKNOWN)
 		return node;
-	node->tally = NO_INDEX;
-	node->gainer = NULL;
+	node->row = NO_INDEX;
+	node->row_above = NULL;
 	if (id == rows->root_id) {
-		node->standing = INSIDE;
+		node->place = INSIDE;
 		node->path = str_dup("");
 	} else if (!node->parent_id) {
-		node->standing = OUTSIDE;
+		node->place = OUTSIDE;
 	} else {
-		const struct node *parent = node_resolve(rows, node->parent_id);
+		const struct cgroup_node *parent = node_resolve(rows, node->parent_id);
 
-		node->standing = parent ? parent->standing : ORPHAN;
-		if (parent && parent->standing == INSIDE) {
+		node->place = parent ? parent->place : ORPHAN;
+		if (parent && parent->place == INSIDE) {
 			node->path = str_fmt("%s%s%s", parent->path, *parent->path ? "/" : "",
 					     node->name);
-			node->gainer = parent->tally != NO_INDEX ? parent : parent->gainer;
+			node->row_above = parent->row != NO_INDEX ? parent : parent->row_above;
 		}
 	}
 	if (node->path)
-		node->tally = tally_for(rows, node->path);
+		node->row = row_for(rows, node->path);
 	return node;
 }
 
-static void tally_add(struct cgroup_rows *rows, struct tally *tally, struct cpu cpu,
-		      const struct account *account)
+static void row_add(struct cgroup_rows *rows, struct row_sums *row, struct cpu cpu,
+		    const struct slice_sum *sum)
 {
-	if ((size_t)cpu.nr >= tally->sums.n)
-		vec_resize(&tally->sums, cpu.nr + 1);
-	if (!tally->sums.at[cpu.nr])
-		tally->sums.at[cpu.nr] = mem_check(calloc(1, rows->ledger->account_size));
-	account_add(rows->ledger, tally->sums.at[cpu.nr], account);
+	if ((size_t)cpu.nr >= row->sums.n)
+		vec_resize(&row->sums, cpu.nr + 1);
+	if (!row->sums.at[cpu.nr])
+		row->sums.at[cpu.nr] = mem_check(calloc(1, rows->maps->sum_size));
+	slice_sum_add(rows->maps, row->sums.at[cpu.nr], sum);
 }
 
-static void take_account(void *context, uint64_t id, struct cpu cpu, const struct account *account)
+static void take_sum(void *context, uint64_t id, struct cpu cpu, const struct slice_sum *sum)
 {
 	struct cgroup_rows *rows = context;
-	if (!account->ns && !account->moved)
+	if (!sum->ns && !sum->moved)
 		return;
 
-	const struct node *node = node_resolve(rows, id);
+	const struct cgroup_node *node = node_resolve(rows, id);
 
-	if (!node || node->standing == ORPHAN)
+	if (!node || node->place == ORPHAN)
 		rows->lost_names = true;
-	for (; node; node = node->gainer)
-		if (node->tally != NO_INDEX)
-			tally_add(rows, &rows->tallies.at[node->tally], cpu, account);
+	for (; node; node = node->row_above)
+		if (node->row != NO_INDEX)
+			row_add(rows, &rows->gained.at[node->row], cpu, sum);
 }
 
 struct error *cgroup_rows_collect(struct cgroup_rows *rows)
 {
 	sort_nodes(rows);
-	return ledger_drain(rows->ledger, take_account, rows);
+	return sum_maps_collect(rows->maps, take_sum, rows);
 }
 
 bool cgroup_rows_cover(struct cgroup_rows *rows, uint64_t id)
 {
-	const struct node *node = node_resolve(rows, id);
+	const struct cgroup_node *node = node_resolve(rows, id);
 
-	return node && (node->tally != NO_INDEX || node->gainer);
+	return node && (node->row != NO_INDEX || node->row_above);
 }
 
-static void note_move(size_t subject, const struct delivery *to)
+static void note_move(size_t subject, const struct reading_sink *sink)
 {
 	struct notice *notice = notices_add(
-		&to->readings->notices, NOTICE_CGROUP_MOVED,
+		&sink->readings->notices, NOTICE_CGROUP_MOVED,
 		"a task was moved to another cgroup while it ran; BPF counts it in the old one until it next leaves its CPU");
 
-	notice_touch_all(notice, to->counters);
-	notice_name_subject(notice, &to->readings->subjects.at[subject]);
+	notice_touch_all(notice, sink->counters);
+	notice_name_subject(notice, &sink->readings->subjects.at[subject]);
 }
 
 static void deliver_row(struct cgroup_rows *rows, const char *name, const char *path,
-			const struct delivery *to)
+			const struct reading_sink *sink)
 {
-	size_t subject = readings_subject(to->readings, &target_cgroups, name, 0);
-	size_t index = lookup_text(&rows->tally_by_path, path);
+	size_t subject = readings_subject(sink->readings, &target_cgroups, name, 0);
+	size_t index = lookup_text(&rows->gained_by_path, path);
 
 	if (index == NO_INDEX)
 		return;
 
-	struct tally *tally = &rows->tallies.at[index];
+	struct row_sums *row = &rows->gained.at[index];
 
-	tally->delivered = true;
-	for (struct cpu cpu = { 0 }; (size_t)cpu.nr < tally->sums.n; cpu.nr++) {
-		const struct account *sum = tally->sums.at[cpu.nr];
+	row->delivered = true;
+	for (struct cpu cpu = { 0 }; (size_t)cpu.nr < row->sums.n; cpu.nr++) {
+		const struct slice_sum *total = row->sums.at[cpu.nr];
 
-		if (sum)
-			account_deliver(sum, cpu, subject, to);
-		if (sum && sum->moved)
-			note_move(subject, to);
+		if (total)
+			sink_add_sum(total, cpu, subject, sink);
+		if (total && total->moved)
+			note_move(subject, sink);
 	}
 }
 
 /* --for-each-cgroup: those that are there, then those that came and went. */
-static void deliver_to_each(struct cgroup_rows *rows, const struct delivery *to)
+static void deliver_to_each(struct cgroup_rows *rows, const struct reading_sink *sink)
 {
 	vec_for_each(cgroup, &rows->cgroups->found)
-		if (cgroup->id || lookup_text(&rows->tally_by_path, cgroup->path) != NO_INDEX)
-			deliver_row(rows, cgroup->name, cgroup->path, to);
-	vec_for_each(tally, &rows->tallies)
-		if (!tally->delivered && tally->sums.n)
-			deliver_row(rows, cgroup_row_name(tally->path), tally->path, to);
+		if (cgroup->id || lookup_text(&rows->gained_by_path, cgroup->path) != NO_INDEX)
+			deliver_row(rows, cgroup->name, cgroup->path, sink);
+	vec_for_each(row, &rows->gained)
+		if (!row->delivered && row->sums.n)
+			deliver_row(rows, cgroup_row_name(row->path), row->path, sink);
 }
 
 /* -G: each counter has its own. */
-static void deliver_by_name(struct cgroup_rows *rows, const struct delivery *to)
+static void deliver_by_name(struct cgroup_rows *rows, const struct reading_sink *sink)
 {
-	struct delivery one = *to;
+	struct reading_sink one = *sink;
 
-	vec_for_each(counter, to->counters) {
+	vec_for_each(counter, sink->counters) {
 		const char *name = rows->plan->counters.at[*counter].cgroup;
 		size_t found = lookup_text(&rows->by_name, name);
 
@@ -327,16 +326,16 @@ static struct error *follow_changes(struct cgroup_rows *rows, struct readings *r
 	return NULL;
 }
 
-struct error *cgroup_rows_read(struct cgroup_rows *rows, const struct delivery *to)
+struct error *cgroup_rows_read(struct cgroup_rows *rows, const struct reading_sink *sink)
 {
-	struct readings *readings = to->readings;
+	struct readings *readings = sink->readings;
 
 	TRY(follow_changes(rows, readings));
 	if (rows->plan->selection->each_cgroup)
-		deliver_to_each(rows, to);
+		deliver_to_each(rows, sink);
 	else
-		deliver_by_name(rows, to);
-	clear_tallies(rows);
+		deliver_by_name(rows, sink);
+	clear_gained(rows);
 
 	cgroups_pass_on(rows->cgroups, &readings->notices);
 	if (rows->lost_names)
@@ -344,7 +343,7 @@ struct error *cgroup_rows_read(struct cgroup_rows *rows, const struct delivery *
 			notices_add(
 				&readings->notices, NOTICE_BPF_NAMES_LOST,
 				"the BPF buffer for cgroups' names was full: some cgroups are not counted"),
-			to->counters);
+			sink->counters);
 	rows->lost_names = false;
 	return NULL;
 }

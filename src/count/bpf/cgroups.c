@@ -11,8 +11,8 @@ struct cgroups_state {
 	struct backend base;
 	struct cgroups_bpf *skel;
 	struct bpf_link *on_move;
-	struct meter meter;
-	struct ring_buffer *reader;
+	struct bpf_reader reader;
+	struct ring_buffer *rings;
 	struct cgroup_rows *rows;
 };
 
@@ -26,46 +26,46 @@ static struct error *cgroups_open(struct backend *base)
 	struct cgroups_state *state = state_of(base);
 	struct cgroups_bpf *skel = state->skel = loader_open(cgroups);
 
-	TRY(meter_open(&state->meter, base->plan, &target_cgroups, program_of(skel),
-		       ANY_NUMBER_OF_OWNERS));
-	TRY(cgroup_rows_open(base->plan, &state->meter.ledger, &skel->bss->cgroup_changes,
-			     &state->reader, &state->rows));
-	base->wakeup_fd = ring_buffer__epoll_fd(state->reader);
+	TRY(reader_open(&state->reader, base->plan, &target_cgroups, skeleton_parts_of(skel),
+			ANY_NUMBER_OF_SUBJECTS));
+	TRY(cgroup_rows_open(base->plan, &state->reader.maps, &skel->bss->cgroup_changes,
+			     &state->rings, &state->rows));
+	base->wakeup_fd = ring_buffer__epoll_fd(state->rings);
 	TRY(loader_attach_to(skel->progs.flush, "cpuhp_enter", &skel->links.flush));
 	TRY(loader_attach_to(skel->progs.flush, "cgroup_attach_task", &state->on_move));
 	TRY(loader_attach(skel->progs.on_switch, &skel->links.on_switch));
-	return meter_start(&state->meter);
+	return reader_start(&state->reader);
 }
 
 static struct error *collect(struct cgroups_state *state)
 {
-	TRY(ledger_turn(&state->meter.ledger));
-	TRY(loader_consume(state->reader));
+	TRY(sum_maps_swap(&state->reader.maps));
+	TRY(loader_consume(state->rings));
 	return cgroup_rows_collect(state->rows);
 }
 
 static struct error *cgroups_read(struct backend *base, struct readings *readings)
 {
 	struct cgroups_state *state = state_of(base);
-	const struct delivery to = meter_delivery(&state->meter, readings);
+	const struct reading_sink sink = reader_sink(&state->reader, readings);
 
 	TRY(collect(state));
-	TRY(cgroup_rows_read(state->rows, &to));
-	return ledger_warn(&state->meter.ledger, &to);
+	TRY(cgroup_rows_read(state->rows, &sink));
+	return sum_maps_report_losses(&state->reader.maps, &sink);
 }
 
 static struct error *cgroups_service(struct backend *base)
 {
 	struct cgroups_state *state = state_of(base);
 
-	if (ledger_is_crowded(&state->meter.ledger))
+	if (sum_maps_are_filling(&state->reader.maps))
 		return collect(state);
-	return loader_consume(state->reader);
+	return loader_consume(state->rings);
 }
 
 static struct error *cgroups_hotplug(struct backend *base, struct cpu cpu, bool online)
 {
-	return meter_hotplug(&state_of(base)->meter, cpu, online);
+	return reader_hotplug(&state_of(base)->reader, cpu, online);
 }
 
 static void cgroups_close(struct backend *base)
@@ -73,9 +73,9 @@ static void cgroups_close(struct backend *base)
 	struct cgroups_state *state = state_of(base);
 
 	bpf_link__destroy(state->on_move);
-	ring_buffer__free(state->reader);
+	ring_buffer__free(state->rings);
 	cgroup_rows_close(state->rows);
-	meter_close(&state->meter);
+	reader_close(&state->reader);
 	cgroups_bpf__destroy(state->skel);
 }
 

@@ -9,8 +9,8 @@
 struct cpus_state {
 	struct backend base;
 	struct cpus_bpf *skel;
-	struct meter meter;
-	struct readings salvaged; /* for the next read */
+	struct bpf_reader reader;
+	struct readings last_counts; /* for the next read */
 };
 
 static struct cpus_state *state_of(struct backend *base)
@@ -18,10 +18,10 @@ static struct cpus_state *state_of(struct backend *base)
 	return container_of(base, struct cpus_state, base);
 }
 
-static bool has_topdown(const struct meter *meter)
+static bool has_topdown(const struct bpf_reader *reader)
 {
-	vec_for_each(counter, &meter->counters)
-		if (meter->plan->counters.at[*counter].encoding->slots == SLOTS_MEMBER)
+	vec_for_each(counter, &reader->counters)
+		if (reader->plan->counters.at[*counter].encoding->slots == SLOTS_MEMBER)
 			return true;
 	return false;
 }
@@ -34,19 +34,20 @@ static bool has_topdown(const struct meter *meter)
  * last use, as in the run before this one, the kernel makes a new hook wait, for some 70 ms:
  * commit 7b40066c97ec ("tracepoint: Use rcu get state and cond sync for static call updates").
  */
-static struct error *hook_if_need_be(struct cpus_state *state)
+static struct error *hook_hotplug_if_needed(struct cpus_state *state)
 {
 	struct cpus_bpf *skel = state->skel;
 
-	if (skel->links.flush || !(meter_borrows(&state->meter) || has_topdown(&state->meter)))
+	if (skel->links.flush ||
+	    !(reader_has_joined(&state->reader) || has_topdown(&state->reader)))
 		return NULL;
 	return loader_attach_to(skel->progs.flush, "cpuhp_enter", &skel->links.flush);
 }
 
-static void salvage(struct cpus_state *state, struct cpu cpu)
+static void read_offline(struct cpus_state *state, struct cpu cpu)
 {
-	if (!state->skel->links.flush && cpuset_has(state->meter.ledger.cpus, cpu))
-		meter_salvage(&state->meter, cpu, &state->salvaged);
+	if (!state->skel->links.flush && cpuset_has(state->reader.maps.cpus, cpu))
+		reader_read_offline(&state->reader, cpu, &state->last_counts);
 }
 
 static struct error *cpus_open(struct backend *base)
@@ -54,22 +55,22 @@ static struct error *cpus_open(struct backend *base)
 	struct cpus_state *state = state_of(base);
 	struct cpus_bpf *skel = state->skel = loader_open(cpus);
 
-	TRY(meter_open(&state->meter, base->plan, &target_cpus, program_of(skel), 1));
-	TRY(hook_if_need_be(state));
-	return meter_start(&state->meter);
+	TRY(reader_open(&state->reader, base->plan, &target_cpus, skeleton_parts_of(skel), 1));
+	TRY(hook_hotplug_if_needed(state));
+	return reader_start(&state->reader);
 }
 
 static struct error *cpus_read(struct backend *base, struct readings *readings)
 {
 	struct cpus_state *state = state_of(base);
 
-	TRY(meter_read(&state->meter, &(size_t){ NO_INDEX }, readings));
-	cpuset_for_each(cpu, state->meter.ledger.offline)
-		salvage(state, cpu);
-	vec_for_each(reading, &state->salvaged.values)
+	TRY(reader_read(&state->reader, &(size_t){ NO_INDEX }, readings));
+	cpuset_for_each(cpu, state->reader.maps.offline)
+		read_offline(state, cpu);
+	vec_for_each(reading, &state->last_counts.values)
 		vec_push(&readings->values, *reading);
-	notices_add_all(&readings->notices, &state->salvaged.notices);
-	readings_deinit(&state->salvaged);
+	notices_add_all(&readings->notices, &state->last_counts.notices);
+	readings_deinit(&state->last_counts);
 	return NULL;
 }
 
@@ -78,17 +79,17 @@ static struct error *cpus_hotplug(struct backend *base, struct cpu cpu, bool onl
 	struct cpus_state *state = state_of(base);
 
 	if (!online)
-		salvage(state, cpu);
-	TRY(meter_hotplug(&state->meter, cpu, online));
-	return hook_if_need_be(state);
+		read_offline(state, cpu);
+	TRY(reader_hotplug(&state->reader, cpu, online));
+	return hook_hotplug_if_needed(state);
 }
 
 static void cpus_close(struct backend *base)
 {
 	struct cpus_state *state = state_of(base);
 
-	readings_deinit(&state->salvaged);
-	meter_close(&state->meter);
+	readings_deinit(&state->last_counts);
+	reader_close(&state->reader);
 	cpus_bpf__destroy(state->skel);
 }
 

@@ -9,7 +9,7 @@
 #define VALUE_SIZE ((int)sizeof(struct bpf_perf_event_value))
 #define ENABLED_AT ((int)offsetof(struct bpf_perf_event_value, enabled) - VALUE_SIZE)
 
-struct error *bank_array_new(size_t nr_slots, int *ret)
+struct error *event_array_new(size_t nr_slots, int *ret)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_PRESERVE_ELEMS);
 	int fd = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "hstat_bank", sizeof(uint32_t),
@@ -25,7 +25,7 @@ struct error *bank_array_new(size_t nr_slots, int *ret)
  * Returns the time for which this CPU's slot has been enabled, or 0. It is assembled here because
  * a skeleton takes ten times as long to load, and each bank needs its own copy.
  */
-static struct error *peek_load(int array_fd, int *ret)
+static struct error *load_time_reader(int array_fd, int *ret)
 {
 	const struct bpf_insn code[] = {
 		/* bpf_perf_event_read_value(array, BPF_F_CURRENT_CPU, &value, sizeof(value)); */
@@ -55,12 +55,12 @@ static struct error *peek_load(int array_fd, int *ret)
 	return loader_refusal(errno, log);
 }
 
-struct error *peek_live_cpus(int array_fd, const struct cpuset *cpus, struct cpuset **ret)
+struct error *event_array_live_cpus(int array_fd, const struct cpuset *cpus, struct cpuset **ret)
 {
 	scoped(cpuset) struct cpuset *live = cpuset_new();
 	scoped_fd int program = -1;
 
-	TRY(peek_load(array_fd, &program));
+	TRY(load_time_reader(array_fd, &program));
 	cpuset_for_each(cpu, cpus) {
 		uint32_t before = 0, after = 0;
 		int errnum =
@@ -81,6 +81,6 @@ struct error *bpf_counters_check(void)
 
 	libbpf_set_print(NULL);
 	TRY(loader_check_kernel());
-	TRY(bank_array_new(1, &array));
-	return peek_load(array, &program);
+	TRY(event_array_new(1, &array));
+	return load_time_reader(array, &program);
 }

@@ -5,11 +5,11 @@
 #include "pmu/machine/cpuset.h"
 
 /* An empty array for @nr_slots events, of the kind that a bank is. */
-must_check struct error *bank_array_new(size_t nr_slots, int *ret);
+must_check struct error *event_array_new(size_t nr_slots, int *ret);
 
 /*
  * Those of @cpus on which a bank counts. Its events die for good when their CPU goes offline, and
  * nothing but their clocks tells them from live ones.
  */
-must_check struct error *peek_live_cpus(int array_fd, const struct cpuset *cpus,
-					struct cpuset **ret);
+must_check struct error *event_array_live_cpus(int array_fd, const struct cpuset *cpus,
+					       struct cpuset **ret);

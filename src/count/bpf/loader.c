@@ -237,23 +237,23 @@ void loader_munmap(const struct bpf_map *array, void *memory)
 		munmap(memory, array_size(array));
 }
 
-struct error *loader_listen(struct ring_buffer **reader, const struct bpf_map *ring,
+struct error *loader_listen(struct ring_buffer **rings, const struct bpf_map *ring,
 			    ring_buffer_sample_fn take, void *context)
 {
 	bool failed;
 
-	if (*reader) {
-		failed = ring_buffer__add(*reader, bpf_map__fd(ring), take, context);
+	if (*rings) {
+		failed = ring_buffer__add(*rings, bpf_map__fd(ring), take, context);
 	} else {
-		*reader = ring_buffer__new(bpf_map__fd(ring), take, context, NULL);
-		failed = !*reader;
+		*rings = ring_buffer__new(bpf_map__fd(ring), take, context, NULL);
+		failed = !*rings;
 	}
 	return failed ? loader_error(errno, "open a BPF ring buffer") : NULL;
 }
 
-struct error *loader_consume(struct ring_buffer *reader)
+struct error *loader_consume(struct ring_buffer *rings)
 {
-	if (reader && ring_buffer__consume(reader) < 0)
+	if (rings && ring_buffer__consume(rings) < 0)
 		return loader_error(errno, "read a BPF ring buffer");
 	return NULL;
 }

@@ -46,7 +46,7 @@ must_check struct error *loader_mmap(const struct bpf_map *array, void **ret);
 void loader_munmap(const struct bpf_map *array, void *memory);
 
 /* Add a ring buffer to a reader, which is made if it is NULL. */
-must_check struct error *loader_listen(struct ring_buffer **reader, const struct bpf_map *ring,
+must_check struct error *loader_listen(struct ring_buffer **rings, const struct bpf_map *ring,
 				       ring_buffer_sample_fn take, void *context);
 /* Hand all that waits in its rings to their callbacks. @reader may be NULL. */
-must_check struct error *loader_consume(struct ring_buffer *reader);
+must_check struct error *loader_consume(struct ring_buffer *rings);

@@ -17,9 +17,9 @@
 struct off_cpu_state {
 	struct backend base;
 	struct off_cpu_bpf *skel;
-	struct ledger ledger;
+	struct sum_maps maps;
 	struct indexes counters;
-	struct ring_buffer *reader;
+	struct ring_buffer *rings;
 	struct task_rows tasks;
 	struct cgroup_rows *cgroups; /* NULL for tasks */
 	VEC(struct wait_record) waits;
@@ -57,43 +57,43 @@ static struct error *load(struct off_cpu_state *state, bool by_cgroup)
 {
 	const struct plan *plan = state->base.plan;
 	struct off_cpu_bpf *skel = state->skel = loader_open(off_cpu);
-	struct program program = program_of(skel);
+	struct skeleton_parts parts = skeleton_parts_of(skel);
 
 	if (by_cgroup) {
-		bpf_map__set_max_entries(skel->maps.wanted_tasks, 1);
+		bpf_map__set_max_entries(skel->maps.initial_tags, 1);
 	} else {
-		TRY(task_rows_open(&state->tasks, &state->base, skel->maps.wanted_tasks));
+		TRY(task_rows_open(&state->tasks, &state->base, skel->maps.initial_tags));
 		bpf_map__set_max_entries(skel->maps.cgroup_records, getpagesize());
-		bpf_map__set_max_entries(skel->maps.cgroups_told, 1);
+		bpf_map__set_max_entries(skel->maps.cgroups_sent, 1);
 	}
 	bpf_program__set_autoload(skel->progs.on_move, by_cgroup);
 	bpf_program__set_autoload(skel->progs.on_cgroup_change, by_cgroup);
 	bpf_program__set_autoload(skel->progs.on_new_task,
 				  by_cgroup || !plan->selection->no_inherit);
 	bpf_program__set_autoload(skel->progs.on_exec, plan->target == &target_command);
-	program.settings->by_cgroup = by_cgroup;
-	program.settings->long_wait_ns = plan->selection->off_cpu_thresh_ns;
-	ledger_size(&state->ledger, program, plan, NR_PHASES,
-		    by_cgroup ? ANY_NUMBER_OF_OWNERS : task_rows_nr_owners(&state->tasks));
-	return ledger_load(&state->ledger);
+	parts.settings->by_cgroup = by_cgroup;
+	parts.settings->long_wait_ns = plan->selection->off_cpu_thresh_ns;
+	sum_maps_init(&state->maps, parts, plan, NR_PHASES,
+		      by_cgroup ? ANY_NUMBER_OF_SUBJECTS : task_rows_nr_subjects(&state->tasks));
+	return sum_maps_load(&state->maps);
 }
 
 /* A wait can end on any CPU, so all are watched, whichever the user asked for. */
 static struct error *watch_every_cpu(struct off_cpu_state *state)
 {
 	cpuset_for_each(cpu, state->base.plan->machine->possible)
-		TRY(ledger_watch(&state->ledger, cpu));
+		TRY(sum_maps_watch(&state->maps, cpu));
 	return NULL;
 }
 
-static struct error *adopt_every_task(struct off_cpu_state *state)
+static struct error *tag_every_task(struct off_cpu_state *state)
 {
 	struct off_cpu_bpf *skel = state->skel;
 	struct stat ns;
 
 	state->warn_of_pid_ns = !stat("/proc/self/ns/pid", &ns) && ns.st_ino != INITIAL_PID_NS;
-	TRY(loader_attach(skel->progs.adopt, &skel->links.adopt));
-	return loader_iterate(skel->links.adopt);
+	TRY(loader_attach(skel->progs.tag_targets, &skel->links.tag_targets));
+	return loader_iterate(skel->links.tag_targets);
 }
 
 static struct error *start(struct off_cpu_state *state)
@@ -107,12 +107,12 @@ static struct error *start(struct off_cpu_state *state)
 	TRY(loader_attach(skel->progs.on_exec, &skel->links.on_exec));
 	TRY(loader_attach(skel->progs.on_new_task, &skel->links.on_new_task));
 	TRY(state->cgroups ?
-		    adopt_every_task(state) :
-		    task_rows_adopt(&state->tasks, skel->maps.wanted_tasks, skel->progs.adopt));
+		    tag_every_task(state) :
+		    task_rows_tag(&state->tasks, skel->maps.initial_tags, skel->progs.tag_targets));
 	/* Let each switch that began before the adoption end, so that tasks' states are true. */
 	TRY(watch_every_cpu(state));
-	TRY(loader_attach(skel->progs.settle, &skel->links.settle));
-	return loader_iterate(skel->links.settle);
+	TRY(loader_attach(skel->progs.catch_up_all, &skel->links.catch_up_all));
+	return loader_iterate(skel->links.catch_up_all);
 }
 
 static struct error *off_cpu_open(struct backend *base)
@@ -130,11 +130,11 @@ static struct error *off_cpu_open(struct backend *base)
 	}
 	TRY(load(state, by_cgroup));
 	/* This ring first: a wait's cgroup is then told of by the time that both are consumed. */
-	TRY(loader_listen(&state->reader, state->skel->maps.long_waits, take_wait, state));
+	TRY(loader_listen(&state->rings, state->skel->maps.long_waits, take_wait, state));
 	if (by_cgroup)
-		TRY(cgroup_rows_open(plan, &state->ledger, &state->skel->bss->cgroup_changes,
-				     &state->reader, &state->cgroups));
-	base->wakeup_fd = ring_buffer__epoll_fd(state->reader);
+		TRY(cgroup_rows_open(plan, &state->maps, &state->skel->bss->cgroup_changes,
+				     &state->rings, &state->cgroups));
+	base->wakeup_fd = ring_buffer__epoll_fd(state->rings);
 	return start(state);
 }
 
@@ -159,7 +159,7 @@ static void sift_waits(struct off_cpu_state *state)
 		const struct wait_record *wait = &state->waits.at[i];
 
 		if (cpuset_has(cpus, (struct cpu){ wait->cpu }) &&
-		    (!state->cgroups || cgroup_rows_cover(state->cgroups, wait->owner)))
+		    (!state->cgroups || cgroup_rows_cover(state->cgroups, wait->subject_id)))
 			state->waits.at[kept++] = *wait;
 	}
 	state->waits.n = kept;
@@ -171,9 +171,9 @@ static void sift_waits(struct off_cpu_state *state)
 /* For tasks, the accounts of the epoch that this ends are left to the caller. */
 static struct error *collect(struct off_cpu_state *state)
 {
-	TRY(loader_iterate(state->skel->links.settle));
-	TRY(ledger_turn(&state->ledger));
-	TRY(loader_consume(state->reader));
+	TRY(loader_iterate(state->skel->links.catch_up_all));
+	TRY(sum_maps_swap(&state->maps));
+	TRY(loader_consume(state->rings));
 	if (state->cgroups)
 		TRY(cgroup_rows_collect(state->cgroups));
 	sift_waits(state);
@@ -181,8 +181,8 @@ static struct error *collect(struct off_cpu_state *state)
 }
 
 /* The time that goes with a count is all of the tasks' time that belongs to the CPU, on or off. */
-static void read_account(const void *context, size_t counter, struct cpu cpu, size_t subject,
-			 const struct account *account, struct readings *readings)
+static void sum_to_reading(const void *context, size_t counter, struct cpu cpu, size_t subject,
+			   const struct slice_sum *sum, struct readings *readings)
 {
 	const struct plan *plan = context;
 	const struct counter *planned = &plan->counters.at[counter];
@@ -195,17 +195,16 @@ static void read_account(const void *context, size_t counter, struct cpu cpu, si
 			 .counter = counter,
 			 .cpu = cpu,
 			 .subject = subject,
-			 .raw = event == OFF_CPU_ALL ?
-					account->ns - account->cells[PHASE_RUNNING].raw :
-					account->cells[phase_of_event[event]].raw,
-			 .enabled_ns = account->ns,
-			 .running_ns = account->ns,
+			 .raw = event == OFF_CPU_ALL ? sum->ns - sum->values[PHASE_RUNNING].raw :
+						       sum->values[phase_of_event[event]].raw,
+			 .enabled_ns = sum->ns,
+			 .running_ns = sum->ns,
 		 });
 }
 
 static void read_waits(struct off_cpu_state *state, struct readings *readings)
 {
-	uint64_t lost = state->skel->bss->troubles.lost_waits;
+	uint64_t lost = state->skel->bss->losses.lost_waits;
 
 	vec_for_each(record, &state->waits) {
 		struct long_wait *wait = vec_add(&readings->waits);
@@ -227,15 +226,15 @@ static void read_waits(struct off_cpu_state *state, struct readings *readings)
 static struct error *off_cpu_read(struct backend *base, struct readings *readings)
 {
 	struct off_cpu_state *state = state_of(base);
-	const struct delivery to = { &state->counters, read_account, base->plan, readings };
+	const struct reading_sink sink = { &state->counters, sum_to_reading, base->plan, readings };
 
 	TRY(collect(state));
 	if (state->cgroups) {
-		TRY(cgroup_rows_read(state->cgroups, &to));
+		TRY(cgroup_rows_read(state->cgroups, &sink));
 	} else {
 		scoped_mem size_t *subjects = task_rows_subjects(&state->tasks, readings);
 
-		TRY(ledger_deliver(&state->ledger, subjects, &to));
+		TRY(sum_maps_read(&state->maps, subjects, &sink));
 	}
 	read_waits(state, readings);
 	if (state->warn_of_pid_ns)
@@ -244,17 +243,17 @@ static struct error *off_cpu_read(struct backend *base, struct readings *reading
 				&readings->notices, NOTICE_PID_NAMESPACE,
 				"off-CPU time leaves out the tasks that hstat's PID namespace hides"),
 			&state->counters);
-	return ledger_warn(&state->ledger, &to);
+	return sum_maps_report_losses(&state->maps, &sink);
 }
 
 static struct error *off_cpu_service(struct backend *base)
 {
 	struct off_cpu_state *state = state_of(base);
 
-	TRY(loader_consume(state->reader));
+	TRY(loader_consume(state->rings));
 	if (!state->cgroups)
 		sift_waits(state);
-	else if (ledger_is_crowded(&state->ledger) || state->waits.n > 4 * WAITS_KEPT)
+	else if (sum_maps_are_filling(&state->maps) || state->waits.n > 4 * WAITS_KEPT)
 		return collect(state);
 	return NULL;
 }
@@ -269,10 +268,10 @@ static void off_cpu_close(struct backend *base)
 {
 	struct off_cpu_state *state = state_of(base);
 
-	ring_buffer__free(state->reader);
+	ring_buffer__free(state->rings);
 	cgroup_rows_close(state->cgroups);
 	task_rows_close(&state->tasks);
-	ledger_close(&state->ledger);
+	sum_maps_close(&state->maps);
 	off_cpu_bpf__destroy(state->skel);
 	vec_deinit(&state->waits);
 	vec_deinit(&state->counters);

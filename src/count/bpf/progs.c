@@ -11,17 +11,17 @@
 #include "count/backend.h"
 
 /* The kernel binds fentry to its target at load time, so each gets its own copy of everything. */
-struct watch {
+struct prog_reader {
 	struct progs_bpf *skel;
-	struct meter meter;
+	struct bpf_reader reader;
 };
 
 struct progs_state {
 	struct backend base;
 	struct prog_list progs;
-	VEC(struct watch) watches; /* one for each of progs */
-	struct reloads *reloads;   /* NULL unless -b gives a name */
-	struct strings reloaded;   /* the names that a program which has no row came to have */
+	VEC(struct prog_reader) readers; /* one for each of progs */
+	struct reloads *reloads;	 /* NULL unless -b gives a name */
+	struct strings reloaded; /* the names that a program which has no row came to have */
 };
 
 static struct progs_state *state_of(struct backend *base)
@@ -29,19 +29,19 @@ static struct progs_state *state_of(struct backend *base)
 	return container_of(base, struct progs_state, base);
 }
 
-static struct error *watch_open(struct watch *watch, const struct plan *plan,
-				const struct prog *prog)
+static struct error *hook_prog(struct prog_reader *hooked, const struct plan *plan,
+			       const struct prog *prog)
 {
-	struct progs_bpf *skel = watch->skel = loader_open(progs);
+	struct progs_bpf *skel = hooked->skel = loader_open(progs);
 
 	if (bpf_program__set_attach_target(skel->progs.on_entry, prog->fd, prog->name) ||
 	    bpf_program__set_attach_target(skel->progs.on_return, prog->fd, prog->name))
 		return loader_error(errno, "find a BPF program's entry");
-	TRY(meter_open(&watch->meter, plan, &target_progs, program_of(skel), 1));
+	TRY(reader_open(&hooked->reader, plan, &target_progs, skeleton_parts_of(skel), 1));
 	/* In this order, no run is seen to begin and not to end. */
 	TRY(loader_attach(skel->progs.on_return, &skel->links.on_return));
 	TRY(loader_attach(skel->progs.on_entry, &skel->links.on_entry));
-	return meter_start(&watch->meter);
+	return reader_start(&hooked->reader);
 }
 
 static struct error *progs_open(struct backend *base)
@@ -51,11 +51,11 @@ static struct error *progs_open(struct backend *base)
 	TRY(bpf_counters_check());
 	TRY(prog_list_find(base->plan->selection->progs, &state->progs));
 	vec_for_each(prog, &state->progs) {
-		struct watch *watch = vec_add(&state->watches);
-		struct error *err = watch_open(watch, base->plan, prog);
+		struct prog_reader *hooked = vec_add(&state->readers);
+		struct error *err = hook_prog(hooked, base->plan, prog);
 
 		/* Once there is a ledger, the counters are open, and only the hooks can fail. */
-		if (err && watch->meter.ledger.object)
+		if (err && hooked->reader.maps.object)
 			err = error_hint(
 				error_prefix(err, "cannot put fentry and fexit on %s (id %u)",
 					     prog->name, prog->id),
@@ -99,7 +99,7 @@ static struct error *progs_read(struct backend *base, struct readings *readings)
 		const struct prog *prog = &state->progs.at[i];
 		size_t subject = readings_subject(readings, &target_progs, prog->name, prog->id);
 
-		TRY(meter_read(&state->watches.at[i].meter, &subject, readings));
+		TRY(reader_read(&state->readers.at[i].reader, &subject, readings));
 	}
 	TRY(progs_service(base));
 	vec_for_each(name, &state->reloaded)
@@ -109,8 +109,8 @@ static struct error *progs_read(struct backend *base, struct readings *readings)
 
 static struct error *progs_hotplug(struct backend *base, struct cpu cpu, bool online)
 {
-	vec_for_each(watch, &state_of(base)->watches)
-		TRY(meter_hotplug(&watch->meter, cpu, online));
+	vec_for_each(hooked, &state_of(base)->readers)
+		TRY(reader_hotplug(&hooked->reader, cpu, online));
 	return NULL;
 }
 
@@ -119,11 +119,11 @@ static void progs_close(struct backend *base)
 	struct progs_state *state = state_of(base);
 
 	/* Backwards, so that the one that made the banks is their last user, and can stop them. */
-	for (size_t i = state->watches.n; i--;) {
-		meter_close(&state->watches.at[i].meter);
-		progs_bpf__destroy(state->watches.at[i].skel);
+	for (size_t i = state->readers.n; i--;) {
+		reader_close(&state->readers.at[i].reader);
+		progs_bpf__destroy(state->readers.at[i].skel);
 	}
-	vec_deinit(&state->watches);
+	vec_deinit(&state->readers);
 	reloads_close(state->reloads);
 	strings_deinit(&state->reloaded);
 	prog_list_deinit(&state->progs);

@@ -7,143 +7,148 @@
 #include "count/backend.h"
 
 /* The order for a group's design, which is added if it is new. */
-static size_t order_for(struct meter *meter, struct lookup *known, const struct bank_design *design)
+static size_t need_for(struct bpf_reader *reader, struct lookup *known, const struct group_key *key)
 {
-	size_t order = lookup_add(known, design->text, strlen(design->text), meter->orders.n);
+	size_t need = lookup_add(known, key->text, strlen(key->text), reader->needs.n);
 
-	if (order == meter->orders.n) {
-		struct bank_order *added = vec_add(&meter->orders);
+	if (need == reader->needs.n) {
+		struct group_need *added = vec_add(&reader->needs);
 
-		bank_design_init(&added->design, meter->plan, design->group);
+		group_key_init(&added->key, reader->plan, key->group);
 		added->missing = cpuset_new();
-		vec_push(&meter->first_columns, meter->nr_columns);
-		meter->nr_columns += design->rows.n;
+		vec_push(&reader->first_indexes, reader->nr_values);
+		reader->nr_values += key->positions.n;
 	}
-	return order;
+	return need;
 }
 
-static void add_group(struct meter *meter, struct lookup *known, const struct group *group)
+static void add_group(struct bpf_reader *reader, struct lookup *known, const struct group *group)
 {
-	struct bank_design design;
+	struct group_key key;
 
-	bank_design_init(&design, meter->plan, group);
+	group_key_init(&key, reader->plan, group);
 
-	size_t order = order_for(meter, known, &design);
+	size_t need = need_for(reader, known, &key);
 
-	cpuset_add_all(meter->orders.at[order].missing, group_leader(meter->plan, group)->cpus);
+	cpuset_add_all(reader->needs.at[need].missing, group_leader(reader->plan, group)->cpus);
 	for (size_t i = 0; i < group->members.n; i++) {
 		size_t counter = group->members.at[i];
 
-		meter->order_of[counter] = order;
-		meter->column_of[counter] = meter->first_columns.at[order] + design.rows.at[i];
+		reader->need_of[counter] = need;
+		reader->index_of[counter] = reader->first_indexes.at[need] + key.positions.at[i];
 	}
-	bank_design_deinit(&design);
+	group_key_deinit(&key);
 }
 
-static void lay_out_columns(struct meter *meter, const struct target *target)
+static void assign_indexes(struct bpf_reader *reader, const struct target *target)
 {
-	const struct plan *plan = meter->plan;
+	const struct plan *plan = reader->plan;
 	scoped(lookup) struct lookup known = {};
 
-	meter->order_of = mem_new(plan->counters.n, size_t);
-	meter->column_of = mem_new(plan->counters.n, size_t);
+	reader->need_of = mem_new(plan->counters.n, size_t);
+	reader->index_of = mem_new(plan->counters.n, size_t);
 	vec_for_each(group, &plan->groups) {
 		const struct counter *leader = group_leader(plan, group);
 
 		if (!counter_uses(leader, METHOD_BPF, target))
 			continue;
 		vec_for_each(member, &group->members)
-			vec_push(&meter->counters, *member);
+			vec_push(&reader->counters, *member);
 		if (!leader->clock)
-			add_group(meter, &known, group);
+			add_group(reader, &known, group);
 	}
 }
 
-static size_t nr_direct_banks(const struct meter *meter)
+static size_t nr_direct_groups(const struct bpf_reader *reader)
 {
-	return meter->ledger.program.settings->nr_direct_banks;
+	return reader->maps.parts.settings->nr_direct_groups;
 }
 
-static struct error *link_direct_banks(struct meter *meter)
+static struct error *link_direct_groups(struct bpf_reader *reader)
 {
-	meter->ledger.program.settings->nr_direct_banks = MIN(meter->banks.n, DIRECT_BANKS);
-	for (size_t i = 0; i < DIRECT_BANKS; i++) {
-		scoped_mem char *name = str_fmt("bank_%zu", i + 1);
-		struct bpf_map *map = loader_map(meter->ledger.object, name);
+	reader->maps.parts.settings->nr_direct_groups = MIN(reader->groups.n, DIRECT_GROUPS);
+	for (size_t i = 0; i < DIRECT_GROUPS; i++) {
+		scoped_mem char *name = str_fmt("group_%zu", i + 1);
+		struct bpf_map *map = loader_map(reader->maps.object, name);
 
-		if (i >= meter->banks.n)
+		if (i >= reader->groups.n)
 			bpf_map__set_autocreate(map, false);
-		else if (bpf_map__reuse_fd(map, meter->banks.at[i].array_fd))
+		else if (bpf_map__reuse_fd(map, reader->groups.at[i].array_fd))
 			return loader_error(errno, "give a BPF program its counters");
 	}
 	return NULL;
 }
 
 /* Put some banks into the map of maps. Newer kernels wait only once for a whole batch. */
-static struct error *link_more_banks(struct meter *meter, const struct indexes *banks)
+static struct error *link_more_groups(struct bpf_reader *reader, const struct indexes *groups)
 {
-	int map = bpf_map__fd(loader_map(meter->ledger.object, "more_banks"));
-	scoped_mem uint32_t *numbers = mem_new(banks->n, uint32_t);
-	scoped_mem int *arrays = mem_new(banks->n, int);
-	uint32_t n = banks->n;
+	int map = bpf_map__fd(loader_map(reader->maps.object, "more_groups"));
+	scoped_mem uint32_t *numbers = mem_new(groups->n, uint32_t);
+	scoped_mem int *arrays = mem_new(groups->n, int);
+	uint32_t n = groups->n;
 
-	for (size_t i = 0; i < banks->n; i++) {
-		numbers[i] = banks->at[i] + 1;
-		arrays[i] = meter->banks.at[banks->at[i]].array_fd;
+	for (size_t i = 0; i < groups->n; i++) {
+		numbers[i] = groups->at[i] + 1;
+		arrays[i] = reader->groups.at[groups->at[i]].array_fd;
 	}
 	if (!n || !bpf_map_update_batch(map, numbers, arrays, &n, NULL))
 		return NULL;
-	for (size_t i = 0; i < banks->n; i++)
+	for (size_t i = 0; i < groups->n; i++)
 		if (bpf_map_update_elem(map, &numbers[i], &arrays[i], BPF_ANY))
 			return loader_error(errno, "give a BPF program its counters");
 	return NULL;
 }
 
 /* Point the gauges of a bank's columns and CPUs at it. */
-static void wire_bank(struct meter *meter, size_t index)
+static void point_events_at(struct bpf_reader *reader, size_t index)
 {
-	const struct bank *bank = &meter->banks.at[index];
-	const struct bank_design *design = &meter->orders.at[bank->order].design;
+	const struct shared_group *shared = &reader->groups.at[index];
+	const struct group_key *key = &reader->needs.at[shared->need].key;
 
-	cpuset_for_each(cpu, bank->cpus) {
-		struct gauge *gauges = meter->gauges + cpu.nr * meter->nr_columns +
-				       meter->first_columns.at[bank->order];
+	cpuset_for_each(cpu, shared->cpus) {
+		struct event_state *event_states = reader->event_states +
+						   cpu.nr * reader->nr_values +
+						   reader->first_indexes.at[shared->need];
 
-		for (size_t row = 0; row < design->rows.n; row++) {
-			gauges[row].pinned = group_leader(meter->plan, design->group)->attr.pinned;
-			gauges[row].slot = row * bank_stride(meter->plan) + cpu.nr;
-			__atomic_store_n(&gauges[row].bank, index + 1, __ATOMIC_RELEASE);
+		for (size_t position = 0; position < key->positions.n; position++) {
+			event_states[position].pinned =
+				group_leader(reader->plan, key->group)->attr.pinned;
+			event_states[position].slot = position * nr_cpu_ids(reader->plan) + cpu.nr;
+			__atomic_store_n(&event_states[position].group, index + 1,
+					 __ATOMIC_RELEASE);
 		}
 	}
 }
 
-static struct error *load(struct meter *meter, struct program program, size_t nr_owners)
+static struct error *load(struct bpf_reader *reader, struct skeleton_parts parts,
+			  size_t nr_subjects)
 {
-	size_t stride = bank_stride(meter->plan);
+	size_t stride = nr_cpu_ids(reader->plan);
 
-	ledger_size(&meter->ledger, program, meter->plan, meter->nr_columns, nr_owners);
+	sum_maps_init(&reader->maps, parts, reader->plan, reader->nr_values, nr_subjects);
 
-	struct bpf_map *gauges = loader_map(meter->ledger.object, "gauges");
+	struct bpf_map *event_states = loader_map(reader->maps.object, "event_states");
 
-	bpf_map__set_max_entries(gauges, stride * meter->nr_columns ?: 1);
+	bpf_map__set_max_entries(event_states, stride * reader->nr_values ?: 1);
 	/* At worst, hotplug leaves each order with a bank for each CPU, and one on its way out. */
-	bpf_map__set_max_entries(loader_map(meter->ledger.object, "more_banks"),
-				 1 + DIRECT_BANKS + meter->orders.n * (stride + 1));
-	TRY(link_direct_banks(meter));
-	TRY(ledger_load(&meter->ledger));
-	return loader_mmap(gauges, (void **)&meter->gauges);
+	bpf_map__set_max_entries(loader_map(reader->maps.object, "more_groups"),
+				 1 + DIRECT_GROUPS + reader->needs.n * (stride + 1));
+	TRY(link_direct_groups(reader));
+	TRY(sum_maps_load(&reader->maps));
+	return loader_mmap(event_states, (void **)&reader->event_states);
 }
 
-struct error *meter_open(struct meter *meter, const struct plan *plan, const struct target *target,
-			 struct program program, size_t nr_owners)
+struct error *reader_open(struct bpf_reader *reader, const struct plan *plan,
+			  const struct target *target, struct skeleton_parts parts,
+			  size_t nr_subjects)
 {
 	scoped(indexes) struct indexes more = {};
 
-	meter->plan = plan;
-	lay_out_columns(meter, target);
-	TRY(banks_open(plan, meter->orders.at, meter->orders.n, &meter->banks));
+	reader->plan = plan;
+	assign_indexes(reader, target);
+	TRY(shared_groups_open(plan, reader->needs.at, reader->needs.n, &reader->groups));
 
-	struct error *err = load(meter, program, nr_owners);
+	struct error *err = load(reader, parts, nr_subjects);
 
 	if (err) {
 		/* If no program at all may read a counter, that is the clearer reason. */
@@ -152,96 +157,98 @@ struct error *meter_open(struct meter *meter, const struct plan *plan, const str
 		error_free(plainer ? err : NULL);
 		return plainer ?: err;
 	}
-	for (size_t i = 0; i < meter->banks.n; i++) {
-		if (i >= nr_direct_banks(meter))
+	for (size_t i = 0; i < reader->groups.n; i++) {
+		if (i >= nr_direct_groups(reader))
 			vec_push(&more, i);
-		wire_bank(meter, i);
+		point_events_at(reader, i);
 	}
-	return link_more_banks(meter, &more);
+	return link_more_groups(reader, &more);
 }
 
-struct error *meter_start(struct meter *meter)
+struct error *reader_start(struct bpf_reader *reader)
 {
 	scoped(cpuset) struct cpuset *cpus = cpuset_new();
 
-	vec_for_each(counter, &meter->counters)
-		cpuset_add_all(cpus, meter->plan->counters.at[*counter].cpus);
+	vec_for_each(counter, &reader->counters)
+		cpuset_add_all(cpus, reader->plan->counters.at[*counter].cpus);
 	cpuset_for_each(cpu, cpus)
-		TRY(ledger_watch(&meter->ledger, cpu));
+		TRY(sum_maps_watch(&reader->maps, cpu));
 	return NULL;
 }
 
-void meter_close(struct meter *meter)
+void reader_close(struct bpf_reader *reader)
 {
-	if (meter->gauges)
-		loader_munmap(loader_map(meter->ledger.object, "gauges"), meter->gauges);
-	ledger_close(&meter->ledger);
-	vec_for_each(bank, &meter->banks)
-		bank_close(bank);
-	vec_deinit(&meter->banks);
-	vec_for_each(order, &meter->orders) {
-		bank_design_deinit(&order->design);
-		cpuset_free(order->missing);
+	if (reader->event_states)
+		loader_munmap(loader_map(reader->maps.object, "event_states"),
+			      reader->event_states);
+	sum_maps_close(&reader->maps);
+	vec_for_each(shared, &reader->groups)
+		shared_group_close(shared);
+	vec_deinit(&reader->groups);
+	vec_for_each(need, &reader->needs) {
+		group_key_deinit(&need->key);
+		cpuset_free(need->missing);
 	}
-	vec_deinit(&meter->orders);
-	vec_deinit(&meter->first_columns);
-	vec_deinit(&meter->counters);
-	free(meter->order_of);
-	free(meter->column_of);
-	*meter = (struct meter){};
+	vec_deinit(&reader->needs);
+	vec_deinit(&reader->first_indexes);
+	vec_deinit(&reader->counters);
+	free(reader->need_of);
+	free(reader->index_of);
+	*reader = (struct bpf_reader){};
 }
 
 /* Whether any counter belongs on a CPU. The orders of those that do miss it from now on. */
-static bool order_for_cpu(struct meter *meter, struct cpu cpu)
+static bool need_cpu(struct bpf_reader *reader, struct cpu cpu)
 {
 	bool any = false;
 
-	vec_for_each(index, &meter->counters) {
-		const struct counter *counter = &meter->plan->counters.at[*index];
+	vec_for_each(index, &reader->counters) {
+		const struct counter *counter = &reader->plan->counters.at[*index];
 
 		if (!cpuset_has(counter->cpus, cpu))
 			continue;
 		any = true;
 		if (!counter->clock)
-			cpuset_add(meter->orders.at[meter->order_of[*index]].missing, cpu);
+			cpuset_add(reader->needs.at[reader->need_of[*index]].missing, cpu);
 	}
 	return any;
 }
 
 /* Move new banks in, into the places of closed ones first. */
-static void adopt_banks(struct meter *meter, struct banks *fresh, struct indexes *places)
+static void insert_groups(struct bpf_reader *reader, struct shared_groups *fresh,
+			  struct indexes *places)
 {
-	size_t place = nr_direct_banks(meter);
+	size_t place = nr_direct_groups(reader);
 
-	vec_for_each(bank, fresh) {
-		while (place < meter->banks.n && meter->banks.at[place].cpus)
+	vec_for_each(shared, fresh) {
+		while (place < reader->groups.n && reader->groups.at[place].cpus)
 			place++;
-		if (place == meter->banks.n)
-			vec_add(&meter->banks);
-		meter->banks.at[place] = *bank;
+		if (place == reader->groups.n)
+			vec_add(&reader->groups);
+		reader->groups.at[place] = *shared;
 		vec_push(places, place);
 	}
 	vec_deinit(fresh);
 }
 
 /* Close the banks that no gauge of @cpu, or of any other, points at any more. */
-static void retire_banks(struct meter *meter, struct cpu cpu)
+static void close_unused_groups(struct bpf_reader *reader, struct cpu cpu)
 {
 	scoped(cpuset) struct cpuset *only = cpuset_new();
 
 	cpuset_add(only, cpu);
-	for (size_t i = 0; i < meter->banks.n; i++) {
-		struct bank *bank = &meter->banks.at[i];
-		size_t gauge = cpu.nr * meter->nr_columns + meter->first_columns.at[bank->order];
+	for (size_t i = 0; i < reader->groups.n; i++) {
+		struct shared_group *shared = &reader->groups.at[i];
+		size_t event = cpu.nr * reader->nr_values + reader->first_indexes.at[shared->need];
 
-		if (!bank->cpus || meter->gauges[gauge].bank == i + 1)
+		if (!shared->cpus || reader->event_states[event].group == i + 1)
 			continue;
 
-		scoped(cpuset) struct cpuset *before = bank->cpus;
+		scoped(cpuset) struct cpuset *before = shared->cpus;
 
-		bank->cpus = cpuset_minus(before, only);
-		if (!cpuset_count(bank->cpus))
-			bank_close(bank);
+		shared->cpus = cpuset_minus(before, only);
+		if (!cpuset_count(shared->cpus))
+			shared_group_close(shared);
 	}
 }
 
@@ -249,65 +256,66 @@ static void retire_banks(struct meter *meter, struct cpu cpu)
  * The last counts of a CPU that leaves are the source's to save. One that returns gets
  * other banks, because new events in the old slots would count from 0 under every other reader.
  */
-struct error *meter_hotplug(struct meter *meter, struct cpu cpu, bool online)
+struct error *reader_hotplug(struct bpf_reader *reader, struct cpu cpu, bool online)
 {
 	scoped(indexes) struct indexes places = {};
-	struct banks fresh = {};
+	struct shared_groups fresh = {};
 
-	if (!online || !order_for_cpu(meter, cpu))
+	if (!online || !need_cpu(reader, cpu))
 		return NULL;
 
-	struct error *err = banks_open(meter->plan, meter->orders.at, meter->orders.n, &fresh);
+	struct error *err =
+		shared_groups_open(reader->plan, reader->needs.at, reader->needs.n, &fresh);
 
-	adopt_banks(meter, &fresh, &places);
+	insert_groups(reader, &fresh, &places);
 	TRY(err);
-	TRY(link_more_banks(meter, &places));
+	TRY(link_more_groups(reader, &places));
 	/* Book what the old banks have, and then take the new ones' starting values. */
-	TRY(ledger_watch(&meter->ledger, cpu));
+	TRY(sum_maps_watch(&reader->maps, cpu));
 	vec_for_each(place, &places)
-		wire_bank(meter, *place);
-	TRY(ledger_watch(&meter->ledger, cpu));
-	retire_banks(meter, cpu);
+		point_events_at(reader, *place);
+	TRY(sum_maps_watch(&reader->maps, cpu));
+	close_unused_groups(reader, cpu);
 	return NULL;
 }
 
-static void read_account(const void *context, size_t counter, struct cpu cpu, size_t subject,
-			 const struct account *account, struct readings *readings)
+static void sum_to_reading(const void *context, size_t counter, struct cpu cpu, size_t subject,
+			   const struct slice_sum *sum, struct readings *readings)
 {
-	const struct meter *meter = context;
-	const struct counter *planned = &meter->plan->counters.at[counter];
-	struct cell cell = { .enabled_ns = account->ns, .running_ns = account->ns };
+	const struct bpf_reader *reader = context;
+	const struct counter *planned = &reader->plan->counters.at[counter];
+	struct value_sum value = { .enabled_ns = sum->ns, .running_ns = sum->ns };
 
 	if (!planned->clock)
-		cell = account->cells[meter->column_of[counter]];
-	if (!cpuset_has(planned->cpus, cpu) || !(cell.raw | cell.enabled_ns | account->runs))
+		value = sum->values[reader->index_of[counter]];
+	if (!cpuset_has(planned->cpus, cpu) || !(value.raw | value.enabled_ns | sum->runs))
 		return;
 	vec_push(&readings->values, (struct reading){
 					    .counter = counter,
 					    .cpu = cpu,
 					    .subject = subject,
-					    .raw = cell.raw,
-					    .enabled_ns = cell.enabled_ns,
-					    .running_ns = cell.running_ns,
-					    .runs = account->runs,
-					    .counted_runs = cell.counted_runs,
+					    .raw = value.raw,
+					    .enabled_ns = value.enabled_ns,
+					    .running_ns = value.running_ns,
+					    .runs = sum->runs,
+					    .counted_runs = value.counted_runs,
 				    });
 }
 
-struct delivery meter_delivery(const struct meter *meter, struct readings *readings)
+struct reading_sink reader_sink(const struct bpf_reader *reader, struct readings *readings)
 {
-	return (struct delivery){ &meter->counters, read_account, meter, readings };
+	return (struct reading_sink){ &reader->counters, sum_to_reading, reader, readings };
 }
 
-bool meter_borrows(const struct meter *meter)
+bool reader_has_joined(const struct bpf_reader *reader)
 {
-	vec_for_each(bank, &meter->banks)
-		if (bank->cpus && !bank->event_fds)
+	vec_for_each(shared, &reader->groups)
+		if (shared->cpus && !shared->event_fds)
 			return true;
 	return false;
 }
 
-static void note_lost(const struct meter *meter, size_t column, struct cpu cpu,
+static void note_lost(const struct bpf_reader *reader, size_t index, struct cpu cpu,
 		      struct notices *notices)
 {
 	struct notice *notice =
@@ -315,44 +323,46 @@ static void note_lost(const struct meter *meter, size_t column, struct cpu cpu,
 			    "the kernel dropped some last counts when CPU %d went offline", cpu.nr);
 
 	notice->cpu = cpu;
-	vec_for_each(counter, &meter->counters)
-		if (meter->column_of[*counter] == column)
+	vec_for_each(counter, &reader->counters)
+		if (reader->index_of[*counter] == index)
 			notice_touch(notice, *counter);
 }
 
-void meter_salvage(struct meter *meter, struct cpu cpu, struct readings *readings)
+void reader_read_offline(struct bpf_reader *reader, struct cpu cpu, struct readings *readings)
 {
-	scoped_mem struct account *account = mem_check(calloc(1, meter->ledger.account_size));
-	const struct delivery to = meter_delivery(meter, readings);
+	scoped_mem struct slice_sum *sum = mem_check(calloc(1, reader->maps.sum_size));
+	const struct reading_sink sink = reader_sink(reader, readings);
 
-	for (size_t column = 0; column < meter->nr_columns; column++) {
-		struct gauge *gauge = &meter->gauges[cpu.nr * meter->nr_columns + column];
+	for (size_t index = 0; index < reader->nr_values; index++) {
+		struct event_state *event =
+			&reader->event_states[cpu.nr * reader->nr_values + index];
 		struct bpf_perf_event_value now;
-		uint32_t bank = gauge->bank;
-		bool was_read = gauge->last_bank == bank;
+		uint32_t shared = event->group;
+		bool was_read = event->last_group == shared;
 
 		/* The event is dead, and would look like a pinned one without a counter. */
-		gauge->bank = gauge->last_bank = 0;
-		if (!bank || !was_read)
+		event->group = event->last_group = 0;
+		if (!shared || !was_read)
 			continue;
-		if (!bank_read_own(&meter->banks.at[bank - 1], gauge->slot, &now)) {
-			note_lost(meter, column, cpu, &readings->notices);
+		if (!shared_group_read_own(&reader->groups.at[shared - 1], event->slot, &now)) {
+			note_lost(reader, index, cpu, &readings->notices);
 			continue;
 		}
-		account->cells[column] = (struct cell){
-			.raw = now.counter - gauge->last.raw,
-			.enabled_ns = now.enabled - gauge->last.enabled_ns,
-			.running_ns = now.running - gauge->last.running_ns,
+		sum->values[index] = (struct value_sum){
+			.raw = now.counter - event->last.raw,
+			.enabled_ns = now.enabled - event->last.enabled_ns,
+			.running_ns = now.running - event->last.running_ns,
 		};
 	}
-	account_deliver(account, cpu, NO_INDEX, &to);
+	sink_add_sum(sum, cpu, NO_INDEX, &sink);
 }
 
-struct error *meter_read(struct meter *meter, const size_t *subjects, struct readings *readings)
+struct error *reader_read(struct bpf_reader *reader, const size_t *subjects,
+			  struct readings *readings)
 {
-	const struct delivery to = meter_delivery(meter, readings);
+	const struct reading_sink sink = reader_sink(reader, readings);
 
-	TRY(ledger_turn(&meter->ledger));
-	TRY(ledger_deliver(&meter->ledger, subjects, &to));
-	return ledger_warn(&meter->ledger, &to);
+	TRY(sum_maps_swap(&reader->maps));
+	TRY(sum_maps_read(&reader->maps, subjects, &sink));
+	return sum_maps_report_losses(&reader->maps, &sink);
 }

@@ -10,41 +10,41 @@
 #include "count/bpf/sum_maps.h"
 
 /* All zero is closed. */
-struct meter {
+struct bpf_reader {
 	const struct plan *plan;
-	struct ledger ledger;
+	struct sum_maps maps;
 	struct indexes counters; /* the source's, in plan->counters */
 	/* By counter. Equal groups have one order, and their counters the same columns. */
-	size_t *order_of, *column_of;
-	VEC(struct bank_order) orders;
-	struct indexes first_columns; /* by order */
-	size_t nr_columns;
-	struct banks banks; /* by their number in the program, less one */
-	struct gauge *gauges;
+	size_t *need_of, *index_of;
+	VEC(struct group_need) needs;
+	struct indexes first_indexes; /* by order */
+	size_t nr_values;
+	struct shared_groups groups; /* by their number in the program, less one */
+	struct event_state *event_states;
 };
 
-/* Get the banks, and load the program. The source then attaches it, and calls meter_start(). */
-must_check struct error *meter_open(struct meter *meter, const struct plan *plan,
-				    const struct target *target, struct program program,
-				    size_t nr_owners);
-must_check struct error *meter_start(struct meter *meter);
+/* Get the banks, and load the program. The source then attaches it, and calls reader_start(). */
+must_check struct error *reader_open(struct bpf_reader *reader, const struct plan *plan,
+				     const struct target *target, struct skeleton_parts parts,
+				     size_t nr_subjects);
+must_check struct error *reader_start(struct bpf_reader *reader);
 /* Before the skeleton is destroyed. */
-void meter_close(struct meter *meter);
+void reader_close(struct bpf_reader *reader);
 
 /* As in struct backend_ops. */
-must_check struct error *meter_hotplug(struct meter *meter, struct cpu cpu, bool online);
+must_check struct error *reader_hotplug(struct bpf_reader *reader, struct cpu cpu, bool online);
 
 /* Whether any of its banks is another's. */
-bool meter_borrows(const struct meter *meter);
+bool reader_has_joined(const struct bpf_reader *reader);
 
 /*
  * Append what our own banks have counted on a CPU since the last flush, though it is offline. Only
  * while the program is attached to nothing, since this does its work.
  */
-void meter_salvage(struct meter *meter, struct cpu cpu, struct readings *readings);
+void reader_read_offline(struct bpf_reader *reader, struct cpu cpu, struct readings *readings);
 
-struct delivery meter_delivery(const struct meter *meter, struct readings *readings);
+struct reading_sink reader_sink(const struct bpf_reader *reader, struct readings *readings);
 
 /* End the epoch, and append all of it. @subjects has one for each owner. */
-must_check struct error *meter_read(struct meter *meter, const size_t *subjects,
-				    struct readings *readings);
+must_check struct error *reader_read(struct bpf_reader *reader, const size_t *subjects,
+				     struct readings *readings);

@@ -58,7 +58,7 @@ struct error *reloads_open(const struct strings *names, struct reloads **ret)
 	scoped_fd int map = -1;
 	scoped_mem struct reloads *reloads = mem_new(1, struct reloads);
 
-	TRY(bank_array_new(libbpf_num_possible_cpus(), &map));
+	TRY(event_array_new(libbpf_num_possible_cpus(), &map));
 	reloads->buffer = perf_buffer__new_raw(map, BUFFER_PAGES, &attr, on_record, reloads, NULL);
 	if (!reloads->buffer)
 		return loader_error(errno, "listen for new BPF programs");

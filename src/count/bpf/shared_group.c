@@ -25,25 +25,25 @@
 #define PATIENCE_NS (5 * NS_PER_S)
 #define LONGEST_NAP_US 50000
 
-struct label {
+struct group_info {
 	uint32_t array_id; /* 0 in a claim */
 	char text[];
 };
 
 /* An order, while we look for its banks. */
-struct claim {
-	struct bank_order *order;
+struct pending_group {
+	struct group_need *need;
 	char name[BPF_OBJ_NAME_LEN];
 	int fd;
 	uint32_t id;
-	bool behind; /* an older claim */
+	bool has_older; /* an older claim */
 };
 
-struct search {
+struct group_search {
 	const struct plan *plan;
-	struct bank_order *orders;
-	struct banks *banks;
-	VEC(struct claim) claims;
+	struct group_need *needs;
+	struct shared_groups *groups;
+	VEC(struct pending_group) pending;
 	struct lookup by_name;
 	bool private; /* we may not walk the maps */
 };
@@ -65,14 +65,13 @@ static int compare_members(const void *a, const void *b, void *texts)
 	return strcmp(((char **)texts)[i], ((char **)texts)[j]) ?: ORDER(i, j);
 }
 
-void bank_design_init(struct bank_design *design, const struct plan *plan,
-		      const struct group *group)
+void group_key_init(struct group_key *key, const struct plan *plan, const struct group *group)
 {
 	const char *share = plan->selection->bpf_share ?: "";
 	scoped(strings) struct strings members = {}, lines = {};
 	scoped(indexes) struct indexes sorted = {};
 
-	*design = (struct bank_design){ .group = group };
+	*key = (struct group_key){ .group = group };
 	vec_for_each(member, &group->members) {
 		vec_push(&sorted, members.n);
 		vec_push(&members, member_text(&plan->counters.at[*member]));
@@ -80,33 +79,33 @@ void bank_design_init(struct bank_design *design, const struct plan *plan,
 	if (sorted.at)
 		qsort_r(sorted.at, sorted.n, sizeof(*sorted.at), compare_members, members.at);
 
-	strings_addf(&lines, "layout 1, stride %zu, shared in %zu %s", bank_stride(plan),
+	strings_addf(&lines, "layout 1, stride %zu, shared in %zu %s", nr_cpu_ids(plan),
 		     strlen(share), share);
-	vec_resize(&design->rows, sorted.n);
-	for (size_t row = 0; row < sorted.n; row++) {
-		design->rows.at[sorted.at[row]] = row;
-		strings_addf(&lines, "%s", members.at[sorted.at[row]]);
+	vec_resize(&key->positions, sorted.n);
+	for (size_t position = 0; position < sorted.n; position++) {
+		key->positions.at[sorted.at[position]] = position;
+		strings_addf(&lines, "%s", members.at[sorted.at[position]]);
 	}
-	design->text = strings_join(&lines, "\n");
+	key->text = strings_join(&lines, "\n");
 }
 
-void bank_design_deinit(struct bank_design *design)
+void group_key_deinit(struct group_key *key)
 {
-	free(design->text);
-	vec_deinit(&design->rows);
+	free(key->text);
+	vec_deinit(&key->positions);
 }
 
-static size_t label_size(const struct bank_design *design)
+static size_t info_size(const struct group_key *key)
 {
-	return sizeof(struct label) + strlen(design->text) + 1;
+	return sizeof(struct group_info) + strlen(key->text) + 1;
 }
 
 /* FNV-1a, folded into the nine digits that a map's name has room for. */
-static void label_name(const struct bank_design *design, char name[BPF_OBJ_NAME_LEN])
+static void info_name(const struct group_key *key, char name[BPF_OBJ_NAME_LEN])
 {
 	uint64_t hash = 0xcbf29ce484222325;
 
-	for (const char *c = design->text; *c; c++)
+	for (const char *c = key->text; *c; c++)
 		hash = (hash ^ (unsigned char)*c) * 0x100000001b3;
 	snprintf(name, BPF_OBJ_NAME_LEN, "hstat_%09" PRIx64, (hash ^ hash >> 36) & 0xfffffffff);
 }
@@ -131,46 +130,47 @@ static struct error *map_open(uint32_t id, int *ret)
 	return NULL;
 }
 
-static bool is_served(const struct claim *claim)
+static bool is_served(const struct pending_group *pending)
 {
-	return !cpuset_count(claim->order->missing);
+	return !cpuset_count(pending->need->missing);
 }
 
-static struct error *claim_add(struct search *search, struct bank_order *order)
+static struct error *add_pending(struct group_search *search, struct group_need *need)
 {
-	struct claim *claim = vec_add(&search->claims);
-	struct bpf_map_info info;
+	struct pending_group *pending = vec_add(&search->pending);
+	struct bpf_map_info map;
 
-	*claim = (struct claim){ .order = order, .fd = -1 };
+	*pending = (struct pending_group){ .need = need, .fd = -1 };
 	if (search->private)
 		return NULL;
-	label_name(&order->design, claim->name);
-	lookup_add(&search->by_name, claim->name, sizeof(claim->name), search->claims.n - 1);
-	claim->fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, claim->name, sizeof(uint32_t),
-				   label_size(&order->design), 1, NULL);
-	if (claim->fd < 0)
+	info_name(&need->key, pending->name);
+	lookup_add(&search->by_name, pending->name, sizeof(pending->name), search->pending.n - 1);
+	pending->fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, pending->name, sizeof(uint32_t),
+				     info_size(&need->key), 1, NULL);
+	if (pending->fd < 0)
 		return loader_error(errno, "make a BPF map");
-	TRY(map_info(claim->fd, &info));
-	claim->id = info.id;
+	TRY(map_info(pending->fd, &map));
+	pending->id = map.id;
 	return NULL;
 }
 
-static struct bank *bank_add(struct search *search, const struct claim *claim)
+static struct shared_group *add_shared_group(struct group_search *search,
+					     const struct pending_group *pending)
 {
-	struct bank *bank = vec_add(search->banks);
+	struct shared_group *shared = vec_add(search->groups);
 
-	*bank = (struct bank){
-		.order = claim->order - search->orders,
+	*shared = (struct shared_group){
+		.need = pending->need - search->needs,
 		.array_fd = -1,
-		.label_fd = -1,
-		.nr_slots = claim->order->design.rows.n * bank_stride(search->plan),
+		.info_fd = -1,
+		.nr_slots = pending->need->key.positions.n * nr_cpu_ids(search->plan),
 	};
-	return bank;
+	return shared;
 }
 
 /* Use another's bank wherever it is alive and we miss one. */
-static struct error *join(struct search *search, struct claim *claim, int *label_fd,
-			  uint32_t label_id, uint32_t array_id)
+static struct error *join(struct group_search *search, struct pending_group *pending, int *info_fd,
+			  uint32_t info_id, uint32_t array_id)
 {
 	scoped(cpuset) struct cpuset *missed = NULL, *live = NULL;
 	scoped_fd int array = -1;
@@ -178,73 +178,73 @@ static struct error *join(struct search *search, struct claim *claim, int *label
 	TRY(map_open(array_id, &array));
 	if (array < 0)
 		return NULL;
-	TRY(peek_live_cpus(array, claim->order->missing, &live));
+	TRY(event_array_live_cpus(array, pending->need->missing, &live));
 	if (!cpuset_count(live))
 		return NULL;
-	missed = claim->order->missing;
-	claim->order->missing = cpuset_minus(missed, live);
+	missed = pending->need->missing;
+	pending->need->missing = cpuset_minus(missed, live);
 
-	struct bank *bank = bank_add(search, claim);
+	struct shared_group *shared = add_shared_group(search, pending);
 
-	bank->cpus = take_ptr(&live);
-	bank->array_fd = take_fd(&array);
-	bank->label_fd = take_fd(label_fd);
-	bank->label_id = label_id;
+	shared->cpus = take_ptr(&live);
+	shared->array_fd = take_fd(&array);
+	shared->info_fd = take_fd(info_fd);
+	shared->info_id = info_id;
 	return NULL;
 }
 
-static struct error *consider_map(struct search *search, uint32_t id)
+static struct error *consider_map(struct group_search *search, uint32_t id)
 {
-	struct bpf_map_info info;
+	struct bpf_map_info map;
 	scoped_fd int fd = -1;
 
 	TRY(map_open(id, &fd));
 	if (fd < 0)
 		return NULL;
-	TRY(map_info(fd, &info));
+	TRY(map_info(fd, &map));
 
-	size_t found = lookup_get(&search->by_name, info.name, sizeof(info.name));
+	size_t found = lookup_get(&search->by_name, map.name, sizeof(map.name));
 
-	if (found >= search->claims.n)
+	if (found >= search->pending.n)
 		return NULL;
 
-	struct claim *claim = &search->claims.at[found];
-	const struct bank_design *design = &claim->order->design;
+	struct pending_group *pending = &search->pending.at[found];
+	const struct group_key *key = &pending->need->key;
 
-	if (id == claim->id || is_served(claim) || info.type != BPF_MAP_TYPE_ARRAY ||
-	    info.value_size != label_size(design))
+	if (id == pending->id || is_served(pending) || map.type != BPF_MAP_TYPE_ARRAY ||
+	    map.value_size != info_size(key))
 		return NULL;
 
-	scoped_mem struct label *label = mem_check(calloc(1, info.value_size));
+	scoped_mem struct group_info *info = mem_check(calloc(1, map.value_size));
 
-	if (bpf_map_lookup_elem(fd, &(uint32_t){ 0 }, label))
+	if (bpf_map_lookup_elem(fd, &(uint32_t){ 0 }, info))
 		return loader_error(errno, "read a BPF map");
-	if (!label->array_id)
-		claim->behind |= id < claim->id;
-	else if (!memcmp(label->text, design->text, strlen(design->text) + 1))
-		return join(search, claim, &fd, id, label->array_id);
+	if (!info->array_id)
+		pending->has_older |= id < pending->id;
+	else if (!memcmp(info->text, key->text, strlen(key->text) + 1))
+		return join(search, pending, &fd, id, info->array_id);
 	return NULL;
 }
 
-static struct error *walk_maps(struct search *search)
+static struct error *walk_maps(struct group_search *search)
 {
 	uint32_t id = 0;
 
-	vec_for_each(claim, &search->claims)
-		claim->behind = false;
+	vec_for_each(pending, &search->pending)
+		pending->has_older = false;
 	while (!bpf_map_get_next_id(id, &id))
 		TRY(consider_map(search, id));
 	return errno == ENOENT ? NULL : loader_error(errno, "list the BPF maps");
 }
 
-static struct error *fill_cpu(const struct plan *plan, const struct bank_design *design,
-			      struct cpu cpu, struct bank *bank)
+static struct error *fill_cpu(const struct plan *plan, const struct group_key *key, struct cpu cpu,
+			      struct shared_group *shared)
 {
 	static const struct perf_event_attr base = {
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 	};
-	scoped_mem int *fds = mem_new(design->rows.n, int);
-	struct error *err = group_open(plan, design->group, &base, -1, cpu, 0, fds);
+	scoped_mem int *fds = mem_new(key->positions.n, int);
+	struct error *err = group_open(plan, key->group, &base, -1, cpu, 0, fds);
 
 	if (err && err->errnum == ENODEV) {
 		error_free(err);
@@ -252,90 +252,92 @@ static struct error *fill_cpu(const struct plan *plan, const struct bank_design 
 	}
 	if (err)
 		return err;
-	for (size_t i = 0; i < design->rows.n; i++) {
-		uint32_t slot = design->rows.at[i] * bank_stride(plan) + cpu.nr;
+	for (size_t i = 0; i < key->positions.n; i++) {
+		uint32_t slot = key->positions.at[i] * nr_cpu_ids(plan) + cpu.nr;
 
-		if (!err && bpf_map_update_elem(bank->array_fd, &slot, &fds[i], BPF_ANY))
+		if (!err && bpf_map_update_elem(shared->array_fd, &slot, &fds[i], BPF_ANY))
 			err = loader_error(errno, "put a counter into a BPF array");
-		bank->event_fds[slot] = fds[i];
+		shared->event_fds[slot] = fds[i];
 	}
-	cpuset_add(bank->cpus, cpu);
+	cpuset_add(shared->cpus, cpu);
 	return err;
 }
 
 /* In two writes, so that whoever sees the id sees all of the text. */
-static struct error *publish(const struct bank_design *design, const struct bank *bank)
+static struct error *publish(const struct group_key *key, const struct shared_group *shared)
 {
-	scoped_mem struct label *label = mem_check(calloc(1, label_size(design)));
+	scoped_mem struct group_info *info = mem_check(calloc(1, info_size(key)));
 	struct bpf_map_info array;
-	const uint32_t key = 0;
+	const uint32_t zero = 0;
 
-	TRY(map_info(bank->array_fd, &array));
-	memcpy(label->text, design->text, strlen(design->text) + 1);
-	if (bpf_map_update_elem(bank->label_fd, &key, label, BPF_ANY))
+	TRY(map_info(shared->array_fd, &array));
+	memcpy(info->text, key->text, strlen(key->text) + 1);
+	if (bpf_map_update_elem(shared->info_fd, &zero, info, BPF_ANY))
 		return loader_error(errno, "write a BPF map");
-	label->array_id = array.id;
-	if (bpf_map_update_elem(bank->label_fd, &key, label, BPF_ANY) ||
-	    bpf_map_freeze(bank->label_fd))
+	info->array_id = array.id;
+	if (bpf_map_update_elem(shared->info_fd, &zero, info, BPF_ANY) ||
+	    bpf_map_freeze(shared->info_fd))
 		return loader_error(errno, "write a BPF map");
 	return NULL;
 }
 
-static struct error *make(struct search *search, struct claim *claim)
+static struct error *make(struct group_search *search, struct pending_group *pending)
 {
-	struct bank_order *order = claim->order;
-	struct bank *bank = bank_add(search, claim);
+	struct group_need *need = pending->need;
+	struct shared_group *shared = add_shared_group(search, pending);
 
-	bank->cpus = cpuset_new();
-	bank->label_fd = take_fd(&claim->fd);
-	bank->label_id = claim->id;
-	bank->event_fds = mem_new(bank->nr_slots, int);
-	memset(bank->event_fds, -1, bank->nr_slots * sizeof(int));
-	TRY(bank_array_new(bank->nr_slots, &bank->array_fd));
-	cpuset_for_each(cpu, order->missing)
-		TRY(fill_cpu(search->plan, &order->design, cpu, bank));
-	cpuset_free(order->missing);
-	order->missing = cpuset_new();
-	return search->private ? NULL : publish(&order->design, bank);
+	shared->cpus = cpuset_new();
+	shared->info_fd = take_fd(&pending->fd);
+	shared->info_id = pending->id;
+	shared->event_fds = mem_new(shared->nr_slots, int);
+	memset(shared->event_fds, -1, shared->nr_slots * sizeof(int));
+	TRY(event_array_new(shared->nr_slots, &shared->array_fd));
+	cpuset_for_each(cpu, need->missing)
+		TRY(fill_cpu(search->plan, &need->key, cpu, shared));
+	cpuset_free(need->missing);
+	need->missing = cpuset_new();
+	return search->private ? NULL : publish(&need->key, shared);
 }
 
 /* Make all that it is our turn to make before waiting for any, so that no two wait for each other.
  */
-static struct error *search_once(struct search *search, bool patient, bool *must_wait)
+static struct error *search_once(struct group_search *search, bool may_wait, bool *must_wait)
 {
 	*must_wait = false;
 	if (!search->private)
 		TRY(walk_maps(search));
-	vec_for_each(claim, &search->claims) {
-		if (is_served(claim))
-			drop_fd(&claim->fd);
-		else if (claim->behind && patient)
+	vec_for_each(pending, &search->pending) {
+		if (is_served(pending))
+			drop_fd(&pending->fd);
+		else if (pending->has_older && may_wait)
 			*must_wait = true;
 		else
-			TRY(make(search, claim));
+			TRY(make(search, pending));
 	}
 	return NULL;
 }
 
-static void drop_search(struct search *search)
+static void drop_group_search(struct group_search *search)
 {
-	vec_for_each(claim, &search->claims)
-		drop_fd(&claim->fd);
-	vec_deinit(&search->claims);
+	vec_for_each(pending, &search->pending)
+		drop_fd(&pending->fd);
+	vec_deinit(&search->pending);
 	lookup_deinit(&search->by_name);
 }
 
-struct error *banks_open(const struct plan *plan, struct bank_order *orders, size_t nr_orders,
-			 struct banks *banks)
+struct error *shared_groups_open(const struct plan *plan, struct group_need *needs, size_t nr_needs,
+				 struct shared_groups *groups)
 {
-	scoped(search) struct search search = { .plan = plan, .orders = orders, .banks = banks };
+	scoped(group_search) struct group_search search = { .plan = plan,
+							    .needs = needs,
+							    .groups = groups };
 	uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
 	bool must_wait;
 
 	search.private = bpf_map_get_next_id(0, &(uint32_t){ 0 }) && errno == EPERM;
-	for (size_t i = 0; i < nr_orders; i++)
-		if (cpuset_count(orders[i].missing))
-			TRY(claim_add(&search, &orders[i]));
+	for (size_t i = 0; i < nr_needs; i++)
+		if (cpuset_count(needs[i].missing))
+			TRY(add_pending(&search, &needs[i]));
 	for (useconds_t nap_us = 500;; nap_us *= nap_us < LONGEST_NAP_US ? 2 : 1) {
 		TRY(search_once(&search, clock_ns(CLOCK_MONOTONIC) < deadline, &must_wait));
 		if (!must_wait)
@@ -344,19 +346,21 @@ struct error *banks_open(const struct plan *plan, struct bank_order *orders, siz
 	}
 }
 
-bool bank_read_own(const struct bank *bank, uint32_t slot, struct bpf_perf_event_value *ret)
+bool shared_group_read_own(const struct shared_group *shared, uint32_t slot,
+			   struct bpf_perf_event_value *ret)
 {
-	return bank->event_fds && read(bank->event_fds[slot], ret, sizeof(*ret)) == sizeof(*ret);
+	return shared->event_fds &&
+	       read(shared->event_fds[slot], ret, sizeof(*ret)) == sizeof(*ret);
 }
 
 /* Every user holds the label, so if it goes with our descriptor, no other is left or can come. */
-static bool leave_as_last(struct bank *bank)
+static bool leave_as_last(struct shared_group *shared)
 {
-	if (bank->label_fd < 0)
+	if (shared->info_fd < 0)
 		return true;
-	drop_fd(&bank->label_fd);
+	drop_fd(&shared->info_fd);
 
-	scoped_fd int again = bpf_map_get_fd_by_id(bank->label_id);
+	scoped_fd int again = bpf_map_get_fd_by_id(shared->info_id);
 
 	return again < 0 && errno == ENOENT;
 }
@@ -365,24 +369,24 @@ static bool leave_as_last(struct bank *bank)
  * The kernel would free the events by itself, but only after several RCU grace periods, in which
  * they would take counters from the next run.
  */
-static void give_counters_back(const struct bank *bank)
+static void give_counters_back(const struct shared_group *shared)
 {
-	for (uint32_t slot = 0; slot < bank->nr_slots; slot++) {
-		if (bank->event_fds && bank->event_fds[slot] < 0)
+	for (uint32_t slot = 0; slot < shared->nr_slots; slot++) {
+		if (shared->event_fds && shared->event_fds[slot] < 0)
 			continue;
-		if (bank->event_fds)
-			ioctl(bank->event_fds[slot], PERF_EVENT_IOC_DISABLE, 0);
-		bpf_map_delete_elem(bank->array_fd, &slot);
+		if (shared->event_fds)
+			ioctl(shared->event_fds[slot], PERF_EVENT_IOC_DISABLE, 0);
+		bpf_map_delete_elem(shared->array_fd, &slot);
 	}
 }
 
-void bank_close(struct bank *bank)
+void shared_group_close(struct shared_group *shared)
 {
-	if (leave_as_last(bank) && bank->array_fd >= 0)
-		give_counters_back(bank);
-	for (uint32_t slot = 0; bank->event_fds && slot < bank->nr_slots; slot++)
-		drop_fd(&bank->event_fds[slot]);
-	free(take_ptr(&bank->event_fds));
-	drop_fd(&bank->array_fd);
-	cpuset_free(take_ptr(&bank->cpus));
+	if (leave_as_last(shared) && shared->array_fd >= 0)
+		give_counters_back(shared);
+	for (uint32_t slot = 0; shared->event_fds && slot < shared->nr_slots; slot++)
+		drop_fd(&shared->event_fds[slot]);
+	free(take_ptr(&shared->event_fds));
+	drop_fd(&shared->array_fd);
+	cpuset_free(take_ptr(&shared->cpus));
 }

@@ -7,75 +7,78 @@
 #include "plan/plan.h"
 #include "plan/readings.h"
 
-/* For nr_owners: they come and go, as cgroups do. */
-#define ANY_NUMBER_OF_OWNERS 0
+/* For nr_subjects: they come and go, as cgroups do. */
+#define ANY_NUMBER_OF_SUBJECTS 0
 
 /* The parts of a skeleton that all our programs have. */
-struct program {
+struct skeleton_parts {
 	struct bpf_object_skeleton *skeleton;
-	struct settings *settings;
-	const struct troubles *troubles;
-	__u64 *nr_accounts;
+	struct program_settings *settings;
+	const struct loss_counts *losses;
+	__u64 *nr_sums;
 };
 
-#define program_of(skel)                                                                   \
-	((struct program){ (skel)->skeleton, (struct settings *)&(skel)->rodata->settings, \
-			   &(skel)->bss->troubles, (skel)->bss->nr_accounts })
+#define skeleton_parts_of(skel)                                                         \
+	((struct skeleton_parts){ (skel)->skeleton,                                     \
+				  (struct program_settings *)&(skel)->rodata->settings, \
+				  &(skel)->bss->losses, (skel)->bss->nr_sums })
 
 /* All zero is closed. */
-struct ledger {
+struct sum_maps {
 	struct bpf_object *object;
-	struct program program;
+	struct skeleton_parts parts;
 	struct cpuset *cpus;	/* those that are watched */
 	struct cpuset *offline; /* those of them that the last turn did not reach */
 	struct cpu_state *states;
-	size_t account_size;
+	size_t sum_size;
 	uint64_t epoch;
-	struct troubles reported;
+	struct loss_counts reported;
 	uint64_t reported_misses;
 };
 
 /* Before the load. */
-void ledger_size(struct ledger *ledger, struct program program, const struct plan *plan,
-		 size_t nr_columns, size_t nr_owners);
-must_check struct error *ledger_load(struct ledger *ledger);
+void sum_maps_init(struct sum_maps *maps, struct skeleton_parts parts, const struct plan *plan,
+		   size_t nr_values, size_t nr_subjects);
+must_check struct error *sum_maps_load(struct sum_maps *maps);
 /* Before the skeleton is destroyed. */
-void ledger_close(struct ledger *ledger);
+void sum_maps_close(struct sum_maps *maps);
 
 /* Start to book on a CPU, or if it is watched already, book its running slice. */
-must_check struct error *ledger_watch(struct ledger *ledger, struct cpu cpu);
+must_check struct error *sum_maps_watch(struct sum_maps *maps, struct cpu cpu);
 
-/* End the epoch on every CPU. Call ledger_drain() next. */
-must_check struct error *ledger_turn(struct ledger *ledger);
+/* End the epoch on every CPU. Call sum_maps_collect() next. */
+must_check struct error *sum_maps_swap(struct sum_maps *maps);
 
-typedef void account_visitor(void *context, uint64_t owner, struct cpu cpu,
-			     const struct account *account);
+typedef void sum_visitor(void *context, uint64_t subject_id, struct cpu cpu,
+			 const struct slice_sum *sum);
 
 /* Visit and delete the accounts of the epoch that ended. */
-must_check struct error *ledger_drain(struct ledger *ledger, account_visitor *visit, void *context);
+must_check struct error *sum_maps_collect(struct sum_maps *maps, sum_visitor *visit, void *context);
 
 /* How a source's accounts become readings. */
-struct delivery {
+struct reading_sink {
 	const struct indexes *counters;
 	/* Append what an account holds for one counter. */
 	void (*read)(const void *context, size_t counter, struct cpu cpu, size_t subject,
-		     const struct account *account, struct readings *readings);
+		     const struct slice_sum *sum, struct readings *readings);
 	const void *context;
 	struct readings *readings;
 };
 
-void account_deliver(const struct account *account, struct cpu cpu, size_t subject,
-		     const struct delivery *to);
+void sink_add_sum(const struct slice_sum *sum, struct cpu cpu, size_t subject,
+		  const struct reading_sink *sink);
 
-/* ledger_drain(), for owners that are numbered from 1, and each have one of @subjects. */
-must_check struct error *ledger_deliver(struct ledger *ledger, const size_t *subjects,
-					const struct delivery *to);
+/* sum_maps_collect(), for owners that are numbered from 1, and each have one of @subjects. */
+must_check struct error *sum_maps_read(struct sum_maps *maps, const size_t *subjects,
+				       const struct reading_sink *sink);
 
 /* Whether the accounts should be collected before the next report. */
-bool ledger_is_crowded(const struct ledger *ledger);
+bool sum_maps_are_filling(const struct sum_maps *maps);
 
 /* Say what was lost since the last call. */
-must_check struct error *ledger_warn(struct ledger *ledger, const struct delivery *to);
+must_check struct error *sum_maps_report_losses(struct sum_maps *maps,
+						const struct reading_sink *sink);
 
 /* Add one account of a ledger to another. */
-void account_add(const struct ledger *ledger, struct account *sum, const struct account *more);
+void slice_sum_add(const struct sum_maps *maps, struct slice_sum *sum,
+		   const struct slice_sum *more);

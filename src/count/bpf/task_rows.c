@@ -16,11 +16,11 @@ static bool is_command(const struct task_rows *rows)
 }
 
 struct error *task_rows_open(struct task_rows *rows, const struct backend *backend,
-			     struct bpf_map *wanted)
+			     struct bpf_map *tags)
 {
 	rows->backend = backend;
 	TRY(threads_find(backend->plan, backend->command, true, &rows->threads));
-	bpf_map__set_max_entries(wanted, 1 + rows->threads.n + selection_of(rows)->pids.n);
+	bpf_map__set_max_entries(tags, 1 + rows->threads.n + selection_of(rows)->pids.n);
 	return NULL;
 }
 
@@ -29,20 +29,20 @@ void task_rows_close(struct task_rows *rows)
 	vec_deinit(&rows->threads);
 }
 
-size_t task_rows_nr_owners(const struct task_rows *rows)
+size_t task_rows_nr_subjects(const struct task_rows *rows)
 {
 	return selection_of(rows)->per_thread && rows->threads.n ? rows->threads.n : 1;
 }
 
-static struct error *want(const struct bpf_map *wanted, struct wanted_key key, struct wanted value)
+static struct error *add_tag(const struct bpf_map *tags, struct task_key key, struct task_tag value)
 {
-	if (bpf_map_update_elem(bpf_map__fd(wanted), &key, &value, BPF_NOEXIST) && errno != EEXIST)
+	if (bpf_map_update_elem(bpf_map__fd(tags), &key, &value, BPF_NOEXIST) && errno != EEXIST)
 		return loader_error(errno, "write a BPF map");
 	return NULL;
 }
 
 /* A thread of -p that was born since we listed them joins the row of its process's first. */
-static struct error *want_all(const struct task_rows *rows, const struct bpf_map *wanted)
+static struct error *add_tags(const struct task_rows *rows, const struct bpf_map *tags)
 {
 	const struct selection *selection = selection_of(rows);
 	scoped(lookup) struct lookup processes = {};
@@ -51,25 +51,26 @@ static struct error *want_all(const struct task_rows *rows, const struct bpf_map
 		vec_for_each(pid, &selection->pids)
 			lookup_add(&processes, pid, sizeof(*pid), 0);
 	vec_for_each(thread, &rows->threads) {
-		struct wanted value = {
-			.owner = selection->per_thread ? thread - rows->threads.at + 1 : SOLE_OWNER,
+		struct task_tag value = {
+			.subject_id = selection->per_thread ? thread - rows->threads.at + 1 :
+							      ONLY_SUBJECT,
 			.waits_for_exec = is_command(rows),
 		};
 
-		TRY(want(wanted, (struct wanted_key){ .id = thread->tid }, value));
+		TRY(add_tag(tags, (struct task_key){ .id = thread->tid }, value));
 		if (lookup_get(&processes, &thread->pid, sizeof(thread->pid)) != NO_INDEX)
-			TRY(want(wanted, (struct wanted_key){ thread->pid, true }, value));
+			TRY(add_tag(tags, (struct task_key){ thread->pid, true }, value));
 	}
 	return NULL;
 }
 
-struct error *task_rows_adopt(const struct task_rows *rows, const struct bpf_map *wanted,
-			      const struct bpf_program *adopt)
+struct error *task_rows_tag(const struct task_rows *rows, const struct bpf_map *tags,
+			    const struct bpf_program *tag_targets)
 {
 	scoped(bpf_link) struct bpf_link *iterator = NULL;
 
-	TRY(want_all(rows, wanted));
-	TRY(loader_attach(adopt, &iterator));
+	TRY(add_tags(rows, tags));
+	TRY(loader_attach(tag_targets, &iterator));
 	TRY(loader_iterate(iterator));
 	/* A thread not yet marked may have made another, with a number that the walk had passed. */
 	return is_command(rows) ? NULL : loader_iterate(iterator);
@@ -77,7 +78,7 @@ struct error *task_rows_adopt(const struct task_rows *rows, const struct bpf_map
 
 size_t *task_rows_subjects(struct task_rows *rows, struct readings *readings)
 {
-	size_t *subjects = mem_new(task_rows_nr_owners(rows), size_t);
+	size_t *subjects = mem_new(task_rows_nr_subjects(rows), size_t);
 
 	subjects[0] = NO_INDEX;
 	if (!selection_of(rows)->per_thread)

@@ -15,14 +15,14 @@ struct task_rows {
 
 /* Before the load. */
 must_check struct error *task_rows_open(struct task_rows *rows, const struct backend *backend,
-					struct bpf_map *wanted);
+					struct bpf_map *tags);
 void task_rows_close(struct task_rows *rows);
 
-size_t task_rows_nr_owners(const struct task_rows *rows);
+size_t task_rows_nr_subjects(const struct task_rows *rows);
 
 /* Mark the targets with the iterator @adopt. The hook for new tasks must be attached by now. */
-must_check struct error *task_rows_adopt(const struct task_rows *rows, const struct bpf_map *wanted,
-					 const struct bpf_program *adopt);
+must_check struct error *task_rows_tag(const struct task_rows *rows, const struct bpf_map *tags,
+				       const struct bpf_program *tag_targets);
 
 /* Name the subjects, and give each owner's. The caller frees that. */
 size_t *task_rows_subjects(struct task_rows *rows, struct readings *readings);

@@ -10,7 +10,7 @@ struct tasks_state {
 	struct backend base;
 	struct tasks_bpf *skel;
 	struct task_rows rows;
-	struct meter meter;
+	struct bpf_reader reader;
 	struct cpuset *seen; /* the CPUs that have been online */
 	uint64_t absent_ns;  /* the time that targets ran on others before they had banks */
 	uint64_t reported_uncounted_ns;
@@ -29,7 +29,7 @@ static struct error *watch_absent_cpus(struct tasks_state *state)
 	state->seen = cpuset_copy(machine->online);
 	cpuset_for_each(cpu, machine->possible)
 		if (!cpuset_has(state->seen, cpu))
-			TRY(ledger_watch(&state->meter.ledger, cpu));
+			TRY(sum_maps_watch(&state->reader.maps, cpu));
 	return NULL;
 }
 
@@ -40,21 +40,21 @@ static struct error *tasks_open(struct backend *base)
 
 	bpf_program__set_autoload(skel->progs.on_new_task, !base->plan->selection->no_inherit);
 	bpf_program__set_autoload(skel->progs.on_exec, base->plan->target == &target_command);
-	TRY(task_rows_open(&state->rows, base, skel->maps.wanted_tasks));
-	TRY(meter_open(&state->meter, base->plan, &target_tasks, program_of(skel),
-		       task_rows_nr_owners(&state->rows)));
+	TRY(task_rows_open(&state->rows, base, skel->maps.initial_tags));
+	TRY(reader_open(&state->reader, base->plan, &target_tasks, skeleton_parts_of(skel),
+			task_rows_nr_subjects(&state->rows)));
 	TRY(loader_attach(skel->progs.on_new_task, &skel->links.on_new_task));
 	TRY(loader_attach(skel->progs.on_exec, &skel->links.on_exec));
 	TRY(loader_attach(skel->progs.on_switch, &skel->links.on_switch));
-	TRY(task_rows_adopt(&state->rows, skel->maps.wanted_tasks, skel->progs.adopt));
+	TRY(task_rows_tag(&state->rows, skel->maps.initial_tags, skel->progs.tag_targets));
 	TRY(watch_absent_cpus(state));
-	return meter_start(&state->meter);
+	return reader_start(&state->reader);
 }
 
 /* A task's own events would have survived hotplug; a bank has a gap until it is opened again. */
 static void warn_of_gap(struct tasks_state *state, struct readings *readings)
 {
-	uint64_t uncounted_ns = state->skel->bss->troubles.uncounted_ns + state->absent_ns;
+	uint64_t uncounted_ns = state->skel->bss->losses.uncounted_ns + state->absent_ns;
 
 	if (uncounted_ns > state->reported_uncounted_ns)
 		notice_touch_all(
@@ -62,7 +62,7 @@ static void warn_of_gap(struct tasks_state *state, struct readings *readings)
 				&readings->notices, NOTICE_HOTPLUG_GAP,
 				"the target ran for %llu ns on a CPU that was going offline or had just returned; that time is not counted",
 				(unsigned long long)(uncounted_ns - state->reported_uncounted_ns)),
-			&state->meter.counters);
+			&state->reader.counters);
 	state->reported_uncounted_ns = uncounted_ns;
 }
 
@@ -71,7 +71,7 @@ static struct error *tasks_read(struct backend *base, struct readings *readings)
 	struct tasks_state *state = state_of(base);
 	scoped_mem size_t *subjects = task_rows_subjects(&state->rows, readings);
 
-	TRY(meter_read(&state->meter, subjects, readings));
+	TRY(reader_read(&state->reader, subjects, readings));
 	warn_of_gap(state, readings);
 	return NULL;
 }
@@ -81,14 +81,14 @@ static struct error *tasks_hotplug(struct backend *base, struct cpu cpu, bool on
 	struct tasks_state *state = state_of(base);
 	bool counts = false;
 
-	TRY(meter_hotplug(&state->meter, cpu, online));
+	TRY(reader_hotplug(&state->reader, cpu, online));
 	if (!online || cpuset_has(state->seen, cpu))
 		return NULL;
 	cpuset_add(state->seen, cpu);
-	vec_for_each(counter, &state->meter.counters)
+	vec_for_each(counter, &state->reader.counters)
 		counts |= cpuset_has(base->plan->counters.at[*counter].cpus, cpu);
 	if (counts)
-		state->absent_ns += state->meter.ledger.states[cpu.nr].owned_ns;
+		state->absent_ns += state->reader.maps.states[cpu.nr].subject_ns;
 	return NULL;
 }
 
@@ -97,7 +97,7 @@ static void tasks_close(struct backend *base)
 	struct tasks_state *state = state_of(base);
 
 	cpuset_free(state->seen);
-	meter_close(&state->meter);
+	reader_close(&state->reader);
 	task_rows_close(&state->rows);
 	tasks_bpf__destroy(state->skel);
 }
