@@ -28,7 +28,7 @@ int main(int argc, char **argv)
 	struct error *err =
 		invocation_parse(&invocation, argc, argv) ?: mode_run(&invocation, &status);
 
-	/* Nothing but the status can tell of a message that was lost. */
+	/* If standard error could not be written, only the exit status can say so. */
 	if (!err)
 		return ferror(stderr) ? EXIT_OWN_FAILURE : status;
 	error_print(err, "hstat");

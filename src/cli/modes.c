@@ -20,7 +20,7 @@ static struct error *explain(const struct invocation *invocation, struct measure
 	return output_explain(&invocation->output, measure_plan(measure));
 }
 
-/* A copy, since hotplug replaces the PMU's own set. */
+/* Returns a copy, because hotplug replaces the PMU's own set. */
 static struct error *cpus_of_type(const struct machine *machine, const char *name,
 				  struct cpuset **ret)
 {
@@ -64,7 +64,10 @@ static struct error *plan_and_use(const struct invocation *invocation, int *stat
 				    setup_init(&setup, &invocation->what);
 
 	err = err ?: use_setup(invocation, &setup, status);
-	/* Whatever opened the file that was one too many, it is the counters that took the rest. */
+	/*
+	 * Any file can be the one too many, but the advice is about the counters, which took the
+	 * rest.
+	 */
 	return refusal_explain_files(err, setup.measure ? measure_plan(setup.measure) : NULL);
 }
 

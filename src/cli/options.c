@@ -64,7 +64,7 @@ static const struct argp_option *find_key(const struct argp_option *table, int k
 
 static error_t on_option(int key, char *arg, struct argp_state *state)
 {
-	/* argp has not handed out the inputs when it sends its first event. */
+	/* argp sends ARGP_KEY_INIT before it has given the children their inputs. */
 	const struct binding *binding = key == ARGP_KEY_INIT ? NULL : state->input;
 	const struct argp_option *option = binding ? find_key(binding->set.options, key) : NULL;
 
@@ -92,7 +92,10 @@ static error_t on_word(int key, char *arg, struct argp_state *state)
 		return ARGP_ERR_UNKNOWN;
 	if (parse->usage->words_stand_alone &&
 	    parse->usage->words_stand_alone(parse->usage->context)) {
-		/* Gather them at the front of argv, over what has been parsed. */
+		/*
+		 * The operands are moved to the front of argv, over the words that have been
+		 * parsed.
+		 */
 		state->argv[++parse->nr_words] = arg;
 		parse->next = state->next;
 		return 0;
@@ -102,7 +105,7 @@ static error_t on_word(int key, char *arg, struct argp_state *state)
 	return 0;
 }
 
-/* In a word of letters, either one is unknown or the last lacks its value. */
+/* In a word of short options, either a letter is unknown or the last one lacks its value. */
 static struct error *bad_letters(const struct parse *parse, const char *word)
 {
 	for (const char *letter = word + 1; *letter; letter++) {
@@ -213,8 +216,9 @@ static void add_set(struct parse *parse, struct option_set set)
 }
 
 /*
- * getopt refuses a prefix that fits two options, but always takes a whole name. So if @word is a
- * prefix, it gets a hidden row of its own. That does no harm if it is a value or the command's.
+ * getopt refuses a prefix that fits two options, but a prefix that a release accepted must go on
+ * working. So such a @word is added as a hidden option of its own, which getopt then matches whole.
+ * That does no harm if the word turns out to be a value, or a part of the command.
  */
 static void add_prefix(struct parse *parse, const char *word)
 {

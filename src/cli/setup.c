@@ -4,25 +4,22 @@
 #include "count/probe.h"
 #include "run/file_limit.h"
 
-/* NULL for this machine's. */
-static const char *other_sysfs(void)
-{
-	const char *root = getenv("HSTAT_SYSFS");
-
-	return root && *root ? root : NULL;
-}
-
 struct error *machine_from_environment(struct machine **ret)
 {
-	return machine_new(other_sysfs(), ret);
+	const char *sysfs = getenv("HSTAT_SYSFS");
+
+	return machine_new(sysfs && *sysfs ? sysfs : NULL, ret);
 }
 
 static struct error *make_measure(struct setup *setup, const struct request_options *options,
-				  bool untried)
+				  bool only_shown)
 {
 	scoped(notices) struct notices notices = {};
 
 	TRY(machine_from_environment(&setup->machine));
+
+	bool untried = only_shown && !setup->machine->is_real;
+
 	vec_for_each(warning, &options->warnings)
 		notices_add(&notices, NOTICE_OPTION, "%s", *warning);
 	if (untried)
@@ -47,7 +44,7 @@ struct error *setup_init(struct setup *setup, const struct request_options *opti
 
 struct error *setup_init_dry(struct setup *setup, const struct request_options *options)
 {
-	return make_measure(setup, options, other_sysfs());
+	return make_measure(setup, options, true);
 }
 
 void setup_deinit(struct setup *setup)

@@ -18,7 +18,7 @@ static struct error *on_starting(void *context, int run)
 {
 	struct stat_state *state = context;
 
-	/* Only now, since opening the counters may have made the plan fall back. */
+	/* The notices are printed only now, because opening may have made the plan fall back. */
 	if (run == 0) {
 		TRY(output_start(state->output));
 		output_warn(state->output, &state->plan->notices);

@@ -61,8 +61,8 @@ static struct error *open_all_or_none(const struct plan *plan, const struct grou
 }
 
 /*
- * Intel's hybrid PMUs answer ENOENT for an offline CPU, and the rest ENODEV. If the CPU is online
- * when we ask, it may just have returned, so the answer is believed only if it stays the same.
+ * For an offline CPU, Intel's hybrid PMUs answer ENOENT and the others ENODEV. If sysfs then says
+ * that the CPU is online, it may just have returned, so the open is tried again.
  */
 struct error *group_open(const struct plan *plan, const struct group *group,
 			 const struct perf_event_attr *base, pid_t pid, struct cpu cpu,

@@ -55,7 +55,10 @@ static int kernel_opens(const struct probe *probe, const struct trial *trial, si
 	return errnum;
 }
 
-/* A pinned group goes on at once, ahead of all that multiplex, or else reads as end of file. */
+/*
+ * A pinned group gets its counters at once, ahead of all that multiplex. If it cannot, it reads as
+ * end of file.
+ */
 static bool runs_pinned(const struct trial *trial)
 {
 	scoped(fds) struct fds fds = {};

@@ -8,7 +8,7 @@
 #include "count/backend.h"
 #include "util/file.h"
 
-/* The highest perf_event_paranoid that upstream kernels know. They take any above for it. */
+/* Upstream kernels treat any higher perf_event_paranoid as this one. */
 #define PARANOID_USER_MODE 2
 
 /* The errno for the event that needs least privilege: a dummy on our own task, in user mode. */
@@ -25,7 +25,7 @@ static int try_least_event(unsigned long flags)
 	return fd < 0 ? errno : 0;
 }
 
-/* The kernel refuses unknown flags before all else, so any other answer is a filter's. */
+/* The kernel checks the flags first, so any answer but EINVAL comes from a seccomp filter. */
 static bool is_filtered(void)
 {
 	scoped_mem char *status = file_value("/proc/self/status");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The source of duration_time, user_time and system_time. */
+/* The back end of duration_time, user_time and system_time. */
 #include "count/target/cputime.h"
 #include "count/backend.h"
 #include "count/target/tasks.h"
@@ -63,8 +63,8 @@ static struct error *tool_open(struct backend *state)
 }
 
 /*
- * The kernel adds a child's times to its parent's only when the parent waits for it. A command's
- * then arrive late but whole. Those of -p bring along whatever the child did before we came.
+ * The kernel adds a child's times to its parent's only when the parent waits for it. So a command's
+ * times arrive late, but add up. Under -p they also include what the child used before we attached.
  */
 static void note_children(struct tool *self, bool has_any, struct notices *notices)
 {
@@ -124,7 +124,9 @@ static struct error *read_cpus(struct tool *self, struct cputime *used, size_t n
 	for (size_t i = 0; i < n; i++) {
 		struct cputime *last = &self->timed.at[i].last;
 
-		/* A CPU that is new to us brings the times of its earlier life. */
+		/*
+		 * A CPU that has just joined has times from before the run, which are not counted.
+		 */
 		if (!last->user_ns && !last->system_ns)
 			*last = now[i];
 		cputime_advance(last, &now[i], &used[i]);

@@ -16,7 +16,7 @@ struct http {
 	struct MHD_Daemon *daemon;
 	struct MHD_Connection *clients[HTTP_CONNECTION_LIMIT]; /* the oldest first */
 	size_t nr_clients;
-	struct error *error; /* from page(), on its way past the library */
+	struct error *error; /* from page(); the library has no way to pass it on */
 };
 
 static void forget_client(struct http *http, const struct MHD_Connection *connection)

@@ -116,7 +116,7 @@ static struct error *make_page(void *context, size_t *len, char **ret)
 	return NULL;
 }
 
-/* From here on, a signal to stop waits its turn in the loop. */
+/* Signals are blocked from here on, and the poll loop takes them. */
 static struct error *open_signals(int *ret)
 {
 	sigset_t stops;

@@ -41,7 +41,9 @@ static bool totals_agree(const struct operand_index *known, const struct indexes
 	return first->n > 1 && first->at[0] == operands->at[0];
 }
 
-/* Add @metric, which gives up its operands, and after its first PMU's the one over all PMUs. */
+/*
+ * Add @metric, and take its operands. The first PMU's metric is followed by the one over all PMUs.
+ */
 static void add_metric(struct operand_index *known, struct bound_metric metric)
 {
 	struct planner *planner = known->planner;
@@ -201,7 +203,9 @@ static void bind_ratio(struct operand_index *known, const struct formula *formul
 	struct bound_metric metric = { .formula = formula, .pmu = host->pmu, .host = index };
 	scoped(indexes) struct indexes operands = {};
 
-	/* perf divides by time only beside a clock event. A frequency is worth having without one.
+	/*
+	 * perf prints a rate only beside a clock event. hstat prints GHz without one too, as an
+	 * extra.
 	 */
 	if (formula->operands.n <= 1 && !has_clock_event(known, host)) {
 		if (formula->style == STYLE_RATE || known->planner->notes.at[host->id].operand ||

@@ -127,7 +127,7 @@ static struct error *add_typed(struct planner *planner)
 	return NULL;
 }
 
-/* Stall events are default only where a machine's one core PMU lists them. */
+/* As in perf, stall events are among the defaults only if the one core PMU lists them. */
 static struct error *add_stalls(struct planner *planner, const char *cgroup)
 {
 	static const char *const names[] = { "stalled-cycles-frontend", "stalled-cycles-backend" };

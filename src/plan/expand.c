@@ -154,7 +154,7 @@ static struct error *expand_block(struct planner *planner, size_t first, size_t 
 	return NULL;
 }
 
-/* Events of other PMUs take no exclusions, so for them the kernel's refusal stands. */
+/* Only core PMUs and software events can exclude the kernel. For the rest, the refusal stands. */
 static bool can_restrict(const struct event *event)
 {
 	const struct pmu *pmu = event->encodings.at[0].pmu;

@@ -5,9 +5,9 @@
 #include "plan/planner.h"
 
 /*
- * A group that leaves fewer counters free than this is run on trial. A trial pushes others off the
- * PMU for a moment, which would show in every instance that shares a bank, so banks allow for the
- * NMI watchdog and no more.
+ * A group that would leave fewer counters free than this is run for a moment, to see that it gets
+ * them. Such a trial pushes other events off the PMU, which every hstat that shares them through
+ * BPF would see. So BPF's groups leave room only for the NMI watchdog.
  */
 enum {
 	SPARE_FOR_PERF = 2,
@@ -178,7 +178,7 @@ static struct error *cannot_join(const struct planner *planner, const struct ind
 			 full ? ", which does not fit the PMU's counters" : "");
 }
 
-/* The copy, for one PMU, of the braces that the counter at @first stands in. */
+/* Make the group, on one PMU, of the braces that the counter at @first is in. */
 static struct error *group_copy(struct planner *planner, size_t first)
 {
 	scoped(indexes) struct indexes members = {};
@@ -257,7 +257,10 @@ static size_t find_group(const struct planner *planner, const struct indexes *wa
 	return NO_INDEX;
 }
 
-/* Grow a group of ours that has some of @wanted, or else start one. NO_INDEX if neither fits. */
+/*
+ * Extend one of the groups that hstat made, if it has some of @wanted, or else start a new one.
+ * Returns NO_INDEX if neither fits the PMU.
+ */
 static size_t make_group(struct planner *planner, const struct indexes *wanted, const char *why)
 {
 	scoped(indexes) struct indexes distinct = {};
@@ -278,7 +281,7 @@ static size_t make_group(struct planner *planner, const struct indexes *wanted, 
 	return fits(planner, &distinct) ? add_group(planner, &distinct, str_dup(why)) : NO_INDEX;
 }
 
-/* The user said how this one is to be scheduled. */
+/* Whether the user chose how it is scheduled, with braces, :D or :e. */
 static bool is_placed(const struct planner *planner, const struct counter *counter)
 {
 	return counter->group < planner->nr_fixed_groups || counter->attr.pinned ||
@@ -340,8 +343,9 @@ static void group_behind_slots(struct planner *planner)
 }
 
 /*
- * Each group that starts makes the kernel take all the others off that CPU and put them back, and
- * software events are all on at once. So hundreds of them go in packs, or the cost is quadratic.
+ * When a group starts, the kernel takes all the others off that CPU and puts them back. Software
+ * events are all on at once, so starting hundreds of them one by one takes quadratic time. They are
+ * therefore grouped in packs.
  */
 static void pack_software(struct planner *planner)
 {

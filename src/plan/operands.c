@@ -127,8 +127,7 @@ static struct error *select_formulas(struct planner *planner, struct formulas *f
 
 		TRY(metrics_select(metrics, group, formulas));
 	}
-	/* The default events come with level 1 where the cores have it, and do without elsewhere.
-	 */
+	/* The default events include top-down's level 1 on the cores that have it. */
 	if (planner_has_defaults(planner) && planner->plan->machine->cores.n &&
 	    !planner->plan->target->has_runs)
 		metrics_select_default(metrics, formulas);

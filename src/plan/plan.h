@@ -119,10 +119,12 @@ must_check struct error *plan_new(const struct request *request, struct machine 
 void plan_free(struct plan *plan);
 DEFINE_SCOPED(plan, struct plan *, plan_free)
 
-/* A plan changes in two ways, and only in src/measure. BPF cannot load: give perf every group that
- * it can count. */
+/*
+ * A finished plan changes in two ways, both in src/measure. The first is that BPF cannot load, and
+ * perf then takes every group that it can count.
+ */
 void plan_fall_back(struct plan *plan, const char *why);
-/* A CPU came online: add it to the counters that belong there. */
+/* The second is that a CPU came online. It joins the counters that belong there. */
 void plan_add_cpu(struct plan *plan, struct cpu cpu);
 
 static inline const struct counter *group_leader(const struct plan *plan, const struct group *group)

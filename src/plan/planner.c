@@ -40,7 +40,7 @@ static struct error *choose_cpus(struct plan *plan)
 	return NULL;
 }
 
-/* A command only sets the duration if none of the events can follow it. */
+/* If no event can follow a task, the command only sets how long all CPUs are counted. */
 static void imply_all_cpus(struct plan *plan)
 {
 	bool uncore = false;

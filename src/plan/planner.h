@@ -10,7 +10,7 @@ struct event_notes {
 	const char *filter, *cgroup;
 	bool hidden;	/* counted only for the default top-down metrics */
 	bool user_only; /* as in struct counter */
-	bool operand;	/* added for a metric, and open to encodings for more PMUs */
+	bool operand;	/* added for a metric; later metrics may add PMUs to it */
 };
 
 /* A formula that the user asked for, in one cgroup, with the events that it needs. */
@@ -35,7 +35,7 @@ static inline struct counter *counter_at(const struct planner *planner, size_t i
 	return &planner->plan->counters.at[index];
 }
 
-/* choose.c: the events: those of -e with their filters and cgroups, and all that options imply. */
+/* choose.c: list the events of -e, with their filters and cgroups, and those that options imply. */
 must_check struct error *planner_choose_events(struct planner *planner);
 bool planner_has_defaults(const struct planner *planner);
 

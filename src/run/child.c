@@ -20,7 +20,7 @@ static bool redirect(const struct child_options *options)
 	return !options->stdout_to_stderr || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
 }
 
-/* The gate brings one byte to say go. It takes back the errno of an exec that failed. */
+/* The child waits for one byte on its socket. If its exec fails, it sends the errno back. */
 static _Noreturn void become(const struct child_options *options, const struct process *process,
 			     int gate)
 {
@@ -80,7 +80,10 @@ struct error *child_hold(struct child *child, const struct child_options *option
 
 struct error *child_release(struct child *child)
 {
-	/* A child that was killed at the gate has closed it, and its ending will say so. */
+	/*
+	 * A child that was killed while it waited has closed the socket; its exit status will say
+	 * so.
+	 */
 	if (send(child->gate, "", 1, MSG_NOSIGNAL) < 0 && errno != EPIPE)
 		return error_sys(errno, NULL, "cannot start the command");
 	child->held = false;

@@ -46,7 +46,9 @@ static struct error *copy_fd(const char *number, int access, int *ret)
 
 	int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
 
-	/* One that closes on exec was not handed to us: it is one of our own. */
+	/*
+	 * A descriptor that closes on exec cannot have been inherited, so it is one of hstat's own.
+	 */
 	if (fcntl(fd, F_GETFD) != 0 || (mode != O_RDWR && mode != access))
 		return error_new(EBADF, "open it in the shell: exec 9<>FIFO",
 				 "descriptor %d is not open for %s", fd,

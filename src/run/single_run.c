@@ -224,7 +224,7 @@ static struct error *poll_once(struct single_run *self)
 		TRY(on_control(self));
 	if (fds[DELAY].revents && self->delay >= 0 && !is_over(self))
 		TRY(end_delay(self));
-	/* A run that is over gets one last interval, not a whole one and then a sliver. */
+	/* If the run ended together with an interval, the two make one last report. */
 	return fds[TIMER].revents && !is_over(self) ? on_timer(self) : NULL;
 }
 
@@ -297,7 +297,9 @@ static struct error *finish_run(struct single_run *self)
 	if (self->phase == PHASE_TIMED_OUT)
 		child_signal(&self->command, SIGTERM);
 	TRY(await_command(self));
-	/* A part of a run would falsify the means of whole ones, but intervals have been shown. */
+	/*
+	 * An interrupted run would falsify the means. It counts only if its intervals were shown.
+	 */
 	if (!self->options->interval_ns && runner->has_means && runner->stop_signal &&
 	    runner->nr_runs)
 		return NULL;

@@ -57,9 +57,10 @@ static struct error *open_on(const struct perf_cgroups *self, struct watched *wa
 }
 
 /*
- * Before Linux 6.2, a CPU's hardware and software events are switched one after the other, on one
- * clock for each cgroup. Those that were opened last go first, and seem to have been multiplexed
- * while the rest are switched. So hardware goes first here, whose counts would be scaled for it.
+ * Before commit bd2756811766 ("perf: Rewrite core context handling"), a CPU's hardware and software
+ * events are switched one after the other, but share one clock for each cgroup. The kind that was
+ * opened last seems to lack a counter while the other is being switched. Only hardware counts would
+ * be scaled for that, so hardware events are opened first.
  */
 static struct error *open_some(struct perf_cgroups *self, const struct indexes *which,
 			       struct cpu cpu)
@@ -101,7 +102,7 @@ static struct error *open_late(struct perf_cgroups *self, const struct indexes *
 	return NULL;
 }
 
-/* Make the watched cgroups those that were found, and say in @fresh which have yet to be opened. */
+/* Bring the list up to date with the last scan. @fresh gets the entries that are not open yet. */
 static void follow(struct perf_cgroups *self, struct indexes *fresh)
 {
 	scoped(watch_list) struct watch_list old = self->watched;
@@ -194,7 +195,7 @@ static struct error *cgroups_service(struct backend *state)
 	return open_late(self, &fresh);
 }
 
-/* Look first, so that a cgroup that is found gone has been read for the last time. */
+/* The scan comes before the read, so that a cgroup which it finds gone has had its last read. */
 static struct error *cgroups_read(struct backend *state, struct readings *readings)
 {
 	struct perf_cgroups *self = self_of(state);

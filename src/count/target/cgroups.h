@@ -21,7 +21,7 @@ struct cgroups {
 	bool has_patterns;
 	/* Those of -G, or those of --for-each-cgroup in the order of their rows. */
 	struct cgroup_list found;
-	struct notices notices; /* for the source to pass on */
+	struct notices notices; /* for the back end to pass on */
 	struct cgroup_filter *filter;
 };
 

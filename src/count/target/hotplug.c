@@ -19,14 +19,15 @@ struct hotplug {
 	const struct machine *machine;
 	int socket, timer;
 	struct cpuset *online;
-	VEC(ino_t) stays; /* by CPU number: see stay_of() */
+	VEC(ino_t) generations; /* by CPU number: see online_generation() */
 };
 
 /*
- * Tells one of a CPU's stays online from the next. The kernel removes its topology directory when
- * it leaves, also for a suspend, and sysfs gives the new one a new inode number.
+ * A number that changes each time a CPU comes online, which shows a CPU that left and returned
+ * between two looks. The kernel removes its topology directory when it leaves, also for a suspend,
+ * and sysfs gives the new directory a new inode number.
  */
-static ino_t stay_of(const struct machine *machine, struct cpu cpu)
+static ino_t online_generation(const struct machine *machine, struct cpu cpu)
 {
 	scoped_mem char *path =
 		str_fmt("%s/devices/system/cpu/cpu%d/topology", machine->sysfs, cpu.nr);
@@ -35,16 +36,16 @@ static ino_t stay_of(const struct machine *machine, struct cpu cpu)
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
-/* Returns whether it is a new one. */
-static bool note_stay(struct hotplug *hotplug, struct cpu cpu)
+/* Returns whether the CPU has come online again since the last call. */
+static bool update_generation(struct hotplug *hotplug, struct cpu cpu)
 {
-	ino_t stay = stay_of(hotplug->machine, cpu), before;
+	ino_t generation = online_generation(hotplug->machine, cpu), before;
 
-	if ((size_t)cpu.nr >= hotplug->stays.n)
-		vec_resize(&hotplug->stays, cpu.nr + 1);
-	before = hotplug->stays.at[cpu.nr];
-	hotplug->stays.at[cpu.nr] = stay;
-	return stay != before;
+	if ((size_t)cpu.nr >= hotplug->generations.n)
+		vec_resize(&hotplug->generations, cpu.nr + 1);
+	before = hotplug->generations.at[cpu.nr];
+	hotplug->generations.at[cpu.nr] = generation;
+	return generation != before;
 }
 
 static struct error *read_online(const struct machine *machine, struct cpuset **ret)
@@ -112,7 +113,7 @@ struct hotplug *hotplug_new(const struct machine *machine)
 	hotplug->timer = -1;
 	hotplug->online = cpuset_copy(machine->online);
 	cpuset_for_each(cpu, hotplug->online)
-		note_stay(hotplug, cpu);
+		update_generation(hotplug, cpu);
 	return hotplug;
 }
 
@@ -123,7 +124,7 @@ void hotplug_free(struct hotplug *hotplug)
 	drop_fd(&hotplug->socket);
 	drop_fd(&hotplug->timer);
 	cpuset_free(hotplug->online);
-	vec_deinit(&hotplug->stays);
+	vec_deinit(&hotplug->generations);
 	free(hotplug);
 }
 
@@ -163,11 +164,12 @@ struct error *hotplug_look(struct hotplug *hotplug, struct cpuset *left, struct 
 		if (!cpuset_has(online, cpu))
 			cpuset_add(left, cpu);
 	cpuset_for_each(cpu, online) {
-		bool known = cpuset_has(hotplug->online, cpu), new_stay = note_stay(hotplug, cpu);
+		bool known = cpuset_has(hotplug->online, cpu),
+		     returned = update_generation(hotplug, cpu);
 
-		if (known && new_stay)
+		if (known && returned)
 			cpuset_add(left, cpu);
-		if (!known || new_stay) {
+		if (!known || returned) {
 			wait_for_transition(hotplug->machine, cpu);
 			cpuset_add(came, cpu);
 		}

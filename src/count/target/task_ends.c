@@ -26,7 +26,10 @@ static struct error *add(struct task_ends *ends, pid_t pid, bool whole)
 	if (fd < 0)
 		return NULL;
 	vec_push(ends, (struct awaited_task){ fd, polled, whole });
-	/* Only a process's first thread has its number as that of its thread group. */
+	/*
+	 * tgkill() finds no such thread unless it is the first of its process, which keeps its
+	 * number.
+	 */
 	if (!whole && tgkill(pid, pid, 0) && errno == ESRCH)
 		lifeline_open(&ends->at[ends->n - 1].line, pid, false);
 	return NULL;
