@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "bpf/cgroup_names.h"
 #include "bpf/sum_maps.bpf.h"
 
 #define ROOT_CGROUP_ID 1

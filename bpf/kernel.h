@@ -13,8 +13,6 @@
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
 
-#include "bpf/shared.h"
-
 /* Many helpers are only for programs under a licence that is compatible with the GPL. */
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 

@@ -6,6 +6,7 @@
  * phase and the time up to which it is booked share one word, and whoever swaps that word books.
  */
 #include "bpf/cgroup_names.bpf.h"
+#include "bpf/off_cpu.h"
 #include "bpf/target_tasks.bpf.h"
 
 struct off_cpu_task {

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "bpf/slices.h"
 #include "bpf/sum_maps.bpf.h"
 
 #define READ_PASSES 3

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "bpf/kernel.h"
+#include "bpf/sum_maps.h"
 
 const volatile struct program_settings settings = {};
 struct loss_counts losses = {};

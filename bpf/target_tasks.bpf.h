@@ -4,6 +4,7 @@
 #pragma once
 
 #include "bpf/kernel.h"
+#include "bpf/target_tasks.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);

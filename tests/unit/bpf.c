@@ -10,7 +10,7 @@
 #include "count/backend.h"
 
 #ifdef HAVE_BPF
-#include "bpf/shared.h"
+#include "bpf/sum_maps.h"
 
 #include "bpf/cpus.skel.h"
 #include "count/bpf/reader.h"

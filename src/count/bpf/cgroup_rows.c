@@ -4,27 +4,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "count/bpf/cgroup_tree.h"
 #include "count/target/cgroups.h"
 
 static const char *const change_tracepoints[] = { "cgroup_mkdir", "cgroup_rmdir", "cgroup_rename" };
-
-enum cgroup_place {
-	UNKNOWN, /* not looked at in this collection */
-	INSIDE,	 /* at or below the mount's root */
-	OUTSIDE, /* above or beside it, as in a container */
-	ORPHAN,	 /* an ancestor's record was lost */
-};
-
-/* A cgroup that the program told of, in this epoch or the last. */
-struct cgroup_node {
-	uint64_t id, parent_id, epoch;
-	char *name;
-	/* Worked out anew in each collection. */
-	enum cgroup_place place;
-	char *path;
-	size_t row;			     /* its own row's, or NO_INDEX */
-	const struct cgroup_node *row_above; /* the nearest ancestor that has a row */
-};
 
 /* What one row has gained since the last report. */
 struct row_sums {
@@ -37,14 +20,12 @@ struct cgroup_rows {
 	const struct plan *plan;
 	struct sum_maps *maps;
 	struct cgroups *cgroups;
-	uint64_t root_id;
 	struct lookup by_path, by_name; /* of cgroups->found */
 	struct bpf_link *change_links[ARRAY_SIZE(change_tracepoints)];
 	const __u64 *changes;
 	uint64_t seen_changes;
 
-	VEC(struct cgroup_node) nodes;
-	size_t nr_sorted; /* the others came after the last collection */
+	struct cgroup_tree tree;
 	VEC(struct row_sums) gained;
 	struct lookup gained_by_path;
 	bool lost_names;
@@ -67,14 +48,19 @@ static void index_found(struct cgroup_rows *rows)
 	}
 }
 
-static int take_record(void *context, void *data, size_t size)
+static size_t row_for(struct cgroup_tree *tree, const char *path)
 {
-	const struct cgroup_record *record = data;
-	struct cgroup_rows *rows = context;
+	struct cgroup_rows *rows = container_of(tree, struct cgroup_rows, tree);
 
-	vec_push(&rows->nodes, (struct cgroup_node){ record->id, record->parent, record->epoch,
-						     str_dup((const char *)(record + 1)) });
-	return 0;
+	if (lookup_text(&rows->by_path, path) == NO_INDEX &&
+	    !(rows->cgroups->has_patterns && cgroups_match(rows->cgroups, path)))
+		return NO_INDEX;
+
+	size_t row = lookup_add(&rows->gained_by_path, path, strlen(path) + 1, rows->gained.n);
+
+	if (row == rows->gained.n)
+		vec_push(&rows->gained, (struct row_sums){ .path = str_dup(path) });
+	return row;
 }
 
 DEFINE_SCOPED(cgroup_rows, struct cgroup_rows *, cgroup_rows_close)
@@ -97,9 +83,10 @@ struct error *cgroup_rows_open(const struct plan *plan, struct sum_maps *maps, c
 	TRY(cgroups_new(plan, &rows->cgroups));
 	if (stat(rows->cgroups->mount, &root))
 		return error_sys(errno, NULL, "cannot look at %s", rows->cgroups->mount);
-	rows->root_id = root.st_ino;
+	rows->tree = (struct cgroup_tree){ .root_id = root.st_ino, .row_for = row_for };
 	index_found(rows);
-	TRY(loader_listen(rings, loader_map(maps->object, "cgroup_records"), take_record, rows));
+	TRY(loader_listen(rings, loader_map(maps->object, "cgroup_records"),
+			  cgroup_tree_take_record, &rows->tree));
 	*ret = take_ptr(&rows);
 	return NULL;
 }
@@ -122,97 +109,13 @@ void cgroup_rows_close(struct cgroup_rows *rows)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(rows->change_links); i++)
 		bpf_link__destroy(rows->change_links[i]);
-	vec_for_each(node, &rows->nodes) {
-		free(node->name);
-		free(node->path);
-	}
-	vec_deinit(&rows->nodes);
+	cgroup_tree_deinit(&rows->tree);
 	clear_gained(rows);
 	lookup_deinit(&rows->by_path);
 	lookup_deinit(&rows->by_name);
 	if (rows->cgroups)
 		cgroups_free(rows->cgroups);
 	free(rows);
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-	const struct cgroup_node *x = a, *y = b;
-
-	return ORDER(x->id, y->id);
-}
-
-static int compare_newest_first(const void *a, const void *b)
-{
-	const struct cgroup_node *x = a, *y = b;
-
-	return compare_ids(a, b) ?: ORDER(y->epoch, x->epoch);
-}
-
-/*
- * Keep each cgroup's newest record. One from the epoch before is still of use: a slice or a wait
- * may have begun then.
- */
-static void sort_nodes(struct cgroup_rows *rows)
-{
-	struct cgroup_node *nodes = rows->nodes.at;
-	size_t kept = 0;
-
-	vec_sort(&rows->nodes, compare_newest_first);
-	vec_for_each(node, &rows->nodes) {
-		free(take_ptr(&node->path));
-		node->place = UNKNOWN;
-		if (node->epoch + 2 < rows->maps->epoch || (kept && nodes[kept - 1].id == node->id))
-			free(node->name);
-		else
-			nodes[kept++] = *node;
-	}
-	rows->nodes.n = rows->nr_sorted = kept;
-}
-
-static size_t row_for(struct cgroup_rows *rows, const char *path)
-{
-	if (lookup_text(&rows->by_path, path) == NO_INDEX &&
-	    !(rows->cgroups->has_patterns && cgroups_match(rows->cgroups, path)))
-		return NO_INDEX;
-
-	size_t row = lookup_add(&rows->gained_by_path, path, strlen(path) + 1, rows->gained.n);
-
-	if (row == rows->gained.n)
-		vec_push(&rows->gained, (struct row_sums){ .path = str_dup(path) });
-	return row;
-}
-
-/* A node, with its path and rows worked out. NULL if the program never told of it. */
-static const struct cgroup_node *node_resolve(struct cgroup_rows *rows, uint64_t id)
-{
-	const struct cgroup_node key = { .id = id };
-	struct cgroup_node *node = rows->nr_sorted ? bsearch(&key, rows->nodes.at, rows->nr_sorted,
-							     sizeof(key), compare_ids) :
-						     NULL;
-
-	if (!node || node->place != UNKNOWN)
-		return node;
-	node->row = NO_INDEX;
-	node->row_above = NULL;
-	if (id == rows->root_id) {
-		node->place = INSIDE;
-		node->path = str_dup("");
-	} else if (!node->parent_id) {
-		node->place = OUTSIDE;
-	} else {
-		const struct cgroup_node *parent = node_resolve(rows, node->parent_id);
-
-		node->place = parent ? parent->place : ORPHAN;
-		if (parent && parent->place == INSIDE) {
-			node->path = str_fmt("%s%s%s", parent->path, *parent->path ? "/" : "",
-					     node->name);
-			node->row_above = parent->row != NO_INDEX ? parent : parent->row_above;
-		}
-	}
-	if (node->path)
-		node->row = row_for(rows, node->path);
-	return node;
 }
 
 static void row_add(struct cgroup_rows *rows, struct row_sums *row, struct cpu cpu,
@@ -228,10 +131,11 @@ static void row_add(struct cgroup_rows *rows, struct row_sums *row, struct cpu c
 static void take_sum(void *context, uint64_t id, struct cpu cpu, const struct slice_sum *sum)
 {
 	struct cgroup_rows *rows = context;
+
 	if (!sum->ns && !sum->moved)
 		return;
 
-	const struct cgroup_node *node = node_resolve(rows, id);
+	const struct cgroup_node *node = cgroup_tree_find(&rows->tree, id);
 
 	if (!node || node->place == ORPHAN)
 		rows->lost_names = true;
@@ -242,13 +146,13 @@ static void take_sum(void *context, uint64_t id, struct cpu cpu, const struct sl
 
 struct error *cgroup_rows_collect(struct cgroup_rows *rows)
 {
-	sort_nodes(rows);
+	cgroup_tree_update(&rows->tree, rows->maps->epoch);
 	return sum_maps_collect(rows->maps, take_sum, rows);
 }
 
 bool cgroup_rows_cover(struct cgroup_rows *rows, uint64_t id)
 {
-	const struct cgroup_node *node = node_resolve(rows, id);
+	const struct cgroup_node *node = cgroup_tree_find(&rows->tree, id);
 
 	return node && (node->row != NO_INDEX || node->row_above);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* -G and --for-each-cgroup: banks, read when a CPU changes cgroup. */
-#include "bpf/shared.h"
+#include "bpf/sum_maps.h"
 
 #include "bpf/cgroups.skel.h"
 #include "count/bpf/cgroup_rows.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* -a and -C: banks, read on each CPU for a report, and at no other time. */
-#include "bpf/shared.h"
+#include "bpf/sum_maps.h"
 
 #include "bpf/cpus.skel.h"
 #include "count/bpf/reader.h"

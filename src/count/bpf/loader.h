@@ -5,18 +5,10 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
+#include "count/bpf/loader_error.h"
 #include "pmu/machine/cpuset.h"
 
 DEFINE_SCOPED(bpf_link, struct bpf_link *, bpf_link__destroy)
-
-/* A failed bpf() call. @what follows "cannot". */
-must_check struct error *loader_error(int errnum, const char *what);
-
-/* The same for a program that did not load, with the reason from the verifier's @log. */
-must_check struct error *loader_refusal(int errnum, const char *log);
-
-/* An error if the kernel lacks the newest helper that all our counting programs call. */
-must_check struct error *loader_check_kernel(void);
 
 /* Open the skeleton NAME_bpf. That only reads what is built in, so only memory can fail. */
 #define loader_open(name) \

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* --off-cpu: how long tasks or cgroups wait, and for what. It uses no counter. */
-#include <sys/param.h>
 #include <sys/stat.h>
 
-#include "bpf/shared.h"
+#include "bpf/sum_maps.h"
 
 #include "bpf/off_cpu.skel.h"
 #include "count/bpf/cgroup_rows.h"
 #include "count/bpf/task_rows.h"
+#include "count/bpf/wait_list.h"
 
-/* Between two reports, we keep so many of the longest waits; a report lists fewer. */
-#define WAITS_KEPT 1024
 /* The inode of /proc/self/ns/pid outside any container. */
 #define INITIAL_PID_NS 0xeffffffc
 
@@ -22,9 +20,7 @@ struct off_cpu_state {
 	struct ring_buffer *rings;
 	struct task_rows tasks;
 	struct cgroup_rows *cgroups; /* NULL for tasks */
-	VEC(struct wait_record) waits;
-	size_t nr_sifted; /* the first so many of waits are known to be of interest */
-	uint64_t shorter_waits, reported_lost_waits;
+	struct wait_list longest;
 	bool warn_of_pid_ns;
 };
 
@@ -34,23 +30,9 @@ static const enum task_phase phase_of_event[] = {
 	[OFF_CPU_RUNQUEUE] = PHASE_RUNQUEUE,
 };
 
-static const enum off_cpu_event event_of_phase[NR_PHASES] = {
-	[PHASE_SLEEP] = OFF_CPU_SLEEP,
-	[PHASE_BLOCKED] = OFF_CPU_BLOCKED,
-	[PHASE_RUNQUEUE] = OFF_CPU_RUNQUEUE,
-};
-
 static struct off_cpu_state *state_of(struct backend *base)
 {
 	return container_of(base, struct off_cpu_state, base);
-}
-
-static int take_wait(void *context, void *data, size_t size)
-{
-	struct off_cpu_state *state = context;
-
-	vec_push(&state->waits, *(const struct wait_record *)data);
-	return 0;
 }
 
 static struct error *load(struct off_cpu_state *state, bool by_cgroup)
@@ -130,42 +112,13 @@ static struct error *off_cpu_open(struct backend *base)
 	}
 	TRY(load(state, by_cgroup));
 	/* This ring first: a wait's cgroup is then told of by the time that both are consumed. */
-	TRY(loader_listen(&state->rings, state->skel->maps.long_waits, take_wait, state));
+	TRY(loader_listen(&state->rings, state->skel->maps.long_waits, wait_list_take_record,
+			  &state->longest));
 	if (by_cgroup)
 		TRY(cgroup_rows_open(plan, &state->maps, &state->skel->bss->cgroup_changes,
 				     &state->rings, &state->cgroups));
 	base->wakeup_fd = ring_buffer__epoll_fd(state->rings);
 	return start(state);
-}
-
-static int compare_longest_first(const void *a, const void *b)
-{
-	const struct wait_record *x = a, *y = b;
-
-	return ORDER(y->ns, x->ns);
-}
-
-/* Drop the waits of other CPUs and cgroups, and the shortest of too many. */
-static void sift_waits(struct off_cpu_state *state)
-{
-	scoped(cpuset) struct cpuset *cpus = cpuset_new();
-	size_t kept = state->nr_sifted;
-
-	if (kept == state->waits.n)
-		return;
-	vec_for_each(counter, &state->counters)
-		cpuset_add_all(cpus, state->base.plan->counters.at[*counter].cpus);
-	for (size_t i = kept; i < state->waits.n; i++) {
-		const struct wait_record *wait = &state->waits.at[i];
-
-		if (cpuset_has(cpus, (struct cpu){ wait->cpu }) &&
-		    (!state->cgroups || cgroup_rows_cover(state->cgroups, wait->subject_id)))
-			state->waits.at[kept++] = *wait;
-	}
-	state->waits.n = kept;
-	vec_sort(&state->waits, compare_longest_first);
-	state->waits.n = state->nr_sifted = MIN(kept, WAITS_KEPT);
-	state->shorter_waits += kept - state->waits.n;
 }
 
 /* For tasks, the accounts of the epoch that this ends are left to the caller. */
@@ -176,7 +129,7 @@ static struct error *collect(struct off_cpu_state *state)
 	TRY(loader_consume(state->rings));
 	if (state->cgroups)
 		TRY(cgroup_rows_collect(state->cgroups));
-	sift_waits(state);
+	wait_list_filter(&state->longest, state->base.plan, &state->counters, state->cgroups);
 	return NULL;
 }
 
@@ -202,27 +155,6 @@ static void sum_to_reading(const void *context, size_t counter, struct cpu cpu, 
 		 });
 }
 
-static void read_waits(struct off_cpu_state *state, struct readings *readings)
-{
-	uint64_t lost = state->skel->bss->losses.lost_waits;
-
-	vec_for_each(record, &state->waits) {
-		struct long_wait *wait = vec_add(&readings->waits);
-
-		*wait = (struct long_wait){
-			.tid = record->tid,
-			.cpu = { record->cpu },
-			.kind = event_of_phase[record->phase],
-			.ns = record->ns,
-		};
-		memcpy(wait->comm, record->comm, sizeof(wait->comm));
-	}
-	readings->shorter_waits += state->shorter_waits;
-	state->waits.n = state->nr_sifted = state->shorter_waits = 0;
-	readings->lost_waits += lost - state->reported_lost_waits;
-	state->reported_lost_waits = lost;
-}
-
 static struct error *off_cpu_read(struct backend *base, struct readings *readings)
 {
 	struct off_cpu_state *state = state_of(base);
@@ -236,7 +168,7 @@ static struct error *off_cpu_read(struct backend *base, struct readings *reading
 
 		TRY(sum_maps_read(&state->maps, subjects, &sink));
 	}
-	read_waits(state, readings);
+	wait_list_read(&state->longest, state->skel->bss->losses.lost_waits, readings);
 	if (state->warn_of_pid_ns)
 		notice_touch_all(
 			notices_add(
@@ -252,8 +184,9 @@ static struct error *off_cpu_service(struct backend *base)
 
 	TRY(loader_consume(state->rings));
 	if (!state->cgroups)
-		sift_waits(state);
-	else if (sum_maps_are_filling(&state->maps) || state->waits.n > 4 * WAITS_KEPT)
+		wait_list_filter(&state->longest, state->base.plan, &state->counters,
+				 state->cgroups);
+	else if (sum_maps_are_filling(&state->maps) || state->longest.waits.n > 4 * WAITS_KEPT)
 		return collect(state);
 	return NULL;
 }
@@ -273,7 +206,7 @@ static void off_cpu_close(struct backend *base)
 	task_rows_close(&state->tasks);
 	sum_maps_close(&state->maps);
 	off_cpu_bpf__destroy(state->skel);
-	vec_deinit(&state->waits);
+	vec_deinit(&state->longest.waits);
 	vec_deinit(&state->counters);
 }
 

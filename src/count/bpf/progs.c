@@ -2,7 +2,7 @@
 /* -b: banks, read around each run of other BPF programs. */
 #include <errno.h>
 
-#include "bpf/shared.h"
+#include "bpf/sum_maps.h"
 
 #include "bpf/progs.skel.h"
 #include "count/bpf/reader.h"

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "bpf/slices.h"
 #include "count/bpf/shared_group.h"
 #include "count/bpf/sum_maps.h"
 

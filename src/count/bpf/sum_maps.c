@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "count/bpf/shared_group.h"
+#include "count/bpf/group_key.h"
 
 /* Room for owners that come and go. Only a pointer's worth is allocated for each in advance. */
 #define SUMS_PER_CPU 16384

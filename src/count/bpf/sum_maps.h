@@ -2,7 +2,7 @@
 /* sum_maps.h: the reader's side of bpf/sum_maps.bpf.h: sizes the accounts, and collects them. */
 #pragma once
 
-#include "bpf/shared.h"
+#include "bpf/sum_maps.h"
 #include "count/bpf/loader.h"
 #include "plan/plan.h"
 #include "plan/readings.h"

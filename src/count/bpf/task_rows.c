@@ -3,7 +3,8 @@
 
 #include <errno.h>
 
-#include "bpf/shared.h"
+#include "bpf/sum_maps.h"
+#include "bpf/target_tasks.h"
 
 static const struct selection *selection_of(const struct task_rows *rows)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* A command, -p and -t: banks, read when a target comes or goes. */
-#include "bpf/shared.h"
+#include "bpf/sum_maps.h"
 
 #include "bpf/tasks.skel.h"
 #include "count/bpf/reader.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * shared.h: the types that the BPF programs and their loaders both use.
+ * sum_maps.h: the types that the BPF programs and their loaders both use.
  *
  * A program books what it measures to accounts, one for each owner and CPU. An owner is a nonzero
  * number: a cgroup's id, or a row of tasks. An account has one cell for each column, and a column
@@ -12,12 +12,6 @@
 
 /* The owner of everything, where there is only one. */
 #define ONLY_SUBJECT 1
-
-/*
- * A program may name 64 maps, and each write to a map of maps waits for an RCU grace period. So
- * this many banks are linked into the program, and only the others are looked up.
- */
-#define DIRECT_GROUPS 32
 
 /* Fixed between open and load, so that the verifier knows them. */
 struct program_settings {
@@ -70,17 +64,6 @@ struct cpu_state {
 	__u64 named[1 << NAMED_BITS]; /* a cache of the cgroups whose accounts here are named */
 } __attribute__((aligned(64)));
 
-/* One column on one CPU. The loader writes the first three fields, and the program the others. */
-struct event_state {
-	__u32 slot;
-	__u32 group;	  /* from 1; 0 if the column does not count here */
-	__u32 pinned;	  /* Its group is. */
-	__u32 last_group; /* where the last reading came from; 0 if there is none */
-	struct {
-		__u64 raw, enabled_ns, running_ns;
-	} last, increase;
-};
-
 /*
  * The program "flush" books a CPU's running slice, and moves it on to its next epoch. The loader
  * runs it for a report. It may also hang on tracepoints, which spares the verifier a second copy;
@@ -92,35 +75,4 @@ struct event_state {
 enum {
 	FLUSH_DONE,
 	FLUSH_BUSY,
-};
-
-/* A thread or process to adopt, by its id in the loader's PID namespace. */
-struct task_key {
-	__u32 id;
-	__u32 whole_process;
-};
-
-struct task_tag {
-	__u32 subject_id;
-	__u32 waits_for_exec;
-};
-
-/* What a task is doing: the columns of off-CPU accounts. */
-enum task_phase {
-	PHASE_RUNNING,
-	PHASE_SLEEP,
-	PHASE_BLOCKED,
-	PHASE_RUNQUEUE,
-	NR_PHASES,
-};
-
-/* In a ring buffer, where the name and its NUL follow it. The root has no parent. */
-struct cgroup_record {
-	__u64 id, parent, epoch;
-};
-
-struct wait_record {
-	__u64 subject_id, ns;
-	__u32 tid, cpu, phase;
-	char comm[16];
 };

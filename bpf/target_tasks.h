@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* target_tasks.h: how the loader tells target_tasks.bpf.h which tasks to count. */
+#pragma once
+
+#include <linux/types.h>
+
+/* A thread or process to adopt, by its id in the loader's PID namespace. */
+struct task_key {
+	__u32 id;
+	__u32 whole_process;
+};
+
+struct task_tag {
+	__u32 subject_id;
+	__u32 waits_for_exec;
+};
