@@ -91,10 +91,14 @@ depends() {
 
 # unpack DIRECTORY PACKAGE...: download packages and unpack them there, installing nothing.
 unpack() {
-	local deb
+	local deb log
 	rm -rf debs "$1"
 	mkdir debs
-	(cd debs && apt-get "${apt_options[@]}" -qq download "${@:2}")
+	if ! log=$(cd debs && LC_ALL=C apt-get "${apt_options[@]}" -qq download "${@:2}" 2>&1); then
+		# The lists of a suite that is being retired outlive its files.
+		[[ $log != *' 404 '* ]] || gone "the mirror lists a file that it does not have: $log"
+		die "cannot fetch ${*:2}: $log"
+	fi
 	for deb in debs/*.deb; do
 		dpkg -x "$deb" "$1"
 	done
