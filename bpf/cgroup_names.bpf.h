@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * cgroup_names.bpf.h: tells the reader the name and the ancestors of each cgroup that has an
- * account. It does so again in each epoch, so neither side has to remember a cgroup, or to learn
- * that it is gone.
+ * cgroup_names.bpf.h: sends user space the name and the ancestors of each cgroup that has a sum.
+ * They are sent again in each epoch, so neither side has to remember a cgroup, or to learn that it
+ * is gone.
  */
 #pragma once
 
@@ -20,7 +20,7 @@ struct {
 	__uint(max_entries, 1 << 20);
 } cgroup_records SEC(".maps");
 
-/* A cache of those told lately. To be pushed out of it only means being told twice. */
+/* A cache of the cgroups that were sent in this epoch. One that is evicted is merely sent again. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(key_size, sizeof(__u32));
@@ -28,10 +28,10 @@ struct {
 	__uint(max_entries, 1 << SENT_BITS);
 } cgroups_sent SEC(".maps");
 
-/* Counts mkdir, rmdir and rename: the reader looks at the tree again only after one of them. */
+/* Counts mkdir, rmdir and rename. User space walks the hierarchy again only after one of them. */
 __u64 cgroup_changes = 0;
 
-/* Where the perf_event controller has the task, be that in a v1 hierarchy or in v2. */
+/* Gives the task's cgroup in the hierarchy that has the perf_event controller, be that v1 or v2. */
 static __always_inline struct cgroup___kernel *cgroup_of(const struct task_struct *task)
 {
 	struct css_set *set = BPF_CORE_READ(task, cgroups);
@@ -51,7 +51,7 @@ static __always_inline struct cgroup___kernel *cgroup_parent(const struct cgroup
 	return css ? BPF_CORE_READ(css, cgroup) : NULL;
 }
 
-/* Never 0, which is nobody: time in a cgroup that cannot be read is still the root's. */
+/* A cgroup that cannot be read is taken for the root, since the id 0 would drop its time. */
 static __always_inline __u64 cgroup_id(const struct cgroup___kernel *cgroup)
 {
 	return BPF_CORE_READ(cgroup, kn, id) ?: ROOT_CGROUP_ID;
@@ -91,7 +91,7 @@ static __always_inline __u64 cache_entry(__u64 id, __u64 epoch)
 struct ancestor_walk {
 	struct cgroup___kernel *cgroup;
 	__u64 epoch;
-	__u64 flags; /* for the next output, if it is to wake the reader */
+	__u64 flags; /* for the next output, if it is to wake user space */
 };
 
 static __always_inline bool send_one(struct ancestor_walk *walk, struct cgroup___kernel *parent)
@@ -138,13 +138,13 @@ __noinline int send_ancestors(__u64 cgroup, __u64 epoch)
 	return !walk.cgroup;
 }
 
-/* False if the ring is full. Also wakes the reader if the accounts are getting many. */
+/* Returns false if the ring is full. It also wakes user space if the map of sums is filling. */
 static __always_inline bool cgroup_send(struct cgroup___kernel *cgroup, __u64 epoch)
 {
 	return send_ancestors((__u64)cgroup, epoch);
 }
 
-/* The loader attaches this one program to all three tracepoints. */
+/* The loader attaches this program to cgroup_mkdir, cgroup_rmdir and cgroup_rename. */
 SEC("raw_tp")
 int on_cgroup_change(void *ctx)
 {

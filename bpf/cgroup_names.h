@@ -4,7 +4,7 @@
 
 #include <linux/types.h>
 
-/* In a ring buffer, where the name and its NUL follow it. The root has no parent. */
+/* In the ring buffer, the cgroup's name and a NUL follow this. The root's parent is 0. */
 struct cgroup_record {
 	__u64 id, parent, epoch;
 };

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Cgroups: a slice lasts while the CPU runs tasks of one cgroup, and goes to that cgroup alone.
- * The reader adds up the ancestors, so a switch costs the same at any depth.
+ * User space adds it to the ancestors, so a switch costs the same at any depth.
  */
 #include "bpf/cgroup_names.bpf.h"
 #include "bpf/slices.bpf.h"
 
-/* Grows when a task has changed cgroup. Until it does, no CPU need look for one that has. */
+/*
+ * This grows whenever a task changes cgroup, so a CPU checks for a move only after there was one.
+ */
 __u64 cgroup_moves = 0;
 
 /*
@@ -34,7 +36,7 @@ static __always_inline void check_for_move(struct cpu_state *state, struct task_
 	cgroup_send(cgroup, state->epoch);
 }
 
-/* At the start of a slice, since the cgroup may be gone by its end. */
+/* The name is sent at the start of a slice, since the cgroup may be gone by its end. */
 static __always_inline void send_name(struct cpu_state *state, struct cgroup___kernel *cgroup)
 {
 	__u64 *named = &state->named[cache_index(state->subject_id, NAMED_BITS)];
@@ -74,7 +76,9 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	return 0;
 }
 
-/* Also on cgroup_attach_task, which fires on the mover's CPU: it catches a task that moves itself.
+/*
+ * This is also attached to cgroup_attach_task, which fires on the CPU of whoever moves a task. So
+ * the slice of a task that moves itself is cut at the right moment.
  */
 SEC("raw_tp")
 int flush(struct bpf_raw_tracepoint_args *ctx)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Whole CPUs: a slice lasts from one report to the next. Needs none of the kernel's BTF. */
+/* Whole CPUs: a slice lasts from one report to the next. This needs none of the kernel's BTF. */
 #include "bpf/slices.bpf.h"
 
 SEC("raw_tp")

@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Off-CPU time: a target is always in one of four phases, and each change books the phase that
- * ends, to the CPU that the task was last on. Before a report, an iterator books the phases that
- * are under way. The scheduler keeps one task's changes apart, but not from that iterator, so a
- * phase and the time up to which it is booked share one word, and whoever swaps that word books.
+ * Off-CPU time: a target is always in one of four phases. When a phase ends, its length is added to
+ * the sum of the CPU that the task was last on. Before a report, an iterator adds the phases that
+ * are still under way.
+ *
+ * The scheduler serialises the changes of one task, but the iterator can race with them. So the
+ * phase, and the time up to which it has been added, share one word: the stamp. Whoever swaps the
+ * stamp atomically adds the time since the old one.
  */
 #include "bpf/cgroup_names.bpf.h"
 #include "bpf/off_cpu.h"
 #include "bpf/target_tasks.bpf.h"
 
 struct off_cpu_task {
-	__u64 stamp; /* booked-until × NR_PHASES + phase; 0 before the first phase and after death
-		      */
+	/* See stamp_of(). It is 0 before the task's first phase, and after its death. */
+	__u64 stamp;
 	__u64 began_ns;
 	__u64 subject_id;
-	__u64 named_epoch; /* when its cgroup was last told */
+	__u64 named_epoch; /* the epoch in which its cgroup's name was last sent */
 	__u64 moved_ns;	   /* when it last changed cgroup, maybe with all its threads */
 	__u32 cpu;
 	__u32 waits_for_exec;
@@ -84,7 +87,7 @@ static __noinline void add_time(const struct off_cpu_task *self, __u32 phase, __
 	__sync_fetch_and_add(&sum->values[phase % NR_PHASES].raw, to_ns - from_ns);
 }
 
-/* Book from an old mark until now. If the task has changed cgroup since, each gets its share. */
+/* Add the time since @stamp. If the task has changed cgroup meanwhile, each gets its share. */
 static __noinline void add_since(struct off_cpu_task *self, struct task_struct *task, __u64 stamp,
 				 __u64 now)
 {
@@ -127,7 +130,7 @@ static __always_inline void report_wait(const struct off_cpu_task *self, struct 
 		__sync_fetch_and_add(&losses.lost_waits, 1);
 }
 
-/* End a phase. @next is the mark of the one that follows, at @now. */
+/* End a phase at @now. @next is the stamp of the phase that follows. */
 static __noinline void change_phase(struct off_cpu_task *self, struct task_struct *task, __u64 next,
 				    __u64 now)
 {
@@ -153,7 +156,7 @@ static __always_inline void begin(struct off_cpu_task *self, struct task_struct 
 	__sync_val_compare_and_swap(&self->stamp, 0, stamp_of(now, phase));
 }
 
-/* Book the phase that is under way. If it ends meanwhile, that books it. */
+/* Add the phase that is under way. If the swap fails, a hook has just ended and added it. */
 static __always_inline void catch_up(struct off_cpu_task *self, struct task_struct *task)
 {
 	__u64 stamp = *(volatile __u64 *)&self->stamp, now = bpf_ktime_get_ns();
@@ -173,7 +176,7 @@ static __always_inline enum task_phase wait_phase(unsigned int state)
 
 static __always_inline enum task_phase present_phase(struct task_struct *task)
 {
-	/* Not a bit field, but its width differs between kernels. */
+	/* This is no bit field, but its width differs between kernels. */
 	return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu) ? PHASE_RUNNING :
 							     wait_phase(task->__state);
 }
@@ -244,7 +247,7 @@ int BPF_PROG(on_move, struct cgroup___kernel *to, const char *path, struct task_
 {
 	struct off_cpu_task *self = started_storage_of(task);
 
-	/* It also fires for the other v1 hierarchies. */
+	/* The tracepoint also fires for v1 hierarchies that lack the perf_event controller. */
 	if (self && cgroup_id(to) == cgroup_id(cgroup_of(task))) {
 		self->moved_ns = bpf_ktime_get_ns();
 		catch_up(self, task);
@@ -299,7 +302,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	return 0;
 }
 
-/* Every hook that books runs with interrupts off, so a flush cannot come in the middle of one. */
+/* Every hook that updates a sum runs with interrupts off, so a flush cannot interrupt one. */
 SEC("raw_tp")
 int flush(void *ctx)
 {

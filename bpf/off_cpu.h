@@ -4,7 +4,7 @@
 
 #include <linux/types.h>
 
-/* What a task is doing: the columns of off-CPU accounts. */
+/* What a task is doing. Each phase has one value in a sum. */
 enum task_phase {
 	PHASE_RUNNING,
 	PHASE_SLEEP,

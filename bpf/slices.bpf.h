@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * slices.bpf.h: cuts a CPU's time into slices, and books what the banks counted in each slice to
- * its owner. The banks run freely and are only ever read, so any number of programs can share them.
+ * slices.bpf.h: cuts a CPU's time into slices, and adds what the events counted in each slice to
+ * the sum of its subject. Programs only read the events, so any number of them can share one.
  */
 #pragma once
 
@@ -29,14 +29,16 @@ struct event_array {
 #define DECLARE_GROUP(n) struct event_array group_##n SEC(".maps");
 EACH_DIRECT_GROUP(DECLARE_GROUP)
 
-/* By bank number: those past the direct ones, and those that came after the load. */
+/*
+ * Indexed by group number. It has the groups past the direct ones, and those opened after the load.
+ */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
 	__uint(key_size, sizeof(__u32));
 	__array(values, struct event_array);
 } more_groups SEC(".maps");
 
-/* By CPU number × columns + column. */
+/* Indexed by CPU number × settings.nr_values + the index of the value. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(map_flags, BPF_F_MMAPABLE);
@@ -48,7 +50,9 @@ static __always_inline void *group_find(__u32 group)
 {
 	__u32 nr_direct = settings.nr_direct_groups;
 
-	/* In this form the unused banks are one run of dead code, which the verifier drops fast. */
+	/*
+	 * In this form the unused groups are one run of dead code, which the verifier drops fast.
+	 */
 #define TRY_DIRECT(n)              \
 	if (nr_direct < (n))       \
 		goto look_up;      \
@@ -60,7 +64,7 @@ look_up:
 	return bpf_map_lookup_elem(&more_groups, &(__u32){ group });
 }
 
-/* The slice that ends. */
+/* What the callbacks of bpf_loop() know of the slice that is ending. */
 struct slice {
 	struct cpu_state *state;
 	struct slice_sum *sum;
@@ -91,7 +95,7 @@ static __always_inline void event_advance(struct event_state *event, __u32 group
 		event->increase.raw += now.counter - event->last.raw;
 		event->increase.enabled_ns += now.enabled - event->last.enabled_ns;
 		event->increase.running_ns += now.running - event->last.running_ns;
-		/* The other members of such a group can, but their clocks have stopped. */
+		/* The other members of its group can be read, but their clocks have stopped. */
 		if (event->pinned && !event->increase.enabled_ns)
 			event->increase.enabled_ns = slice_ns;
 	}
@@ -100,15 +104,18 @@ static __always_inline void event_advance(struct event_state *event, __u32 group
 }
 
 /*
- * Gauges are read one by one, so an interrupt or a stolen vCPU in the middle would give a group's
- * members different windows. If that pass took far longer than it can, the slice ends at the next.
+ * Events are read one by one, so an interrupt or a stolen vCPU in the middle would make a group's
+ * members cover different spans of time. If a pass over the events took far longer than the
+ * quickest so far, the slice is extended and they are read again.
  */
 static __always_inline bool pass_was_stalled(struct slice *slice)
 {
 	struct cpu_state *state = slice->state;
 	__u64 now = bpf_ktime_get_ns(), took = now - slice->end_ns, quickest = state->quickest_ns;
 
-	/* Less one, so that 0 for "never measured" is the largest. */
+	/*
+	 * Before the first pass quickest is 0, which the subtraction wraps to the largest number.
+	 */
 	state->quickest_ns = took - 1 < quickest - 1 ? took : quickest;
 	if (took <= STALL_FACTOR * quickest + STALL_SLACK_NS)
 		return false;
@@ -145,7 +152,10 @@ static long add_event(__u64 index, struct slice *slice)
 	value->raw += event->increase.raw;
 	value->enabled_ns += event->increase.enabled_ns;
 	value->running_ns += event->increase.running_ns;
-	/* Multiplexing may cut a run in two. To round it keeps the mean for each run true. */
+	/*
+	 * An event may have had a counter for only a part of a run. Rounding to the nearest whole
+	 * run keeps the mean for each run true.
+	 */
 	if (event->increase.running_ns * 2 > event->increase.enabled_ns)
 		value->counted_runs += slice->runs;
 	if (!event->increase.enabled_ns)
@@ -154,8 +164,8 @@ static long add_event(__u64 index, struct slice *slice)
 }
 
 /*
- * End the running slice, and start one for @owner. The caller holds the CPU's lock. All counters
- * are read first, so that they are read close together.
+ * End the running slice, and start one for @subject_id. The caller holds the CPU's lock. All events
+ * are read before any sum is updated, so that they are read close together.
  */
 static __always_inline void slice_cut(struct cpu_state *state, __u64 subject_id, __u64 runs)
 {
@@ -184,16 +194,16 @@ static __always_inline void slice_cut(struct cpu_state *state, __u64 subject_id,
 }
 
 /*
- * The common part of a flush that also hangs on cpuhp_enter. That fires before each step of a CPU's
- * way down or up. Most steps run on that CPU, also some after perf has stopped its events, so the
- * last of them books the final counts while they can still be read.
+ * The common part of a flush that is also attached to cpuhp_enter. That tracepoint fires before
+ * each step of taking a CPU down or up. Some steps run on the CPU itself after perf has stopped its
+ * events, which is the last chance for a BPF program to read their final counts.
  */
 static __always_inline void slice_flush(const struct bpf_raw_tracepoint_args *ctx,
 					struct cpu_state *state, __u64 subject_id)
 {
 	int target = ctx->args[1], step = ctx->args[2];
 
-	/* On the way up: the time offline was nobody's. */
+	/* If this CPU is coming up, leave its time offline out of the slice. */
 	if (ctx->args[0] == bpf_get_smp_processor_id() && target >= step)
 		state->since_ns = bpf_ktime_get_ns();
 	slice_cut(state, subject_id, 0);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * sum_maps.bpf.h: accounts, in two maps that take turns. A flush moves one CPU on to the next
- * epoch. Once all have moved, the reader has the old map to itself, and empties it. So it never
- * sees half of a booking, and an owner that has gone leaves nothing behind.
+ * sum_maps.bpf.h: keeps sums in two maps, one for even epochs and one for odd. A flush moves one
+ * CPU to the next epoch. Once all have moved, user space has the old map to itself, and empties it.
+ * So it never sees half of an update, and a subject that has gone leaves nothing behind.
  */
 #pragma once
 
@@ -19,14 +19,14 @@ struct sum_map {
 	__uint(key_size, sizeof(struct sum_key));
 } even_sums SEC(".maps"), odd_sums SEC(".maps");
 
-/* One account of zeros, which would not fit on the stack. */
+/* A new sum is copied from this one, since it would not fit on the stack. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(key_size, sizeof(__u32));
 	__uint(max_entries, 1);
 } blank_sum SEC(".maps");
 
-/* By CPU number. Not a per-CPU map, so that the loader can reach an offline CPU's. */
+/* Indexed by CPU number. It is not a per-CPU map, so that the loader can reach an offline CPU. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(map_flags, BPF_F_MMAPABLE);
@@ -50,8 +50,9 @@ static __always_inline struct cpu_state *watched_cpu_state(void)
 }
 
 /*
- * A flush is an interrupt, and some hooks can be preempted, so one program may start in the middle
- * of another. It cannot wait for it: a flush is sent again, and a hook gives way and says so.
+ * A flush runs in an interrupt, and some hooks can be preempted, so one program may start in the
+ * middle of another on the same CPU. It cannot wait for the lock. The loader repeats a flush that
+ * found it taken, and a hook counts a collision and returns.
  */
 static __always_inline bool cpu_try_lock(struct cpu_state *state)
 {
@@ -62,7 +63,7 @@ static __always_inline bool cpu_try_lock(struct cpu_state *state)
 	return true;
 }
 
-/* NULL if it is busy, or not to be watched. */
+/* Returns NULL if the CPU's state is locked, or if the loader does not want this CPU counted. */
 static __always_inline struct cpu_state *cpu_lock_for_flush(void)
 {
 	struct cpu_state *state = this_cpu_state();
@@ -84,7 +85,10 @@ static __always_inline void cpu_unlock(struct cpu_state *state)
 	state->busy = 0;
 }
 
-/* The kernel inlines a lookup only if that call always gets the same map, so the two stay apart. */
+/*
+ * The kernel inlines a lookup only if that call always gets the same map. The barrier keeps the
+ * compiler from merging the two calls.
+ */
 static __always_inline struct slice_sum *sum_find(__u64 epoch, const struct sum_key *key)
 {
 	struct slice_sum *sum = epoch & 1 ? bpf_map_lookup_elem(&odd_sums, key) : NULL;
@@ -93,7 +97,7 @@ static __always_inline struct slice_sum *sum_find(__u64 epoch, const struct sum_
 	return epoch & 1 ? sum : bpf_map_lookup_elem(&even_sums, key);
 }
 
-/* Find or make an account. NULL if the map is full, or memory is short. */
+/* Returns NULL if the map is full, or memory is short. */
 static __always_inline struct slice_sum *sum_find_or_make(__u64 epoch, __u64 subject_id, __u32 cpu)
 {
 	void *sums = epoch & 1 ? (void *)&odd_sums : (void *)&even_sums;
@@ -109,7 +113,7 @@ static __always_inline struct slice_sum *sum_find_or_make(__u64 epoch, __u64 sub
 	return bpf_map_lookup_elem(sums, &key);
 }
 
-/* The same, for a booking that is lost without one. */
+/* The same, but a failure is counted as a loss. */
 static __always_inline struct slice_sum *sum_to_update(__u64 epoch, __u64 subject_id, __u32 cpu)
 {
 	struct slice_sum *sum = sum_find_or_make(epoch, subject_id, cpu);
@@ -119,7 +123,7 @@ static __always_inline struct slice_sum *sum_to_update(__u64 epoch, __u64 subjec
 	return sum;
 }
 
-/* Flags for output to a ring buffer: the reader sleeps on until a quarter of it is used. */
+/* Gives flags for output to a ring buffer, which wake user space once a quarter of it is used. */
 static __always_inline __u64 wake_if_filling(void *ring)
 {
 	if (bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) * 4 <

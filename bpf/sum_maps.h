@@ -1,32 +1,33 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * sum_maps.h: the types that the BPF programs and their loaders both use.
+ * sum_maps.h: the types that sum_maps.bpf.h and its loader both use.
  *
- * A program books what it measures to accounts, one for each owner and CPU. An owner is a nonzero
- * number: a cgroup's id, or a row of tasks. An account has one cell for each column, and a column
- * is one event of one bank, or one state of a task.
+ * A program adds what it measures to sums, one for each subject and CPU. A subject's id is never 0:
+ * it is the id of a cgroup, or the number of a row of tasks. A sum is an array of values, with one
+ * for each event that the program reads, or with --off-cpu for each phase of a task.
  */
 #pragma once
 
 #include <linux/types.h>
 
-/* The owner of everything, where there is only one. */
+/* The id of the subject, for a program that has only one. */
 #define ONLY_SUBJECT 1
 
-/* Fixed between open and load, so that the verifier knows them. */
+/* The loader sets these before the load, so the verifier treats them as constants. */
 struct program_settings {
 	__u64 long_wait_ns;
 	__u32 nr_values, nr_direct_groups;
-	__u32 collect_at; /* so many accounts in one epoch wake the reader */
+	/* User space is woken once an epoch has this many sums. */
+	__u32 collect_at;
 	__u32 by_cgroup;
 };
 
-/* Totals since the load. */
+/* What the program could not count, since it was loaded. */
 struct loss_counts {
-	__u64 no_sum;	    /* times that no account could be had */
-	__u64 collisions;   /* times that a hook interrupted another and had to give way */
-	__u64 no_storage;   /* tasks for which there was no storage */
-	__u64 uncounted_ns; /* time on a CPU whose counters had died with hotplug */
+	__u64 no_sum;	    /* slices for whose sum there was no room */
+	__u64 collisions;   /* hooks that found the CPU's state locked */
+	__u64 no_storage;   /* tasks for which there was no memory */
+	__u64 uncounted_ns; /* time on a CPU whose events had died with hotplug */
 	__u64 lost_waits;
 };
 
@@ -41,33 +42,34 @@ struct value_sum {
 };
 
 struct slice_sum {
-	__u64 ns;    /* how long the owner had the CPU */
+	__u64 ns;    /* how long the subject had the CPU */
 	__u64 runs;  /* of a BPF program */
-	__u64 named; /* a cgroup's name is on its way to the reader */
+	__u64 named; /* The cgroup's name has been sent to user space. */
 	__u64 moved; /* not 0 if a running task was moved into or out of the cgroup */
 	struct value_sum values[];
 };
 
 #define NAMED_BITS 6
 
-/* Each of the next two fills whole cache lines, since neighbours belong to different CPUs. */
+/* It fills whole cache lines, since its neighbours in the array belong to other CPUs. */
 struct cpu_state {
-	__u64 subject_id; /* of the running slice; 0 for nobody */
-	__u64 since_ns;	  /* when that began */
-	__u64 epoch;	  /* its parity picks the map of accounts; 0 until the CPU is watched */
-	__u64 next_epoch; /* from the loader, for the next flush */
+	__u64 subject_id; /* of the running slice; 0 if no subject is running */
+	__u64 since_ns;	  /* when that slice began */
+	__u64 epoch;	  /* Its parity picks the map of sums. It is 0 until the CPU is watched. */
+	__u64 next_epoch; /* The loader sets this, and the next flush copies it to epoch. */
 	__u64 busy;
-	__u64 uncounted_runs; /* of a BPF program, and not yet booked */
-	__u64 quickest_ns;    /* the shortest time that reading all gauges has taken */
-	__u64 subject_ns;     /* the length of all slices that had an owner, since the load */
-	__u64 seen_moves;     /* the value of cgroup_moves at the last switch or flush */
-	__u64 named[1 << NAMED_BITS]; /* a cache of the cgroups whose accounts here are named */
+	__u64 uncounted_runs;	      /* runs of a BPF program that had no slice */
+	__u64 quickest_ns;	      /* the shortest time that reading all events has taken */
+	__u64 subject_ns;	      /* the length of all slices that had a subject */
+	__u64 seen_moves;	      /* the value of cgroup_moves at the last switch or flush */
+	__u64 named[1 << NAMED_BITS]; /* a cache of the cgroups whose names this CPU has sent */
 } __attribute__((aligned(64)));
 
 /*
- * The program "flush" books a CPU's running slice, and moves it on to its next epoch. The loader
- * runs it for a report. It may also hang on tracepoints, which spares the verifier a second copy;
- * so it takes the arguments of cpuhp_enter, whose first is a CPU.
+ * Each BPF object has a program named "flush", which adds a CPU's running slice to its sum and
+ * moves that CPU to the next epoch. The loader runs it on each CPU for a report, with NOT_A_CPU as
+ * its first argument. It is also attached to tracepoints, which spares the verifier a second copy,
+ * and so it takes as many arguments as cpuhp_enter gives.
  */
 #define FLUSH_ARGUMENTS 3
 #define NOT_A_CPU (~0ULL)

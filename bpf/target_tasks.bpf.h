@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* target_tasks.bpf.h: the threads and processes that the loader named, by its own numbers for them.
+/*
+ * target_tasks.bpf.h: finds the tasks that the loader asked for. The loader knows them by their ids
+ * in its own PID namespace, which need not be the kernel's first.
  */
 #pragma once
 
@@ -16,7 +18,7 @@ struct {
 __u64 our_pid_ns = 0;
 __u32 our_pid_level = 0;
 
-/* A task's number and namespace at our level. NULL if it lives above that. */
+/* Gives a task's id and namespace at the loader's depth, or NULL if the task's is less deep. */
 static __always_inline struct upid *upid_at_our_level(struct task_struct *task)
 {
 	struct pid *pid = BPF_CORE_READ(task, thread_pid);

@@ -4,7 +4,7 @@
 
 #include <linux/types.h>
 
-/* A thread or process to adopt, by its id in the loader's PID namespace. */
+/* A thread or process, by its id in the loader's PID namespace. */
 struct task_key {
 	__u32 id;
 	__u32 whole_process;

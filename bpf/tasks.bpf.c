@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Tasks: a slice lasts while the CPU runs targets of one row. The mark of a target is kept with
- * the task itself, so it survives the change of number in an exec, and a reused number lacks it.
+ * Tasks: a slice lasts while the CPU runs targets of one row. A target's tag is in the task's own
+ * storage, so it survives when an exec changes the task's id, and a task that reuses the id lacks
+ * it.
  */
 #include "bpf/slices.bpf.h"
 #include "bpf/target_tasks.bpf.h"
@@ -25,7 +26,7 @@ static __always_inline __u64 subject_of(struct task_struct *task)
 	return tag && !tag->waits_for_exec ? tag->subject_id : 0;
 }
 
-/* A task that is a target already stays as it is. */
+/* A task that has a tag already keeps it. */
 static __always_inline void set_tag(struct task_struct *task, struct task_tag tag)
 {
 	if (!bpf_task_storage_get(&tags, task, &tag, BPF_LOCAL_STORAGE_GET_F_CREATE))
@@ -94,7 +95,7 @@ int flush(void *ctx)
 
 	if (!state)
 		return FLUSH_BUSY;
-	/* The lookup finds a target that was running before we came, and may never be switched. */
+	/* A target that was running before the hooks were attached may never be switched in. */
 	subject_id = state->subject_id ?: subject_of(bpf_get_current_task_btf());
 	if (subject_id)
 		slice_cut(state, subject_id, 0);

@@ -122,7 +122,7 @@ check_hierarchy() {
 			--for-each-cgroup many act join $cgroups/many on 0 work 1000 on 2 work 50
 	END
 	assert_json '[.counters[] | [.backend, .value]] == [range(64) | ["bpf", 50], ["bpf", 1000]]'
-	# Those shared one bank for each core type. These need 64: the Nth counts writes up to N bytes.
+	# Those shared one group for each core type. These need 64: the Nth counts writes up to N bytes.
 	run -0 --separate-stderr scene <<-'END'
 		for n in $(seq 64); do set -- "$@" -e syscalls:sys_enter_write --filter "count <= $n"; done
 		hstat --format=json --bpf-counters -C 1 "$@" --for-each-cgroup many taskset 2 sh -c "

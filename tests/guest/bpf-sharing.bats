@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Banks: -a and -C, sharing, hotplug, and the fallback.
+# Shared groups: -a and -C, sharing, hotplug, and the fallback.
 load ../lib/bpf
 
 setup_file() {
@@ -42,7 +42,7 @@ setup_file() {
 	assert_json '.counters[].coverage == 1'
 }
 
-@test "twenty that start at once open one bank, and agree on statuses" {
+@test "twenty that start at once open one group, and agree on statuses" {
 	run -0 --separate-stderr scene <<-'END'
 		wait_until kernel_is_clean
 		for n in $(seq 20); do launch $n --bpf-counters -a -e work,L1-dcache-load-misses; done
@@ -83,7 +83,7 @@ setup_file() {
 	assert_works '5100 0' 'shared 100 20' '103 20'
 }
 
-@test "-C joins a wider bank, and a wider request adds only what is missing" {
+@test "-C joins a wider group, and a wider request adds only what is missing" {
 	run -0 --separate-stderr scene <<-'END'
 		wait_until kernel_is_clean
 		start middle --bpf-counters -C 1-2 -e work
@@ -113,7 +113,7 @@ setup_file() {
 		== [16, 12, 16, 16]' -s
 }
 
-@test "without CAP_SYS_ADMIN a bank is private, and still counts" {
+@test "without CAP_SYS_ADMIN a group is private, and still counts" {
 	run -0 --separate-stderr scene <<-'END'
 		wait_until kernel_is_clean
 		echo 2 >/proc/sys/kernel/perf_event_paranoid # Debian's 3 asks for CAP_SYS_ADMIN
@@ -159,7 +159,7 @@ setup_file() {
 	assert_json '.[0].warnings | any(test("CPU 2 went offline"))' -s
 }
 
-@test "a CPU's last counts reach both a bank's maker and its sharer" {
+@test "a CPU's last counts reach both a group's maker and its sharer" {
 	run -0 --separate-stderr scene <<-'END'
 		wait_until kernel_is_clean
 		start maker --bpf-counters -a -e '{cycles,work}'

@@ -13,7 +13,7 @@ static const char *const change_tracepoints[] = { "cgroup_mkdir", "cgroup_rmdir"
 struct row_sums {
 	char *path;
 	VEC(struct slice_sum *) sums; /* by CPU number; NULL where it did not run */
-	bool delivered;
+	bool is_read;
 };
 
 struct cgroup_rows {
@@ -167,8 +167,8 @@ static void note_move(size_t subject, const struct reading_sink *sink)
 	notice_name_subject(notice, &sink->readings->subjects.at[subject]);
 }
 
-static void deliver_row(struct cgroup_rows *rows, const char *name, const char *path,
-			const struct reading_sink *sink)
+static void read_row(struct cgroup_rows *rows, const char *name, const char *path,
+		     const struct reading_sink *sink)
 {
 	size_t subject = readings_subject(sink->readings, &target_cgroups, name, 0);
 	size_t index = lookup_text(&rows->gained_by_path, path);
@@ -178,7 +178,7 @@ static void deliver_row(struct cgroup_rows *rows, const char *name, const char *
 
 	struct row_sums *row = &rows->gained.at[index];
 
-	row->delivered = true;
+	row->is_read = true;
 	for (struct cpu cpu = { 0 }; (size_t)cpu.nr < row->sums.n; cpu.nr++) {
 		const struct slice_sum *total = row->sums.at[cpu.nr];
 
@@ -189,19 +189,19 @@ static void deliver_row(struct cgroup_rows *rows, const char *name, const char *
 	}
 }
 
-/* --for-each-cgroup: those that are there, then those that came and went. */
-static void deliver_to_each(struct cgroup_rows *rows, const struct reading_sink *sink)
+/* For --for-each-cgroup: first the cgroups that exist, then those that came and went. */
+static void read_each(struct cgroup_rows *rows, const struct reading_sink *sink)
 {
 	vec_for_each(cgroup, &rows->cgroups->found)
 		if (cgroup->id || lookup_text(&rows->gained_by_path, cgroup->path) != NO_INDEX)
-			deliver_row(rows, cgroup->name, cgroup->path, sink);
+			read_row(rows, cgroup->name, cgroup->path, sink);
 	vec_for_each(row, &rows->gained)
-		if (!row->delivered && row->sums.n)
-			deliver_row(rows, cgroup_row_name(row->path), row->path, sink);
+		if (!row->is_read && row->sums.n)
+			read_row(rows, cgroup_row_name(row->path), row->path, sink);
 }
 
-/* -G: each counter has its own. */
-static void deliver_by_name(struct cgroup_rows *rows, const struct reading_sink *sink)
+/* For -G, where each counter has a cgroup of its own. */
+static void read_by_name(struct cgroup_rows *rows, const struct reading_sink *sink)
 {
 	struct reading_sink one = *sink;
 
@@ -210,11 +210,11 @@ static void deliver_by_name(struct cgroup_rows *rows, const struct reading_sink 
 		size_t found = lookup_text(&rows->by_name, name);
 
 		one.counters = &(struct indexes){ .at = counter, .n = 1 };
-		deliver_row(rows, name, rows->cgroups->found.at[found].path, &one);
+		read_row(rows, name, rows->cgroups->found.at[found].path, &one);
 	}
 }
 
-/* One that is found gone was there for a part of this report, so it still has its rows. */
+/* A cgroup that has just gone existed during a part of this report, so it still gets its rows. */
 static struct error *follow_changes(struct cgroup_rows *rows, struct readings *readings)
 {
 	uint64_t changes = __atomic_load_n(rows->changes, __ATOMIC_ACQUIRE);
@@ -236,9 +236,9 @@ struct error *cgroup_rows_read(struct cgroup_rows *rows, const struct reading_si
 
 	TRY(follow_changes(rows, readings));
 	if (rows->plan->selection->each_cgroup)
-		deliver_to_each(rows, sink);
+		read_each(rows, sink);
 	else
-		deliver_by_name(rows, sink);
+		read_by_name(rows, sink);
 	clear_gained(rows);
 
 	cgroups_pass_on(rows->cgroups, &readings->notices);

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * cgroup_rows.h: the reader's side of bpf/cgroup_names.bpf.h. Adds each cgroup's accounts to its
- * own row and to those of its ancestors. A row is a path, so a cgroup that is made again continues
- * it.
+ * cgroup_rows.h: adds each cgroup's sums to its own row and to those of its ancestors. A row stands
+ * for a path, so a cgroup that is removed and made again continues it.
  */
 #pragma once
 
@@ -11,8 +10,8 @@
 struct cgroup_rows;
 
 /*
- * After the load. Its ring buffer joins @reader, which the caller consumes, and frees before this.
- * @changes is the program's cgroup_changes.
+ * Call it after the load. It adds a ring buffer to @rings, which the caller consumes, and frees
+ * before cgroup_rows_close(). @changes is the program's cgroup_changes.
  */
 must_check struct error *cgroup_rows_open(const struct plan *plan, struct sum_maps *maps,
 					  const __u64 *changes, struct ring_buffer **rings,
@@ -22,9 +21,9 @@ void cgroup_rows_close(struct cgroup_rows *rows);
 /* Take in the epoch that ended. Call it after sum_maps_swap(), and then loader_consume(). */
 must_check struct error *cgroup_rows_collect(struct cgroup_rows *rows);
 
-/* Whether a cgroup that was told of by the last collection counts in any row. */
+/* Whether a cgroup counts in any row. Its name must have come before the last collection. */
 bool cgroup_rows_cover(struct cgroup_rows *rows, uint64_t id);
 
-/* Name the subjects, and deliver all that was collected since the last call. */
+/* Name the subjects, and give @sink all that was collected since the last call. */
 must_check struct error *cgroup_rows_read(struct cgroup_rows *rows,
 					  const struct reading_sink *sink);

@@ -10,20 +10,20 @@
 #include "util/vec.h"
 
 enum cgroup_place {
-	UNKNOWN, /* not looked at in this collection */
+	UNKNOWN, /* not looked up since the last update */
 	INSIDE,	 /* at or below the mount's root */
 	OUTSIDE, /* above or beside it, as in a container */
 	ORPHAN,	 /* an ancestor's record was lost */
 };
 
-/* A cgroup that the program told of, in this epoch or the last. */
+/* A cgroup whose record came in this epoch or the last. */
 struct cgroup_node {
 	uint64_t id, parent_id, epoch;
 	char *name;
-	/* Worked out anew in each collection. */
+	/* The rest is worked out by the first lookup after each update. */
 	enum cgroup_place place;
 	char *path;
-	size_t row;			     /* its own row's, or NO_INDEX */
+	size_t row;			     /* the number of its own row, or NO_INDEX */
 	const struct cgroup_node *row_above; /* the nearest ancestor that has a row */
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* -G and --for-each-cgroup: banks, read when a CPU changes cgroup. */
+/* -G and --for-each-cgroup: shared groups, which are read when a CPU switches to another cgroup. */
 #include "bpf/sum_maps.h"
 
 #include "bpf/cgroups.skel.h"

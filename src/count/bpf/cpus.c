@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* -a and -C: banks, read on each CPU for a report, and at no other time. */
+/* -a and -C: shared groups, which are read on each CPU for a report, and at no other time. */
 #include "bpf/sum_maps.h"
 
 #include "bpf/cpus.skel.h"
@@ -10,7 +10,7 @@ struct cpus_state {
 	struct backend base;
 	struct cpus_bpf *skel;
 	struct bpf_reader reader;
-	struct readings last_counts; /* for the next read */
+	struct readings last_counts; /* of CPUs that went offline, kept for the next read */
 };
 
 static struct cpus_state *state_of(struct backend *base)
@@ -27,12 +27,14 @@ static bool has_topdown(const struct bpf_reader *reader)
 }
 
 /*
- * A CPU's last counts can be read from our own events after it has left, but from another's only
- * as it leaves. So can those of Intel's top-down events, which the kernel puts into an error state
- * as their group is taken apart: commit 9f0c4fa111dc ("perf/core: Add a new PERF_EV_CAP_SIBLING
- * event capability"). We hook that only if we must: within an RCU grace period of any tracepoint's
- * last use, as in the run before this one, the kernel makes a new hook wait, for some 70 ms:
- * commit 7b40066c97ec ("tracepoint: Use rcu get state and cond sync for static call updates").
+ * Once a CPU is offline, its last counts can be read only through the events' file descriptors,
+ * which only their maker has. Intel's top-down events cannot be read even then: see commit
+ * 9f0c4fa111dc ("perf/core: Add a new PERF_EV_CAP_SIBLING event capability"). In both cases a hook
+ * must read them while the CPU goes down.
+ *
+ * The hook is avoided otherwise, because attaching to a tracepoint soon after a run has detached
+ * from one waits some 70 ms for an RCU grace period: see commit 7b40066c97ec ("tracepoint: Use rcu
+ * get state and cond sync for static call updates").
  */
 static struct error *hook_hotplug_if_needed(struct cpus_state *state)
 {

@@ -22,8 +22,9 @@ struct error *event_array_new(size_t nr_slots, int *ret)
 }
 
 /*
- * Returns the time for which this CPU's slot has been enabled, or 0. It is assembled here because
- * a skeleton takes ten times as long to load, and each bank needs its own copy.
+ * Load a program that returns the enabled time of the event in its CPU's slot, or 0. It is
+ * assembled here because a skeleton takes ten times as long to load, and each array needs its own
+ * copy.
  */
 static struct error *load_time_reader(int array_fd, int *ret)
 {
@@ -42,7 +43,7 @@ static struct error *load_time_reader(int array_fd, int *ret)
 	};
 	char log[4096] = "";
 	LIBBPF_OPTS(bpf_prog_load_opts, options, .log_buf = log, .log_size = sizeof(log));
-	int fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "hstat_peek", "Dual BSD/GPL", code,
+	int fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "hstat_enabled", "Dual BSD/GPL", code,
 			       ARRAY_SIZE(code), &options);
 
 	if (fd >= 0) {

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* event_array.h: a look into one bank, with the smallest program that reads a counter. */
+/*
+ * event_array.h: BPF arrays of perf events: makes one, and finds where the events of one are alive.
+ */
 #pragma once
 
 #include "pmu/machine/cpuset.h"
 
-/* An empty array for @nr_slots events, of the kind that a bank is. */
+/* Make an empty array for @nr_slots events. They stay in it after their maker has exited. */
 must_check struct error *event_array_new(size_t nr_slots, int *ret);
 
 /*
- * Those of @cpus on which a bank counts. Its events die for good when their CPU goes offline, and
- * nothing but their clocks tells them from live ones.
+ * Gives those of @cpus on which the array's first event counts. An event dies for good when its CPU
+ * goes offline, and only its stopped clock tells it from a live one.
  */
 must_check struct error *event_array_live_cpus(int array_fd, const struct cpuset *cpus,
 					       struct cpuset **ret);

@@ -9,7 +9,7 @@
 #include "util/str.h"
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
-/* Only touched when a load fails. */
+/* The log's memory is touched only when a load fails. */
 #define LOG_SIZE (8 << 20)
 /* What a load opens beside maps and programs: BTF, and libbpf's probes. */
 #define SPARE_DESCRIPTORS 4
@@ -63,7 +63,9 @@ struct error *loader_load(struct bpf_object_skeleton *skeleton)
 	if (errnum == ESRCH && access(KERNEL_BTF, F_OK))
 		return error_new(ENOENT, "use a kernel built with CONFIG_DEBUG_INFO_BTF",
 				 "this kernel does not describe its types in " KERNEL_BTF);
-	/* libbpf takes a probe that got no descriptor for a missing feature, and fails elsewhere.
+	/*
+	 * When libbpf runs out of descriptors in a probe, it takes the feature for missing, and
+	 * fails later with another error.
 	 */
 	if (errnum && !loader_lacks_privilege(errnum) &&
 	    !can_open(descriptors_needed(*skeleton->obj)))

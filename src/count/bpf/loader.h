@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* loader.h: libbpf's steps, silent, with errors that say what the kernel lacks or refuses. */
+/*
+ * loader.h: libbpf's steps of loading, attaching and running, with errors in place of its messages.
+ */
 #pragma once
 
 #include <bpf/bpf.h>
@@ -37,8 +39,8 @@ static inline struct bpf_map *loader_map(const struct bpf_object *object, const 
 must_check struct error *loader_mmap(const struct bpf_map *array, void **ret);
 void loader_munmap(const struct bpf_map *array, void *memory);
 
-/* Add a ring buffer to a reader, which is made if it is NULL. */
+/* Add a ring buffer to @rings, which is made if it is NULL. */
 must_check struct error *loader_listen(struct ring_buffer **rings, const struct bpf_map *ring,
 				       ring_buffer_sample_fn take, void *context);
-/* Hand all that waits in its rings to their callbacks. @reader may be NULL. */
+/* Hand all waiting records to their callbacks. @rings may be NULL. */
 must_check struct error *loader_consume(struct ring_buffer *rings);

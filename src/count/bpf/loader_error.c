@@ -67,7 +67,7 @@ struct error *loader_check_kernel(void)
 	return error_new(ENOTSUP, KERNEL_HINT, "this kernel is too old: it has no bpf_loop()");
 }
 
-/* The verifier's last words before its statistics, or NULL. */
+/* Gives the last line of the verifier's log before its statistics, or NULL. */
 static char *last_complaint(const char *log)
 {
 	scoped(strings) struct strings lines = {};

@@ -6,7 +6,7 @@
 
 #include "util/error.h"
 
-/* A failed bpf() call. @what follows "cannot". */
+/* Explain a failed bpf() call. @what follows the word "cannot". */
 must_check struct error *loader_error(int errnum, const char *what);
 
 /* The same for a program that did not load, with the reason from the verifier's @log. */

@@ -91,7 +91,10 @@ static struct error *start(struct off_cpu_state *state)
 	TRY(state->cgroups ?
 		    tag_every_task(state) :
 		    task_rows_tag(&state->tasks, skel->maps.initial_tags, skel->progs.tag_targets));
-	/* Let each switch that began before the adoption end, so that tasks' states are true. */
+	/*
+	 * A flush waits for any switch that began before the tagging, so tasks' states are then
+	 * true.
+	 */
 	TRY(watch_every_cpu(state));
 	TRY(loader_attach(skel->progs.catch_up_all, &skel->links.catch_up_all));
 	return loader_iterate(skel->links.catch_up_all);
@@ -111,7 +114,7 @@ static struct error *off_cpu_open(struct backend *base)
 			vec_push(&state->counters, *member);
 	}
 	TRY(load(state, by_cgroup));
-	/* This ring first: a wait's cgroup is then told of by the time that both are consumed. */
+	/* This ring is consumed first, so that the name of each wait's cgroup is read after it. */
 	TRY(loader_listen(&state->rings, state->skel->maps.long_waits, wait_list_take_record,
 			  &state->longest));
 	if (by_cgroup)
@@ -121,7 +124,7 @@ static struct error *off_cpu_open(struct backend *base)
 	return start(state);
 }
 
-/* For tasks, the accounts of the epoch that this ends are left to the caller. */
+/* End the epoch. For tasks, the caller then collects the sums. */
 static struct error *collect(struct off_cpu_state *state)
 {
 	TRY(loader_iterate(state->skel->links.catch_up_all));
@@ -133,7 +136,7 @@ static struct error *collect(struct off_cpu_state *state)
 	return NULL;
 }
 
-/* The time that goes with a count is all of the tasks' time that belongs to the CPU, on or off. */
+/* A reading's times are all of the tasks' time that belongs to the CPU, running or waiting. */
 static void sum_to_reading(const void *context, size_t counter, struct cpu cpu, size_t subject,
 			   const struct slice_sum *sum, struct readings *readings)
 {
@@ -191,7 +194,9 @@ static struct error *off_cpu_service(struct backend *base)
 	return NULL;
 }
 
-/* Every CPU is watched already. To have this at all is what makes the plan gain those that come. */
+/*
+ * Every CPU is watched already, but the plan gains new CPUs only if a back end has this function.
+ */
 static struct error *off_cpu_hotplug(struct backend *base, struct cpu cpu, bool online)
 {
 	return NULL;

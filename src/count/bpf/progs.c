@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* -b: banks, read around each run of other BPF programs. */
+/* -b: shared groups, which are read before and after each run of other BPF programs. */
 #include <errno.h>
 
 #include "bpf/sum_maps.h"
@@ -21,7 +21,7 @@ struct progs_state {
 	struct prog_list progs;
 	VEC(struct prog_reader) readers; /* one for each of progs */
 	struct reloads *reloads;	 /* NULL unless -b gives a name */
-	struct strings reloaded; /* the names that a program which has no row came to have */
+	struct strings reloaded; /* the names under which another program was loaded later */
 };
 
 static struct progs_state *state_of(struct backend *base)
@@ -38,7 +38,7 @@ static struct error *hook_prog(struct prog_reader *hooked, const struct plan *pl
 	    bpf_program__set_attach_target(skel->progs.on_return, prog->fd, prog->name))
 		return loader_error(errno, "find a BPF program's entry");
 	TRY(reader_open(&hooked->reader, plan, &target_progs, skeleton_parts_of(skel), 1));
-	/* In this order, no run is seen to begin and not to end. */
+	/* With fexit attached first, no run is seen to begin without being seen to end. */
 	TRY(loader_attach(skel->progs.on_return, &skel->links.on_return));
 	TRY(loader_attach(skel->progs.on_entry, &skel->links.on_entry));
 	return reader_start(&hooked->reader);
@@ -54,7 +54,7 @@ static struct error *progs_open(struct backend *base)
 		struct prog_reader *hooked = vec_add(&state->readers);
 		struct error *err = hook_prog(hooked, base->plan, prog);
 
-		/* Once there is a ledger, the counters are open, and only the hooks can fail. */
+		/* Once the maps are sized, the events are open, and only the hooks can fail. */
 		if (err && hooked->reader.maps.object)
 			err = error_hint(
 				error_prefix(err, "cannot put fentry and fexit on %s (id %u)",
@@ -118,7 +118,10 @@ static void progs_close(struct backend *base)
 {
 	struct progs_state *state = state_of(base);
 
-	/* Backwards, so that the one that made the banks is their last user, and can stop them. */
+	/*
+	 * Close backwards, so that the reader that made the groups is their last user and can stop
+	 * them.
+	 */
 	for (size_t i = state->readers.n; i--;) {
 		reader_close(&state->readers.at[i].reader);
 		progs_bpf__destroy(state->readers.at[i].skel);

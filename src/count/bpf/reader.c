@@ -6,7 +6,7 @@
 
 #include "count/backend.h"
 
-/* The order for a group's design, which is added if it is new. */
+/* Gives the index of the need for @key, which is added if it is new. */
 static size_t need_for(struct bpf_reader *reader, struct lookup *known, const struct group_key *key)
 {
 	size_t need = lookup_add(known, key->text, strlen(key->text), reader->needs.n);
@@ -79,7 +79,7 @@ static struct error *link_direct_groups(struct bpf_reader *reader)
 	return NULL;
 }
 
-/* Put some banks into the map of maps. Newer kernels wait only once for a whole batch. */
+/* Put groups into the map of maps. Newer kernels wait for only one grace period for a batch. */
 static struct error *link_more_groups(struct bpf_reader *reader, const struct indexes *groups)
 {
 	int map = bpf_map__fd(loader_map(reader->maps.object, "more_groups"));
@@ -99,7 +99,7 @@ static struct error *link_more_groups(struct bpf_reader *reader, const struct in
 	return NULL;
 }
 
-/* Point the gauges of a bank's columns and CPUs at it. */
+/* Tell the program to read the group at @index, on each of that group's CPUs. */
 static void point_events_at(struct bpf_reader *reader, size_t index)
 {
 	const struct shared_group *shared = &reader->groups.at[index];
@@ -130,7 +130,7 @@ static struct error *load(struct bpf_reader *reader, struct skeleton_parts parts
 	struct bpf_map *event_states = loader_map(reader->maps.object, "event_states");
 
 	bpf_map__set_max_entries(event_states, stride * reader->nr_values ?: 1);
-	/* At worst, hotplug leaves each order with a bank for each CPU, and one on its way out. */
+	/* At worst, hotplug leaves each need with a group for each CPU, and one about to close. */
 	bpf_map__set_max_entries(loader_map(reader->maps.object, "more_groups"),
 				 1 + DIRECT_GROUPS + reader->needs.n * (stride + 1));
 	TRY(link_direct_groups(reader));
@@ -197,7 +197,7 @@ void reader_close(struct bpf_reader *reader)
 	*reader = (struct bpf_reader){};
 }
 
-/* Whether any counter belongs on a CPU. The orders of those that do miss it from now on. */
+/* Add a CPU to the need of each counter that belongs on it. Returns false if none does. */
 static bool need_cpu(struct bpf_reader *reader, struct cpu cpu)
 {
 	bool any = false;
@@ -214,7 +214,7 @@ static bool need_cpu(struct bpf_reader *reader, struct cpu cpu)
 	return any;
 }
 
-/* Move new banks in, into the places of closed ones first. */
+/* Move new groups into the list, where they first take the places of closed ones. */
 static void insert_groups(struct bpf_reader *reader, struct shared_groups *fresh,
 			  struct indexes *places)
 {
@@ -231,7 +231,7 @@ static void insert_groups(struct bpf_reader *reader, struct shared_groups *fresh
 	vec_deinit(fresh);
 }
 
-/* Close the banks that no gauge of @cpu, or of any other, points at any more. */
+/* Take @cpu from the groups that are no longer read there, and close any that have no CPU left. */
 static void close_unused_groups(struct bpf_reader *reader, struct cpu cpu)
 {
 	scoped(cpuset) struct cpuset *only = cpuset_new();
@@ -253,8 +253,8 @@ static void close_unused_groups(struct bpf_reader *reader, struct cpu cpu)
 }
 
 /*
- * The last counts of a CPU that leaves are the source's to save. One that returns gets
- * other banks, because new events in the old slots would count from 0 under every other reader.
+ * The back end saves the last counts of a CPU that leaves. A CPU that returns gets new groups,
+ * because new events in the old slots would start from 0 without the other readers knowing.
  */
 struct error *reader_hotplug(struct bpf_reader *reader, struct cpu cpu, bool online)
 {
@@ -270,7 +270,7 @@ struct error *reader_hotplug(struct bpf_reader *reader, struct cpu cpu, bool onl
 	insert_groups(reader, &fresh, &places);
 	TRY(err);
 	TRY(link_more_groups(reader, &places));
-	/* Book what the old banks have, and then take the new ones' starting values. */
+	/* Take the last values of the old groups, and then the starting values of the new ones. */
 	TRY(sum_maps_watch(&reader->maps, cpu));
 	vec_for_each(place, &places)
 		point_events_at(reader, *place);

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Beside its array, a bank has a label: a map whose name is a hash of the design, and whose one
- * value is the design's text and the array's id. Others find it by walking the ids of all maps.
+ * Beside its array of events, a shared group has an info map. That map's name is a hash of the
+ * group's key, and its one value holds the key's text and the array's id. Other instances find it
+ * by walking the ids of all maps.
  *
- * A label starts blank, as a claim, and the kernel numbers maps in order. So whoever needs a bank
- * claims it, then looks at the other labels of that name: it joins finished ones, waits for older
- * claims, and opens events only for what is missing after that. Of many that start at once, only
- * the first ever takes a hardware counter.
+ * An info map starts blank, and the kernel numbers maps in the order of their creation. Whoever
+ * needs a group first makes a blank info map, and then looks at the others of that name. It joins
+ * those that are filled in, waits for blank ones that are older than its own, and opens events only
+ * for the CPUs that are still missing. So of many that start at once, only the first takes
+ * counters.
  */
 #include "count/bpf/shared_group.h"
 
@@ -21,22 +23,22 @@
 #include "util/clock.h"
 #include "util/lookup.h"
 
-/* After this, an older claim is taken for that of a stopped process. */
+/* After this long, an older blank info map is taken to belong to a stopped process. */
 #define PATIENCE_NS (5 * NS_PER_S)
 #define LONGEST_NAP_US 50000
 
 struct group_info {
-	uint32_t array_id; /* 0 in a claim */
+	uint32_t array_id; /* 0 while the map is blank */
 	char text[];
 };
 
-/* An order, while we look for its banks. */
+/* A need that is not met yet, and the blank info map that announces it. */
 struct pending_group {
 	struct group_need *need;
 	char name[BPF_OBJ_NAME_LEN];
 	int fd;
 	uint32_t id;
-	bool has_older; /* an older claim */
+	bool has_older; /* Another instance has an older blank map of this name. */
 };
 
 struct group_search {
@@ -45,7 +47,7 @@ struct group_search {
 	struct shared_groups *groups;
 	VEC(struct pending_group) pending;
 	struct lookup by_name;
-	bool private; /* we may not walk the maps */
+	bool private; /* We lack the privilege to walk the maps, so nothing is shared. */
 };
 
 static size_t info_size(const struct group_key *key)
@@ -121,7 +123,7 @@ static struct shared_group *add_shared_group(struct group_search *search,
 	return shared;
 }
 
-/* Use another's bank wherever it is alive and we miss one. */
+/* Use another instance's group on each CPU that we miss and on which its events are alive. */
 static struct error *join(struct group_search *search, struct pending_group *pending, int *info_fd,
 			  uint32_t info_id, uint32_t array_id)
 {
@@ -216,7 +218,7 @@ static struct error *fill_cpu(const struct plan *plan, const struct group_key *k
 	return err;
 }
 
-/* In two writes, so that whoever sees the id sees all of the text. */
+/* This takes two writes, so that whoever sees the array's id also sees all of the text. */
 static struct error *publish(const struct group_key *key, const struct shared_group *shared)
 {
 	scoped_mem struct group_info *info = mem_check(calloc(1, info_size(key)));
@@ -252,7 +254,9 @@ static struct error *make(struct group_search *search, struct pending_group *pen
 	return search->private ? NULL : publish(&need->key, shared);
 }
 
-/* Make all that it is our turn to make before waiting for any, so that no two wait for each other.
+/*
+ * Make every group that need not wait, before waiting for any other. Otherwise two instances that
+ * each had the older map for one group could wait for each other.
  */
 static struct error *search_once(struct group_search *search, bool may_wait, bool *must_wait)
 {
@@ -306,7 +310,10 @@ bool shared_group_read_own(const struct shared_group *shared, uint32_t slot,
 	       read(shared->event_fds[slot], ret, sizeof(*ret)) == sizeof(*ret);
 }
 
-/* Every user holds the label, so if it goes with our descriptor, no other is left or can come. */
+/*
+ * Close the info map, and say whether we were the group's last user. Every user holds that map
+ * open, so if it is gone after our close, no other user is left and none can join.
+ */
 static bool leave_as_last(struct shared_group *shared)
 {
 	if (shared->info_fd < 0)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * shared_group.h: finds or makes banks. A bank is one group's events on some CPUs, in a BPF array
- * that all who count that group share. Nothing but its users' descriptors keeps it alive.
+ * shared_group.h: finds or makes shared groups. A shared group is one group's events on some CPUs,
+ * in a BPF array that every hstat which counts an equal group reads. Only the file descriptors of
+ * its users keep it alive.
  */
 #pragma once
 
@@ -9,15 +10,15 @@
 
 #include "count/bpf/group_key.h"
 
-/* A design, and where it is needed. */
+/* A group that is needed, and the CPUs on which no shared group provides it yet. */
 struct group_need {
 	struct group_key key;
 	struct cpuset *missing;
 };
 
 struct shared_group {
-	size_t need;	     /* which one it serves */
-	struct cpuset *cpus; /* where */
+	size_t need;	     /* the index of the need that it meets */
+	struct cpuset *cpus; /* the CPUs on which we use it */
 	int array_fd, info_fd;
 	uint32_t info_id;
 	uint32_t nr_slots;
@@ -29,15 +30,18 @@ struct shared_groups {
 };
 
 /*
- * Append banks until no order misses a CPU; one that is offline is passed over. Several banks may
- * serve one order. The caller closes those that were appended, also after a failure.
+ * Append shared groups until no need misses a CPU, other than offline ones. It may take several to
+ * meet one need. The caller closes those that were appended, also after a failure.
  */
 must_check struct error *shared_groups_open(const struct plan *plan, struct group_need *needs,
 					    size_t nr_needs, struct shared_groups *groups);
 
-/* Read an event of a bank that we made, which works even if its CPU is offline. */
+/*
+ * Read an event through its file descriptor, which works even if its CPU is offline. Returns false
+ * if another process made the group, or if the event is in error.
+ */
 bool shared_group_read_own(const struct shared_group *shared, uint32_t slot,
 			   struct bpf_perf_event_value *ret);
 
-/* It may be closed again. */
+/* Closing it twice does no harm. */
 void shared_group_close(struct shared_group *shared);

@@ -7,10 +7,12 @@
 
 #include "count/bpf/group_key.h"
 
-/* Room for owners that come and go. Only a pointer's worth is allocated for each in advance. */
+/*
+ * The room for subjects that come and go. Only a pointer's worth is allocated for each in advance.
+ */
 #define SUMS_PER_CPU 16384
 #define SUMS_LIMIT (1 << 20)
-/* Up to here, accounts are allocated in advance, so that no booking can fail. */
+/* Maps up to this size are allocated in advance, so that no update can fail. */
 #define PREALLOCATED_BYTES (4 << 20)
 #define BATCH_BYTES (128 << 10)
 #define BATCH_AT_LEAST 64
@@ -68,7 +70,7 @@ void sum_maps_close(struct sum_maps *maps)
 	*maps = (struct sum_maps){};
 }
 
-/* Book a CPU's running slice, and move it on to our epoch. */
+/* Add a CPU's running slice to the sums, and move that CPU to our epoch. */
 static struct error *flush(struct sum_maps *maps, struct cpu cpu)
 {
 	int fd = bpf_program__fd(bpf_object__find_program_by_name(maps->object, "flush"));
@@ -80,7 +82,10 @@ static struct error *flush(struct sum_maps *maps, struct cpu cpu)
 		int errnum = loader_run_on(fd, cpu, &result);
 
 		if (errnum == ENXIO && !was_offline) {
-			/* It may come back before it sees this, so try once more. */
+			/*
+			 * Set an offline CPU's epoch from here. It may come online before this
+			 * store, so flush it once more.
+			 */
 			__atomic_store_n(&maps->states[cpu.nr].epoch, maps->epoch,
 					 __ATOMIC_SEQ_CST);
 			was_offline = true;

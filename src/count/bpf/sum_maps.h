@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* sum_maps.h: the reader's side of bpf/sum_maps.bpf.h: sizes the accounts, and collects them. */
+/* sum_maps.h: the user-space side of bpf/sum_maps.bpf.h. It sizes, swaps and empties the maps. */
 #pragma once
 
 #include "bpf/sum_maps.h"
@@ -7,7 +7,7 @@
 #include "plan/plan.h"
 #include "plan/readings.h"
 
-/* For nr_subjects: they come and go, as cgroups do. */
+/* The value of nr_subjects for subjects that come and go, as cgroups do. */
 #define ANY_NUMBER_OF_SUBJECTS 0
 
 /* The parts of a skeleton that all our programs have. */
@@ -28,7 +28,7 @@ struct sum_maps {
 	struct bpf_object *object;
 	struct skeleton_parts parts;
 	struct cpuset *cpus;	/* those that are watched */
-	struct cpuset *offline; /* those of them that the last turn did not reach */
+	struct cpuset *offline; /* those of them that were offline at the last swap */
 	struct cpu_state *states;
 	size_t sum_size;
 	uint64_t epoch;
@@ -36,14 +36,14 @@ struct sum_maps {
 	uint64_t reported_misses;
 };
 
-/* Before the load. */
+/* Call it before the load. */
 void sum_maps_init(struct sum_maps *maps, struct skeleton_parts parts, const struct plan *plan,
 		   size_t nr_values, size_t nr_subjects);
 must_check struct error *sum_maps_load(struct sum_maps *maps);
-/* Before the skeleton is destroyed. */
+/* Call it before the skeleton is destroyed. */
 void sum_maps_close(struct sum_maps *maps);
 
-/* Start to book on a CPU, or if it is watched already, book its running slice. */
+/* Start to count on a CPU. If it is watched already, add its running slice to the sums. */
 must_check struct error *sum_maps_watch(struct sum_maps *maps, struct cpu cpu);
 
 /* End the epoch on every CPU. Call sum_maps_collect() next. */
@@ -52,13 +52,13 @@ must_check struct error *sum_maps_swap(struct sum_maps *maps);
 typedef void sum_visitor(void *context, uint64_t subject_id, struct cpu cpu,
 			 const struct slice_sum *sum);
 
-/* Visit and delete the accounts of the epoch that ended. */
+/* Visit and delete the sums of the epoch that ended. */
 must_check struct error *sum_maps_collect(struct sum_maps *maps, sum_visitor *visit, void *context);
 
-/* How a source's accounts become readings. */
+/* How a back end's sums become readings, and where those go. */
 struct reading_sink {
 	const struct indexes *counters;
-	/* Append what an account holds for one counter. */
+	/* Append what a sum holds for one counter. */
 	void (*read)(const void *context, size_t counter, struct cpu cpu, size_t subject,
 		     const struct slice_sum *sum, struct readings *readings);
 	const void *context;
@@ -68,17 +68,16 @@ struct reading_sink {
 void sink_add_sum(const struct slice_sum *sum, struct cpu cpu, size_t subject,
 		  const struct reading_sink *sink);
 
-/* sum_maps_collect(), for owners that are numbered from 1, and each have one of @subjects. */
+/* Collect the sums into @sink. The one with the id N belongs to @subjects[N - 1]. */
 must_check struct error *sum_maps_read(struct sum_maps *maps, const size_t *subjects,
 				       const struct reading_sink *sink);
 
-/* Whether the accounts should be collected before the next report. */
+/* Whether the sums should be collected before the next report. */
 bool sum_maps_are_filling(const struct sum_maps *maps);
 
-/* Say what was lost since the last call. */
+/* Add a notice for each kind of loss since the last call. */
 must_check struct error *sum_maps_report_losses(struct sum_maps *maps,
 						const struct reading_sink *sink);
 
-/* Add one account of a ledger to another. */
 void slice_sum_add(const struct sum_maps *maps, struct slice_sum *sum,
 		   const struct slice_sum *more);

@@ -42,7 +42,7 @@ static struct error *add_tag(const struct bpf_map *tags, struct task_key key, st
 	return NULL;
 }
 
-/* A thread of -p that was born since we listed them joins the row of its process's first. */
+/* A thread of -p that was born after we listed them joins the row of its process's first thread. */
 static struct error *add_tags(const struct task_rows *rows, const struct bpf_map *tags)
 {
 	const struct selection *selection = selection_of(rows);
@@ -73,7 +73,10 @@ struct error *task_rows_tag(const struct task_rows *rows, const struct bpf_map *
 	TRY(add_tags(rows, tags));
 	TRY(loader_attach(tag_targets, &iterator));
 	TRY(loader_iterate(iterator));
-	/* A thread not yet marked may have made another, with a number that the walk had passed. */
+	/*
+	 * Walk again: a thread that had no tag yet may have made one with an id that the walk had
+	 * passed.
+	 */
 	return is_command(rows) ? NULL : loader_iterate(iterator);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A command, -p and -t: banks, read when a target comes or goes. */
+/* A command, -p and -t: shared groups, which are read when a target is switched in or out. */
 #include "bpf/sum_maps.h"
 
 #include "bpf/tasks.skel.h"
@@ -12,7 +12,7 @@ struct tasks_state {
 	struct task_rows rows;
 	struct bpf_reader reader;
 	struct cpuset *seen; /* the CPUs that have been online */
-	uint64_t absent_ns;  /* the time that targets ran on others before they had banks */
+	uint64_t absent_ns;  /* the time that targets ran on other CPUs before those had events */
 	uint64_t reported_uncounted_ns;
 };
 
@@ -21,7 +21,7 @@ static struct tasks_state *state_of(struct backend *base)
 	return container_of(base, struct tasks_state, base);
 }
 
-/* A target may reach a new CPU before we do, so its time there is taken from the start. */
+/* A target may run on a new CPU before we open events there, so time it there from the start. */
 static struct error *watch_absent_cpus(struct tasks_state *state)
 {
 	const struct machine *machine = state->base.plan->machine;
@@ -51,7 +51,7 @@ static struct error *tasks_open(struct backend *base)
 	return reader_start(&state->reader);
 }
 
-/* A task's own events would have survived hotplug; a bank has a gap until it is opened again. */
+/* A task's own events would survive hotplug, but a CPU's count nothing until they are reopened. */
 static void warn_of_gap(struct tasks_state *state, struct readings *readings)
 {
 	uint64_t uncounted_ns = state->skel->bss->losses.uncounted_ns + state->absent_ns;
