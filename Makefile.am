@@ -41,6 +41,7 @@ include src/selftest/Makemodule.am
 include src/cli/Makemodule.am
 include src/exporter/Makemodule.am
 include contrib/Makemodule.am
+include schema/Makemodule.am
 include tests/Makemodule.am
 
 bashcompletiondir = $(datadir)/bash-completion/completions

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* --format=json: a report as one object on one line. docs/hstat.schema.json describes it. */
+/* --format=json: a report as one object on one line. schema/hstat.schema.json describes it. */
 #include "output/format.h"
 #include "output/json_writer.h"
 

@@ -59,7 +59,7 @@ assert_json() {
 	fi
 }
 
-# assert_schema [TEXT [NAME]]: each line of TEXT, or of $output, follows docs/NAME.schema.json.
+# assert_schema [TEXT [NAME]]: each line of TEXT, or of $output, follows schema/NAME.schema.json.
 assert_schema() {
 	local dir document files=()
 	dir=$(mktemp -d "${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}/schema.XXXXXX")
@@ -68,7 +68,7 @@ assert_schema() {
 		files+=(-i "$dir/${#files[@]}")
 		printf '%s\n' "$document" >"${files[-1]}"
 	done <<<"${1-$output}"
-	PATH=/usr/bin:$PATH jsonschema "${files[@]}" "$TOP/docs/${2:-hstat}.schema.json" ||
+	PATH=/usr/bin:$PATH jsonschema "${files[@]}" "$TOP/schema/${2:-hstat}.schema.json" ||
 		fail "does not follow the schema: ${1-$output}"
 }
 
