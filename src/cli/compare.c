@@ -6,9 +6,9 @@
 
 #include "cli/compare_runs.h"
 #include "cli/stat_run.h"
-#include "compare/sample.h"
+#include "compare/from_report.h"
 #include "compare/saved.h"
-#include "output/compare.h"
+#include "output/doc/comparison.h"
 #include "output/sink.h"
 #include "util/exit.h"
 #include "util/file.h"

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "compare/sample.h"
+#include "compare/from_report.h"
 #include "compare/words.h"
 #include "util/exit.h"
 

@@ -8,7 +8,7 @@
 #include "count/probe.h"
 #include "count/refusal.h"
 #include "count/backend.h"
-#include "output/self_test.h"
+#include "output/doc/self_test.h"
 #include "selftest/checks.h"
 #include "selftest/workload.h"
 #include "util/exit.h"

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "output/document.h"
+#include "output/doc/document.h"
 #include "output/escape.h"
-#include "output/perf_row.h"
+#include "output/perf/row.h"
 #include "output/sink.h"
 #include "util/lookup.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* perf's view of a report: which rows merge, which metrics stand beside them, and in what order. */
-#include "report/sums.h"
+#include "report/sums_private.h"
 
 /* A line and its place in the order, most significant first. */
 struct ranked {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/sums.h"
+#include "report/sums_private.h"
 
 #define TOPDOWN_PARTS 4
 /* In percentage points. Intel's top-down counts are 8-bit fractions, and some nodes sum several. */

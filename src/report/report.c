@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "report/sums.h"
+#include "report/sums_private.h"
 
 const char *status_name(enum status status)
 {

@@ -2,7 +2,7 @@
 /* report.h: statuses, totals and metrics, worked out from a tally. Plain data, for the formats. */
 #pragma once
 
-#include "report/tally.h"
+#include "report/sums.h"
 
 enum status {
 	STATUS_COUNTED,

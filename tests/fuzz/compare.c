@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Takes each input as a command line, as a gate, and as a saved file. */
-#include "output/compare.h"
+#include "output/doc/comparison.h"
 #include "compare/saved.h"
 #include "compare/words.h"
 #include "util/json_file.h"

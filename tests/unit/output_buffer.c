@@ -9,7 +9,7 @@
 
 #include "output/escape.h"
 #include "output/json_writer.h"
-#include "output/table.h"
+#include "output/doc/table.h"
 #include "util/lookup.h"
 
 /* What @call puts into the buffer `out`. The caller frees it. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "output/perf_row.h"
+#include "output/perf/row.h"
 
 #include <sys/param.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* --list: in text, one line for each name, so that grep finds all that is known of it. */
-#include "output/document.h"
+#include "output/doc/document.h"
 #include "output/escape.h"
 #include "output/json_writer.h"
 

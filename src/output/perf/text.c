@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "output/escape.h"
-#include "output/grid.h"
-#include "output/text_row.h"
+#include "output/perf/metric_columns.h"
+#include "output/perf/text_row.h"
 #include "util/clock.h"
 
 enum {

@@ -2,13 +2,13 @@
 /* --explain, -v and -vv: the plan. */
 #include <inttypes.h>
 
-#include "output/attr.h"
-#include "output/document.h"
+#include "output/doc/attr.h"
+#include "output/doc/document.h"
 #include "output/escape.h"
 #include "output/format.h"
 #include "output/json_writer.h"
 #include "output/sink.h"
-#include "output/table.h"
+#include "output/doc/table.h"
 
 static const struct wording {
 	const char *name, *text;

@@ -2,7 +2,7 @@
 /* One scope's counters and totals: their statuses, values and noise. */
 #include <math.h>
 
-#include "report/sums.h"
+#include "report/sums_private.h"
 
 bool is_charged_to(const struct plan *plan, const struct counter *counter,
 		   const struct owner *owner)

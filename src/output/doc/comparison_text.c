@@ -2,8 +2,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "output/compare.h"
-#include "output/table.h"
+#include "output/doc/comparison.h"
+#include "output/doc/table.h"
 
 #define SIGNIFICANT_DIGITS 4
 #define MAX_DECIMALS 9

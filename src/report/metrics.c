@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "report/sums.h"
+#include "report/sums_private.h"
 #include "util/clock.h"
 
 static const struct formula per_run = { .name = "per_run",

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* --topology */
-#include "output/document.h"
+#include "output/doc/document.h"
 #include "output/escape.h"
 #include "output/json_writer.h"
-#include "output/table.h"
+#include "output/doc/table.h"
 
 struct topology {
 	const struct machine *machine;

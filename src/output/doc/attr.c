@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "output/attr.h"
+#include "output/doc/attr.h"
 
 #define NUMBER(field)                      \
 	{                                  \

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "output/escape.h"
-#include "output/grid.h"
-#include "output/perf_row.h"
+#include "output/perf/metric_columns.h"
+#include "output/perf/row.h"
 
 enum {
 	DECIMALS = 6

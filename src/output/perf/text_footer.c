@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "output/escape.h"
-#include "output/table.h"
-#include "output/text_row.h"
+#include "output/doc/table.h"
+#include "output/perf/text_row.h"
 #include "util/clock.h"
 
 #define TABLE_INDENT "   "

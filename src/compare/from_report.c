@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "compare/sample.h"
+#include "compare/from_report.h"
 
 #include <math.h>
 #include <sys/utsname.h>

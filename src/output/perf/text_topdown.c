@@ -3,8 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "output/table.h"
-#include "output/text_row.h"
+#include "output/doc/table.h"
+#include "output/perf/text_row.h"
 
 #define INDENT "   "
 

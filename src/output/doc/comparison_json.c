@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "output/compare.h"
+#include "output/doc/comparison.h"
 #include "output/json_writer.h"
 
 static const char *const finding_names[] = {

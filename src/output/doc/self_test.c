@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "output/self_test.h"
+#include "output/doc/self_test.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <sys/utsname.h>
 
-#include "output/document.h"
+#include "output/doc/document.h"
 #include "output/json_writer.h"
-#include "output/table.h"
+#include "output/doc/table.h"
 #include "util/file.h"
 
 struct self_test {

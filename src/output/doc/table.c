@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "output/table.h"
+#include "output/doc/table.h"
 
 #include <sys/param.h>
 

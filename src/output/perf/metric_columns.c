@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "output/grid.h"
+#include "output/perf/metric_columns.h"
 
 #include <math.h>
 #include <sys/param.h>
 
-#include "output/perf_row.h"
+#include "output/perf/row.h"
 #include "util/lookup.h"
 
 /* A metric that is looking for a title of its own. */

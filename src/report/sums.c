@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <sys/param.h>
 
-#include "report/sums.h"
+#include "report/sums_private.h"
 
 struct tally *tally_new(const struct plan *plan)
 {

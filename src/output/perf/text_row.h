@@ -2,7 +2,7 @@
 /* text_row.h: the rows of text output, in perf's columns. */
 #pragma once
 
-#include "output/perf_row.h"
+#include "output/perf/row.h"
 
 enum {
 	TIME_WIDTH = 16,

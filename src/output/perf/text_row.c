@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "output/text_row.h"
+#include "output/perf/text_row.h"
 
 #include <sys/param.h>
 
