@@ -76,7 +76,7 @@ void compare_options_deinit(struct compare_options *options)
 
 struct session {
 	const struct compare_options *options;
-	struct contest contest;
+	struct bench bench;
 	struct record loaded;
 	const struct record *baseline; /* the above, or NULL */
 	struct side names;
@@ -86,7 +86,7 @@ struct session {
 
 static void drop_session(struct session *session)
 {
-	contest_deinit(&session->contest);
+	bench_deinit(&session->bench);
 	record_deinit(&session->loaded);
 	side_deinit(&session->names);
 	vec_deinit(&session->gates);
@@ -120,10 +120,10 @@ static struct error *check_conflicts(const struct compare_options *options,
 
 static struct error *resolve_gates(struct session *session)
 {
-	const struct record *record = &session->contest.record;
+	const struct record *record = &session->bench.record;
 
 	session->gates.fail_unsure = session->options->gates.fail_unsure;
-	sample_names(&session->names, session->contest.plan, record->sides.at[0].pin);
+	sample_names(&session->names, session->bench.plan, record->sides.at[0].pin);
 	vec_for_each(typed, &session->options->gates) {
 		struct gate gate = *typed;
 		struct error *err = gate_resolve(&gate, &session->names);
@@ -142,17 +142,17 @@ static struct error *resolve_gates(struct session *session)
 static struct error *prepare(struct session *session)
 {
 	const struct compare_options *options = session->options;
-	struct contest *contest = &session->contest;
+	struct bench *bench = &session->bench;
 
-	TRY(check_conflicts(options, contest->run, contest->output));
+	TRY(check_conflicts(options, bench->run, bench->output));
 	if (options->baseline) {
 		TRY(saved_load(options->baseline, &session->loaded));
 		session->baseline = &session->loaded;
 	}
 	if (options->save)
 		TRY(saved_check_target(options->save));
-	TRY(contest_enter(contest, options->compare, session->baseline));
-	TRY(comparison_check(&contest->record, session->baseline));
+	TRY(bench_enter(bench, options->compare, session->baseline));
+	TRY(comparison_check(&bench->record, session->baseline));
 	return resolve_gates(session);
 }
 
@@ -177,12 +177,12 @@ static struct error *add_advice(struct error *err, const struct verdict *verdict
 		return error_hint(err, "%s may decide it; without --fail-unsure it passes",
 				  verdict->trust.has_gap ? "fewer events or a longer run" :
 							   "more runs");
-	if (verdict->outcome != OUTCOME_NOT_COUNTED || !verdict->measure)
+	if (verdict->outcome != OUTCOME_NOT_COUNTED || !verdict->stats)
 		return err;
-	if (verdict->measure->series->status == SERIES_INCOMPLETE)
+	if (verdict->stats->series->status == SERIES_INCOMPLETE)
 		return error_hint(err, "a core type gave no count: name one that did, as in PMU/%s",
 				  verdict->id->name);
-	if (verdict->measure->series->trust.quality != QUALITY_INCOMPLETE)
+	if (verdict->stats->series->trust.quality != QUALITY_INCOMPLETE)
 		return err;
 	vec_for_each(notice, &verdict->side->side->notices)
 		if (notice->effect == QUALITY_INCOMPLETE && is_about(notice, verdict->id))
@@ -228,7 +228,7 @@ static struct error *conclude(struct session *session, const struct comparison *
 			      int *status)
 {
 	const struct compare_options *options = session->options;
-	struct error *unfit = take_ptr(&session->contest.failed_check);
+	struct error *unfit = take_ptr(&session->bench.failed_check);
 	struct error *failed = failed_gates(comparison), *unsaved = NULL;
 
 	/* No command starts after this, and a write that fails must be reported and undone. */
@@ -247,18 +247,18 @@ static struct error *conclude(struct session *session, const struct comparison *
 
 static struct error *compare_into(struct session *session, struct sink *sink, int *status)
 {
-	struct contest *contest = &session->contest;
-	const struct output_options *output = contest->output;
+	struct bench *bench = &session->bench;
+	const struct output_options *output = bench->output;
 	scoped(comparison) struct comparison *comparison = NULL;
 	const struct comparison_style style = { output->big_num, output->metric_only,
-						contest->plan->request->hybrid_merge };
-	int rounds = contest->run->repeat ?: (session->options->compare ? DEFAULT_RUNS : 1);
+						bench->plan->request->hybrid_merge };
+	int rounds = bench->run->repeat ?: (session->options->compare ? DEFAULT_RUNS : 1);
 
-	output_verbose(output, contest->plan);
-	TRY(contest_warm_up(contest, session->options->warmup, status));
-	TRY(contest_run(contest, rounds, status));
-	record_join_totals(&contest->record);
-	comparison = comparison_new(&contest->record, session->baseline, &session->gates);
+	output_verbose(output, bench->plan);
+	TRY(bench_warm_up(bench, session->options->warmup, status));
+	TRY(bench_run(bench, rounds, status));
+	record_join_totals(&bench->record);
+	comparison = comparison_new(&bench->record, session->baseline, &session->gates);
 	if (output->format == FORMAT_JSON && !output->quiet)
 		put_comparison_json(&sink->text, comparison);
 	else if (!output->quiet)
@@ -274,7 +274,7 @@ static struct error *compare(struct session *session, int *status)
 	struct sink *sink = NULL;
 	struct error *err;
 
-	TRY(output_open_sink(session->contest.output, &sink));
+	TRY(output_open_sink(session->bench.output, &sink));
 	err = compare_into(session, sink, status);
 	return error_first(err, sink_close(sink));
 }
@@ -285,21 +285,21 @@ static struct error *on_each_run(void *context, const struct report *report)
 
 	if (report->has_exit_status && !session->first_failure)
 		session->first_failure = report->exit_status;
-	contest_note_run(&session->contest, 0, report);
+	bench_note_run(&session->bench, 0, report);
 	return NULL;
 }
 
 static struct error *count_and_judge(struct session *session, int *status)
 {
-	struct contest *contest = &session->contest;
+	struct bench *bench = &session->bench;
 	bool keeps_runs = session->options->save || session->gates.n;
-	const struct stat_run_options ordinary = { contest->run, contest->output,
-						   contest->strict && !keeps_runs,
+	const struct stat_run_options ordinary = { bench->run, bench->output,
+						   bench->strict && !keeps_runs,
 						   keeps_runs ? on_each_run : NULL, session };
 	scoped(comparison) struct comparison *comparison = NULL;
 
-	TRY(contest_warm_up(contest, session->options->warmup, status));
-	TRY(stat_run(contest->measure, &ordinary, status));
+	TRY(bench_warm_up(bench, session->options->warmup, status));
+	TRY(stat_run(bench->measure, &ordinary, status));
 	if (!keeps_runs)
 		return NULL;
 	if (session->first_failure) {
@@ -308,12 +308,12 @@ static struct error *count_and_judge(struct session *session, int *status)
 				 "the command failed with status %d, so nothing is judged or saved",
 				 *status);
 	}
-	if (contest->record.sides.at[0].runs < (size_t)(contest->run->repeat ?: 1)) {
+	if (bench->record.sides.at[0].runs < (size_t)(bench->run->repeat ?: 1)) {
 		*status = *status ?: EXIT_SIGNAL_BASE + SIGINT;
 		return error_new(EINTR, NULL, "interrupted, so nothing is judged or saved");
 	}
-	record_join_totals(&contest->record);
-	comparison = comparison_new(&contest->record, NULL, &session->gates);
+	record_join_totals(&bench->record);
+	comparison = comparison_new(&bench->record, NULL, &session->gates);
 	return conclude(session, comparison, status);
 }
 
@@ -323,7 +323,7 @@ struct error *compare_main(const struct compare_options *options, struct measure
 {
 	scoped(session) struct session session = {
 		.options = options,
-		.contest = { measure, measure_plan(measure), run_options, output_options, strict },
+		.bench = { measure, measure_plan(measure), run_options, output_options, strict },
 	};
 
 	TRY(prepare(&session));

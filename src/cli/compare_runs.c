@@ -8,56 +8,56 @@
 #include "util/exit.h"
 
 /* The core type that --pin chose, or NULL. */
-static const struct pmu *pinned_core(const struct contest *contest)
+static const struct pmu *pinned_core(const struct bench *bench)
 {
-	const struct cpuset *pin = contest->run->pin;
+	const struct cpuset *pin = bench->run->pin;
 
-	return pin ? machine_core_of(contest->plan->machine, cpuset_first(pin)) : NULL;
+	return pin ? machine_core_of(bench->plan->machine, cpuset_first(pin)) : NULL;
 }
 
 /* With @line NULL, the ordinary command. */
-static struct error *enter(struct contest *contest, const char *line, const struct pmu *core)
+static struct error *enter(struct bench *bench, const char *line, const struct pmu *core)
 {
-	struct entrant *entrant = vec_add(&contest->entrants);
-	struct side *side = vec_add(&contest->record.sides);
-	char *const *command = contest->run->command;
+	struct variant *variant = vec_add(&bench->variants);
+	struct side *side = vec_add(&bench->record.sides);
+	char *const *command = bench->run->command;
 	scoped_mem char *typed = line ? str_dup(line) : command ? words_join(command) : NULL;
 	scoped_mem char *shown = str_excerpt(typed ?: "");
 
-	if (contest->entrants.n > SIDE_LIMIT)
+	if (bench->variants.n > SIDE_LIMIT)
 		return error_new(E2BIG, NULL, "--compare takes up to %d commands", SIDE_LIMIT);
-	entrant->core = core;
+	variant->core = core;
 	side->pin = core ? str_printable(core->name) : NULL;
 	side->command = typed ? str_printable(typed) : NULL;
-	return line ? error_prefix(words_split(line, &entrant->argv), "--compare '%s'", shown) :
+	return line ? error_prefix(words_split(line, &variant->argv), "--compare '%s'", shown) :
 		      NULL;
 }
 
-static struct error *enter_on_each_core_type(struct contest *contest, const char *line)
+static struct error *enter_on_each_core_type(struct bench *bench, const char *line)
 {
 	const struct option_rule rules[] = {
-		{ contest->run->pin, "--compare with one command runs it on each core type",
+		{ bench->run->pin, "--compare with one command runs it on each core type",
 		  "leave out --pin, or give a second command" },
-		{ contest->plan->request->cputype,
+		{ bench->plan->request->cputype,
 		  "--compare with one command counts on each core type",
 		  "leave out --cputype, or give a second command" },
 	};
 
 	TRY(options_check(rules, ARRAY_SIZE(rules)));
-	vec_for_each(core, &contest->plan->machine->cores)
+	vec_for_each(core, &bench->plan->machine->cores)
 		if (cpuset_count((*core)->cpus))
-			TRY(enter(contest, line, *core));
-	if (contest->entrants.n < 2)
+			TRY(enter(bench, line, *core));
+	if (bench->variants.n < 2)
 		return error_new(
 			EINVAL, "give a second command, or --baseline",
 			"--compare with one command needs two core types, and this machine shows %zu",
-			contest->entrants.n);
+			bench->variants.n);
 	return NULL;
 }
 
-struct error *contest_enter(struct contest *contest, bool compare, const struct record *baseline)
+struct error *bench_enter(struct bench *bench, bool compare, const struct record *baseline)
 {
-	const struct run_options *run = contest->run;
+	const struct run_options *run = bench->run;
 	const struct window window = {
 		.delay_ns = run->delay_ns,
 		.limit_ns = run->timeout_ns ?: run->interval_ns * run->interval_count,
@@ -66,61 +66,61 @@ struct error *contest_enter(struct contest *contest, bool compare, const struct 
 	};
 	char *const *lines = run->command;
 
-	sample_describe(&contest->record, contest->plan, &window);
-	contest->progress = progress_start(!contest->output->quiet);
+	sample_describe(&bench->record, bench->plan, &window);
+	bench->progress = progress_start(!bench->output->quiet);
 	if (!compare)
-		return enter(contest, NULL, pinned_core(contest));
+		return enter(bench, NULL, pinned_core(bench));
 	/* Against a baseline, a lone command is run as that one was. */
-	if (!lines[1] && (!baseline || (record_is_by_core_type(baseline) && !contest->run->pin)))
-		return enter_on_each_core_type(contest, lines[0]);
+	if (!lines[1] && (!baseline || (record_is_by_core_type(baseline) && !bench->run->pin)))
+		return enter_on_each_core_type(bench, lines[0]);
 	for (; *lines; lines++)
-		TRY(enter(contest, *lines, pinned_core(contest)));
+		TRY(enter(bench, *lines, pinned_core(bench)));
 	return NULL;
 }
 
-void contest_note_run(struct contest *contest, size_t side, const struct report *report)
+void bench_note_run(struct bench *bench, size_t side, const struct report *report)
 {
-	if (contest->strict && !contest->failed_check)
-		contest->failed_check = report_check(report);
-	sample_run(&contest->record.sides.at[side], report);
+	if (bench->strict && !bench->failed_check)
+		bench->failed_check = report_check(report);
+	sample_run(&bench->record.sides.at[side], report);
 }
 
 /* One run of one side. */
-struct turn {
-	struct contest *contest;
+struct side_run {
+	struct bench *bench;
 	size_t side;
 };
 
 static struct error *on_each_run(void *context, const struct report *report)
 {
-	const struct turn *turn = context;
+	const struct side_run *side_run = context;
 
-	contest_note_run(turn->contest, turn->side, report);
+	bench_note_run(side_run->bench, side_run->side, report);
 	return NULL;
 }
 
-static struct run_options options_for(const struct contest *contest, const struct entrant *entrant)
+static struct run_options options_for(const struct bench *bench, const struct variant *variant)
 {
-	struct run_options options = *contest->run;
+	struct run_options options = *bench->run;
 
 	options.repeat = 0;
 	options.forever = false;
-	if (entrant->core)
-		options.pin = entrant->core->cpus;
-	if (entrant->argv.n) {
-		options.command = entrant->argv.at;
+	if (variant->core)
+		options.pin = variant->core->cpus;
+	if (variant->argv.n) {
+		options.command = variant->argv.at;
 		options.silence_command = true;
 	}
 	return options;
 }
 
-static struct error *take_turn(struct contest *contest, size_t index, bool counts, int *status)
+static struct error *run_side(struct bench *bench, size_t index, bool counts, int *status)
 {
-	const struct side *side = &contest->record.sides.at[index];
-	struct turn turn = { contest, index };
-	struct run_options options = options_for(contest, &contest->entrants.at[index]);
+	const struct side *side = &bench->record.sides.at[index];
+	struct side_run side_run = { bench, index };
+	struct run_options options = options_for(bench, &bench->variants.at[index]);
 	const struct run_listener listener = { .each_run = counts ? on_each_run : NULL,
-					       .context = &turn };
+					       .context = &side_run };
 	scoped_mem char *shown = str_excerpt(side->command ?: "");
 	struct run_result result;
 	struct error *err;
@@ -128,12 +128,12 @@ static struct error *take_turn(struct contest *contest, size_t index, bool count
 	/* What a controller says is meant for the runs that count. */
 	if (!counts)
 		options.control = NULL;
-	err = run(contest->measure, &options, &listener, &result);
+	err = run(bench->measure, &options, &listener, &result);
 	if (!err || result.not_started)
 		*status = result.exit_status;
 	TRY(err);
 	/* With no command, a signal is how a single run ends. */
-	if (result.stop_signal && (options.command || contest->run->repeat > 1 || !side->runs)) {
+	if (result.stop_signal && (options.command || bench->run->repeat > 1 || !side->runs)) {
 		*status = *status ?: EXIT_SIGNAL_BASE + result.stop_signal;
 		return error_new(EINTR, NULL, "interrupted, so nothing is compared or saved");
 	}
@@ -146,36 +146,36 @@ static struct error *take_turn(struct contest *contest, size_t index, bool count
 }
 
 /* Taking turns spreads a drift, such as a warming chip, over all sides alike. */
-static struct error *take_turns(struct contest *contest, int rounds, bool counts, int *status)
+static struct error *run_rounds(struct bench *bench, int rounds, bool counts, int *status)
 {
-	size_t n = contest->entrants.n, total = rounds * n;
+	size_t n = bench->variants.n, total = rounds * n;
 	struct error *err = NULL;
 
-	for (size_t turn = 0; turn < total && !err; turn++) {
+	for (size_t i = 0; i < total && !err; i++) {
 		if (total > 1)
-			progress_show(&contest->progress, "%s %zu of %zu",
-				      counts ? "run" : "warm-up", turn + 1, total);
-		err = take_turn(contest, turn % n, counts, status);
+			progress_show(&bench->progress, "%s %zu of %zu", counts ? "run" : "warm-up",
+				      i + 1, total);
+		err = run_side(bench, i % n, counts, status);
 	}
-	progress_clear(&contest->progress);
+	progress_clear(&bench->progress);
 	return err;
 }
 
-struct error *contest_warm_up(struct contest *contest, int rounds, int *status)
+struct error *bench_warm_up(struct bench *bench, int rounds, int *status)
 {
-	return take_turns(contest, rounds, false, status);
+	return run_rounds(bench, rounds, false, status);
 }
 
-struct error *contest_run(struct contest *contest, int rounds, int *status)
+struct error *bench_run(struct bench *bench, int rounds, int *status)
 {
-	return take_turns(contest, rounds, true, status);
+	return run_rounds(bench, rounds, true, status);
 }
 
-void contest_deinit(struct contest *contest)
+void bench_deinit(struct bench *bench)
 {
-	vec_for_each(entrant, &contest->entrants)
-		strings_deinit(&entrant->argv);
-	vec_deinit(&contest->entrants);
-	record_deinit(&contest->record);
-	error_free(contest->failed_check);
+	vec_for_each(variant, &bench->variants)
+		strings_deinit(&variant->argv);
+	vec_deinit(&bench->variants);
+	record_deinit(&bench->record);
+	error_free(bench->failed_check);
 }

@@ -7,12 +7,12 @@
 #include "compare/record.h"
 
 /* How one side is run. */
-struct entrant {
+struct variant {
 	struct strings argv; /* empty for the ordinary command, or for none */
 	const struct pmu *core;
 };
 
-struct contest {
+struct bench {
 	struct measure *measure;
 	const struct plan *plan;
 	const struct run_options *run;
@@ -21,20 +21,20 @@ struct contest {
 
 	/* The rest starts as zero. */
 	struct record record;
-	VEC(struct entrant) entrants; /* one for each of the record's sides */
+	VEC(struct variant) variants; /* one for each of the record's sides */
 	struct progress progress;
 	struct error *failed_check; /* the first, for --strict */
 };
 
 /* Add the sides: the ordinary command, or those of --compare. @baseline may be NULL. */
-must_check struct error *contest_enter(struct contest *contest, bool compare,
-				       const struct record *baseline);
+must_check struct error *bench_enter(struct bench *bench, bool compare,
+				     const struct record *baseline);
 
 /* Run each side once, @rounds times over. A command that fails ends it, and sets @status. */
-must_check struct error *contest_warm_up(struct contest *contest, int rounds, int *status);
-must_check struct error *contest_run(struct contest *contest, int rounds, int *status);
+must_check struct error *bench_warm_up(struct bench *bench, int rounds, int *status);
+must_check struct error *bench_run(struct bench *bench, int rounds, int *status);
 
 /* Record a run that someone else has made. */
-void contest_note_run(struct contest *contest, size_t side, const struct report *report);
+void bench_note_run(struct bench *bench, size_t side, const struct report *report);
 
-void contest_deinit(struct contest *contest);
+void bench_deinit(struct bench *bench);

@@ -60,12 +60,12 @@ static void add_sides(struct comparison *c, const struct record *record)
 		added->saved = record == c->baseline;
 		added->name = side_name(record, side - record->sides.at, added->saved);
 		vec_for_each(series, &side->series) {
-			struct measure *measure = vec_add(&added->measures);
+			struct series_stats *stats = vec_add(&added->stats);
 
-			measure->series = series;
-			measure->quality = series_quality(series);
-			measure->summary = stats_summary(&series->values);
-			stats_outliers(&series->values, &measure->outliers);
+			stats->series = series;
+			stats->quality = series_quality(series);
+			stats->summary = stats_summary(&series->values);
+			stats_outliers(&series->values, &stats->outliers);
 		}
 	}
 }
@@ -80,8 +80,8 @@ static void add_pairs(struct comparison *c)
 	for (size_t i = c->baseline ? 0 : 1; i < c->record->sides.n; i++) {
 		size_t before = c->baseline ? reference_of(c->record, i, c->baseline) : 0;
 
-		vec_push(&c->pairs, (struct pair){ &c->sides.at[before], &c->sides.at[first + i],
-						   same_core_types });
+		vec_push(&c->pairs, (struct side_pair){ &c->sides.at[before],
+							&c->sides.at[first + i], same_core_types });
 	}
 	vec_for_each(pair, &c->pairs)
 		pair_fill(pair, &c->warnings);
@@ -134,25 +134,25 @@ static void warn_of_notices(struct comparison *c, const struct record *record)
 	}
 }
 
-static bool can_be_judged(const struct measure *measure)
+static bool can_be_judged(const struct series_stats *stats)
 {
-	return measure_is_counted(measure) && measure->quality != QUALITY_INCOMPLETE &&
-	       (measure->series->id.kind == SERIES_METRIC ||
-		measure->summary.n == measure->series->values.n);
+	return stats_are_counted(stats) && stats->quality != QUALITY_INCOMPLETE &&
+	       (stats->series->id.kind == SERIES_METRIC ||
+		stats->summary.n == stats->series->values.n);
 }
 
-static struct trust trust_in(const struct measure *measure)
+static struct trust trust_in(const struct series_stats *stats)
 {
-	struct trust trust = measure ? measure->series->trust : (struct trust){ 0 };
+	struct trust trust = stats ? stats->series->trust : (struct trust){ 0 };
 
-	trust.quality = measure ? measure->quality : QUALITY_INCOMPLETE;
+	trust.quality = stats ? stats->quality : QUALITY_INCOMPLETE;
 	return trust;
 }
 
 /* What a CPU did while it never had a counter is a guess, which can be wrong either way. */
 static void add_verdict(struct comparison *c, struct verdict verdict)
 {
-	verdict.trust = trust_in(verdict.measure);
+	verdict.trust = trust_in(verdict.stats);
 	if (verdict.change)
 		trust_lower(&verdict.trust, trust_in(verdict.reference));
 	if (verdict.trust.has_gap && verdict.outcome <= OUTCOME_FAILED)
@@ -163,19 +163,19 @@ static void add_verdict(struct comparison *c, struct verdict verdict)
 static void judge_values(struct comparison *c, const struct gate *gate,
 			 const struct compared_side *side)
 {
-	vec_for_each(measure, &side->measures) {
-		struct verdict verdict = { gate, side, &measure->series->id, measure };
+	vec_for_each(stats, &side->stats) {
+		struct verdict verdict = { gate, side, &stats->series->id, stats };
 
 		if (!gate_names(gate, verdict.id))
 			continue;
-		verdict.outcome = can_be_judged(measure) ?
-					  gate_judge_value(gate, &measure->summary) :
-					  OUTCOME_NOT_COUNTED;
+		verdict.outcome = can_be_judged(stats) ? gate_judge_value(gate, &stats->summary) :
+							 OUTCOME_NOT_COUNTED;
 		add_verdict(c, verdict);
 	}
 }
 
-static void judge_changes(struct comparison *c, const struct gate *gate, const struct pair *pair)
+static void judge_changes(struct comparison *c, const struct gate *gate,
+			  const struct side_pair *pair)
 {
 	vec_for_each(row, &pair->rows) {
 		struct verdict verdict = { gate,       pair->after,  &row->series->id,
@@ -210,8 +210,8 @@ static bool is_about_another(const struct record *record, const struct gate *gat
 	return false;
 }
 
-static const struct pair *pair_ending_in(const struct comparison *c,
-					 const struct compared_side *side)
+static const struct side_pair *pair_ending_in(const struct comparison *c,
+					      const struct compared_side *side)
 {
 	vec_for_each(pair, &c->pairs)
 		if (pair->after == side)
@@ -222,7 +222,7 @@ static const struct pair *pair_ending_in(const struct comparison *c,
 static void judge(struct comparison *c, const struct gate *gate)
 {
 	vec_for_each(side, &c->sides) {
-		const struct pair *pair = pair_ending_in(c, side);
+		const struct side_pair *pair = pair_ending_in(c, side);
 		bool on_value = gate->kind == GATE_VALUE;
 		size_t earlier = c->verdicts.n;
 
@@ -268,9 +268,9 @@ void comparison_free(struct comparison *comparison)
 	if (!comparison)
 		return;
 	vec_for_each(side, &comparison->sides) {
-		vec_for_each(measure, &side->measures)
-			vec_deinit(&measure->outliers);
-		vec_deinit(&side->measures);
+		vec_for_each(stats, &side->stats)
+			vec_deinit(&stats->outliers);
+		vec_deinit(&side->stats);
 		free(side->name);
 	}
 	vec_for_each(pair, &comparison->pairs)

@@ -8,7 +8,7 @@
 #define RESIDENCY_SHIFT_PERCENT 5
 
 /* What the runs of one series come to. */
-struct measure {
+struct series_stats {
 	const struct series *series;
 	enum quality quality;
 	struct summary summary;
@@ -16,39 +16,39 @@ struct measure {
 };
 
 /* NULL is accepted. */
-static inline bool measure_is_counted(const struct measure *measure)
+static inline bool stats_are_counted(const struct series_stats *stats)
 {
-	return measure && measure->summary.n && measure->series->status == SERIES_COUNTED;
+	return stats && stats->summary.n && stats->series->status == SERIES_COUNTED;
 }
 
 struct compared_side {
 	const struct side *side;
 	char *name; /* "A", "cpu_atom", "baseline" */
 	bool saved;
-	VEC(struct measure) measures; /* one for each series */
+	VEC(struct series_stats) stats; /* one for each series */
 };
 
-struct row {
-	const struct series *series;	      /* either side's, for its id and unit */
-	const struct measure *before, *after; /* NULL where a side lacks the series */
+struct pair_row {
+	const struct series *series;		   /* either side's, for its id and unit */
+	const struct series_stats *before, *after; /* NULL where a side lacks the series */
 	struct change change;
 	bool other_pmus; /* a total that the two sides took over different PMUs: it has no change */
 	bool redundant;	 /* one PMU's, and says nothing that its total does not */
 };
 
 /* The quality of its change. */
-static inline enum quality row_quality(const struct row *row)
+static inline enum quality row_quality(const struct pair_row *row)
 {
 	if (row->change.finding == FINDING_NO_VALUE)
 		return QUALITY_INCOMPLETE;
 	return quality_worst(row->before->quality, row->after->quality);
 }
 
-struct pair {
+struct side_pair {
 	const struct compared_side *before, *after;
-	bool same_core_types;	/* so an event has the same PMUs unless it was limited */
-	VEC(struct row) rows;	/* by scope, kind and name; a total before its PMUs */
-	bool core_types_differ; /* and not because they were pinned so */
+	bool same_core_types;	   /* so an event has the same PMUs unless it was limited */
+	VEC(struct pair_row) rows; /* by scope, kind and name; a total before its PMUs */
+	bool core_types_differ;	   /* and not because they were pinned so */
 };
 
 /* One gate on one side, in one scope. */
@@ -56,10 +56,10 @@ struct verdict {
 	const struct gate *gate;
 	const struct compared_side *side;
 	const struct series_id *id;
-	const struct measure *measure;	 /* NULL if the side lacks the series */
-	const struct change *change;	 /* NULL for a gate on a value, or without a row */
-	const struct measure *reference; /* what it is compared with, or NULL */
-	struct trust trust;		 /* the worse of the two */
+	const struct series_stats *stats;     /* NULL if the side lacks the series */
+	const struct change *change;	      /* NULL for a gate on a value, or without a row */
+	const struct series_stats *reference; /* what it is compared with, or NULL */
+	struct trust trust;		      /* the worse of the two */
 	enum outcome outcome;
 	bool in_every_run; /* It failed as gate_fails_in_every_run() says. */
 	bool fails;
@@ -69,7 +69,7 @@ struct verdict {
 struct comparison {
 	const struct record *record, *baseline;
 	VEC(struct compared_side) sides; /* the baseline's first */
-	VEC(struct pair) pairs;
+	VEC(struct side_pair) pairs;
 	VEC(struct verdict) verdicts;
 	struct strings warnings;
 };

@@ -6,13 +6,14 @@
 #define LISTED_NAMES 8 /* in one warning */
 
 /* A number in another unit is another number. */
-static const struct measure *counterpart(const struct compared_side *in, const struct series *of)
+static const struct series_stats *counterpart(const struct compared_side *in,
+					      const struct series *of)
 {
 	const struct series *found = side_find(in->side, &of->id);
 
 	if (!found || !str_equal(found->unit, of->unit))
 		return NULL;
-	return &in->measures.at[found - in->side->series.at];
+	return &in->stats.at[found - in->side->series.at];
 }
 
 static struct change no_change_known(void)
@@ -22,19 +23,20 @@ static struct change no_change_known(void)
 	return stats_change(&none, &none);
 }
 
-static void add_row(struct pair *pair, const struct measure *before, const struct measure *after)
+static void add_row(struct side_pair *pair, const struct series_stats *before,
+		    const struct series_stats *after)
 {
-	struct row row = { (after ?: before)->series, before, after, no_change_known() };
+	struct pair_row row = { (after ?: before)->series, before, after, no_change_known() };
 
-	if (measure_is_counted(before) && measure_is_counted(after))
+	if (stats_are_counted(before) && stats_are_counted(after))
 		row.change = stats_change(&before->summary, &after->summary);
 	vec_push(&pair->rows, row);
 }
 
 /* A row, and where its scope and its name first appeared. */
-struct ranked {
+struct ranked_row {
 	size_t scope, name, position;
-	struct row row;
+	struct pair_row row;
 };
 
 static size_t first_position(struct lookup *seen, const struct series_id *id, size_t position)
@@ -46,7 +48,7 @@ static size_t first_position(struct lookup *seen, const struct series_id *id, si
 
 static int by_rank(const void *left, const void *right)
 {
-	const struct ranked *a = left, *b = right;
+	const struct ranked_row *a = left, *b = right;
 	const struct series_id *x = &a->row.series->id, *y = &b->row.series->id;
 	const size_t ranks[][2] = {
 		{ a->scope, b->scope }, { x->kind, y->kind },	      { a->name, b->name },
@@ -59,7 +61,7 @@ static int by_rank(const void *left, const void *right)
 	return 0;
 }
 
-static bool pinned_apart(const struct pair *pair)
+static bool pinned_apart(const struct side_pair *pair)
 {
 	const char *a = pair->before->side->pin, *b = pair->after->side->pin;
 
@@ -67,7 +69,7 @@ static bool pinned_apart(const struct pair *pair)
 }
 
 /* Takes the @n sorted rows of one name. */
-static void mark_redundant(const struct pair *pair, struct ranked *rows, size_t n)
+static void mark_redundant(const struct side_pair *pair, struct ranked_row *rows, size_t n)
 {
 	const struct series_id *first = &rows[0].row.series->id;
 	bool pinned = pair->before->side->pin && pair->after->side->pin;
@@ -83,9 +85,9 @@ static void mark_redundant(const struct pair *pair, struct ranked *rows, size_t 
 }
 
 /* With --cputype or PMU/EVENT/ on one side, its total is only a part of the other's. */
-static void mark_other_pmus(const struct pair *pair, struct ranked *rows, size_t n)
+static void mark_other_pmus(const struct side_pair *pair, struct ranked_row *rows, size_t n)
 {
-	struct row *total = &rows[0].row;
+	struct pair_row *total = &rows[0].row;
 
 	if (!pair->same_core_types || total->series->id.kind != SERIES_EVENT ||
 	    total->series->id.pmu || !total->before || !total->after)
@@ -96,9 +98,9 @@ static void mark_other_pmus(const struct pair *pair, struct ranked *rows, size_t
 		total->change = no_change_known();
 }
 
-static void order_rows(struct pair *pair)
+static void order_rows(struct side_pair *pair)
 {
-	scoped_mem struct ranked *ranked = mem_new(pair->rows.n, struct ranked);
+	scoped_mem struct ranked_row *ranked = mem_new(pair->rows.n, struct ranked_row);
 	scoped(lookup) struct lookup scopes = { 0 }, names = { 0 };
 	size_t n = pair->rows.n;
 
@@ -109,9 +111,9 @@ static void order_rows(struct pair *pair)
 					   .place = name.place };
 
 		name.pmu = NULL;
-		ranked[i] =
-			(struct ranked){ first_position(&scopes, &scope, i),
-					 first_position(&names, &name, i), i, pair->rows.at[i] };
+		ranked[i] = (struct ranked_row){ first_position(&scopes, &scope, i),
+						 first_position(&names, &name, i), i,
+						 pair->rows.at[i] };
 	}
 	qsort(ranked, n, sizeof(*ranked), by_rank);
 	for (size_t start = 0, end = 0; start < n; start = end) {
@@ -125,7 +127,7 @@ static void order_rows(struct pair *pair)
 }
 
 /* Name the events that only @side has. */
-static void warn_of_own_events(const struct pair *pair, const struct compared_side *side,
+static void warn_of_own_events(const struct side_pair *pair, const struct compared_side *side,
 			       struct strings *warnings)
 {
 	scoped(strings) struct strings labels = { 0 };
@@ -151,9 +153,9 @@ static void warn_of_own_events(const struct pair *pair, const struct compared_si
 		strings_add_once(warnings, "only %s has %s", side->name, list);
 }
 
-static void find_residency_shift(struct pair *pair, struct strings *warnings)
+static void find_residency_shift(struct side_pair *pair, struct strings *warnings)
 {
-	const struct row *last = NULL, *most = NULL;
+	const struct pair_row *last = NULL, *most = NULL;
 	double moved = 0, most_moved = 0;
 
 	vec_for_each(row, &pair->rows) {
@@ -180,11 +182,11 @@ static void find_residency_shift(struct pair *pair, struct strings *warnings)
 			most->after->summary.mean, most->series->id.pmu ?: "one");
 }
 
-void pair_fill(struct pair *pair, struct strings *warnings)
+void pair_fill(struct side_pair *pair, struct strings *warnings)
 {
-	vec_for_each(after, &pair->after->measures)
+	vec_for_each(after, &pair->after->stats)
 		add_row(pair, counterpart(pair->before, after->series), after);
-	vec_for_each(before, &pair->before->measures)
+	vec_for_each(before, &pair->before->stats)
 		if (!counterpart(pair->after, before->series))
 			add_row(pair, before, NULL);
 	order_rows(pair);

@@ -5,4 +5,4 @@
 #include "compare/comparison.h"
 
 /* Give a pair whose sides are set its rows, and warn of what makes them hard to compare. */
-void pair_fill(struct pair *pair, struct strings *warnings);
+void pair_fill(struct side_pair *pair, struct strings *warnings);

@@ -9,7 +9,7 @@
 #include "compare/record.h"
 
 /* The series of one event's name in one scope. */
-struct family {
+struct namesakes {
 	size_t nr_totals;
 	size_t nr_needed; /* the most series that one PMU has */
 	const struct series *first_part;
@@ -43,11 +43,11 @@ static bool add_up(const struct series *a, const struct series *b, const char *c
 		(unit_length(x) == unit_length(y) && !strncmp(x, y, unit_length(x))));
 }
 
-/* Fills @families, and gives the index of each series' own. */
-static size_t *find_families(const struct side *side, const char *core_types,
-			     struct family *families)
+/* Fills @all, and gives the index of each series' own. */
+static size_t *find_namesakes(const struct side *side, const char *core_types,
+			      struct namesakes *all)
 {
-	size_t *family_of = mem_new(side->series.n, size_t);
+	size_t *namesakes_of = mem_new(side->series.n, size_t);
 	scoped(lookup) struct lookup known = { 0 };
 
 	for (size_t i = 0; i < side->series.n; i++) {
@@ -55,23 +55,24 @@ static size_t *find_families(const struct side *side, const char *core_types,
 		const struct series_id *id = &series->id;
 		scoped_mem char *key = series_key(
 			&(struct series_id){ id->kind, id->name, NULL, id->subject, id->place });
-		struct family *family;
+		struct namesakes *namesakes;
 
-		family_of[i] = lookup_add(&known, key, strlen(key), i);
-		family = &families[family_of[i]];
-		family->nr_totals += !id->pmu;
+		namesakes_of[i] = lookup_add(&known, key, strlen(key), i);
+		namesakes = &all[namesakes_of[i]];
+		namesakes->nr_totals += !id->pmu;
 		if (!id->pmu || id->kind != SERIES_EVENT)
 			continue;
-		family->nr_needed = MAX(family->nr_needed, (size_t)id->occurrence + 1);
-		family->first_part = family->first_part ?: series;
-		family->mixed |= !add_up(family->first_part, series, core_types);
+		namesakes->nr_needed = MAX(namesakes->nr_needed, (size_t)id->occurrence + 1);
+		namesakes->first_part = namesakes->first_part ?: series;
+		namesakes->mixed |= !add_up(namesakes->first_part, series, core_types);
 	}
-	return family_of;
+	return namesakes_of;
 }
 
-static bool is_split(const struct family *family)
+static bool is_split(const struct namesakes *namesakes)
 {
-	return family->first_part && !family->mixed && family->nr_totals > family->nr_needed;
+	return namesakes->first_part && !namesakes->mixed &&
+	       namesakes->nr_totals > namesakes->nr_needed;
 }
 
 static void add_part(struct side *side, const struct series *part)
@@ -102,21 +103,21 @@ static void add_copy(struct side *side, const struct series *series)
 
 static void join_totals(struct side *side, const char *core_types)
 {
-	scoped_mem struct family *families = mem_new(side->series.n, struct family);
-	scoped_mem size_t *family_of = find_families(side, core_types, families);
+	scoped_mem struct namesakes *all = mem_new(side->series.n, struct namesakes);
+	scoped_mem size_t *namesakes_of = find_namesakes(side, core_types, all);
 	scoped(side) struct side old = { .series = side->series, .index = side->index };
 
 	side->series = (typeof(side->series)){ 0 };
 	side->index = (struct lookup){ 0 };
 	for (size_t i = 0; i < old.series.n; i++) {
 		const struct series *series = &old.series.at[i];
-		const struct family *family = &families[family_of[i]];
+		const struct namesakes *namesakes = &all[namesakes_of[i]];
 
-		if (series->id.pmu || !is_split(family))
+		if (series->id.pmu || !is_split(namesakes))
 			add_copy(side, series);
-		else if ((size_t)series->id.occurrence < family->nr_needed)
+		else if ((size_t)series->id.occurrence < namesakes->nr_needed)
 			side_series(side, &series->id, series->unit); /* It keeps its place. */
-		if (series->id.pmu && is_split(family))
+		if (series->id.pmu && is_split(namesakes))
 			add_part(side, series);
 	}
 	vec_for_each(series, &side->series) {

@@ -15,7 +15,7 @@ struct measure {
 	struct readings last;
 	bool last_is_in_means;
 	uint64_t elapsed_ns;
-	struct tally *last_sums, *run_sums, *means; /* each may be NULL */
+	struct sums *last_sums, *run_sums, *means; /* each may be NULL */
 };
 
 struct error *measure_new(const struct request *request, const struct platform *platform,
@@ -33,8 +33,8 @@ struct error *measure_new(const struct request *request, const struct platform *
 
 static void forget_run(struct measure *measure)
 {
-	tally_free(take_ptr(&measure->last_sums));
-	tally_free(take_ptr(&measure->run_sums));
+	sums_free(take_ptr(&measure->last_sums));
+	sums_free(take_ptr(&measure->run_sums));
 	readings_deinit(&measure->last);
 	measure->last_is_in_means = true;
 	measure->elapsed_ns = 0;
@@ -46,7 +46,7 @@ void measure_free(struct measure *measure)
 		return;
 	measure_close(measure);
 	forget_run(measure);
-	tally_free(measure->means);
+	sums_free(measure->means);
 	plan_free(measure->plan);
 	free(measure);
 }
@@ -64,8 +64,8 @@ struct error *measure_rehearse(struct measure *measure)
 void measure_keep(struct measure *measure, struct keep keep)
 {
 	measure->keep = keep;
-	tally_free(measure->means);
-	measure->means = keep.means ? tally_new(measure->plan) : NULL;
+	sums_free(measure->means);
+	measure->means = keep.means ? sums_new(measure->plan) : NULL;
 }
 
 struct error *measure_open(struct measure *measure, pid_t command, const struct cpuset *pin)
@@ -73,7 +73,7 @@ struct error *measure_open(struct measure *measure, pid_t command, const struct 
 	forget_run(measure);
 	TRY(counters_open(measure->plan, measure->backends, command, &measure->counters));
 	measure->pin = pin;
-	measure->run_sums = measure->keep.run ? tally_new(measure->plan) : NULL;
+	measure->run_sums = measure->keep.run ? sums_new(measure->plan) : NULL;
 	return NULL;
 }
 
@@ -85,7 +85,7 @@ void measure_close(struct measure *measure)
 static void add_last_to_means(struct measure *measure)
 {
 	if (measure->means && !measure->last_is_in_means)
-		tally_add(measure->means, &measure->last);
+		sums_add(measure->means, &measure->last);
 	measure->last_is_in_means = true;
 }
 
@@ -93,7 +93,7 @@ void measure_end_run(struct measure *measure)
 {
 	add_last_to_means(measure);
 	if (measure->means)
-		tally_end_run(measure->means);
+		sums_end_run(measure->means);
 }
 
 struct error *measure_enable(struct measure *measure, const char *event, bool on)
@@ -114,9 +114,9 @@ struct error *measure_read(struct measure *measure, const struct notices *notice
 	measure->elapsed_ns += measure->last.elapsed_ns;
 	/* In this order, a cgroup's last counts and the newest notices reach the next report. */
 	if (measure->run_sums && measure->keep.forget_ns)
-		tally_forget(measure->run_sums, measure->keep.forget_ns);
+		sums_forget(measure->run_sums, measure->keep.forget_ns);
 	if (measure->run_sums)
-		tally_add(measure->run_sums, &measure->last);
+		sums_add(measure->run_sums, &measure->last);
 	return NULL;
 }
 
@@ -143,15 +143,15 @@ struct error *measure_service(struct measure *measure)
 void measure_note_means(struct measure *measure, const struct notices *notices)
 {
 	vec_for_each(notice, notices)
-		tally_notice(measure->means, notice);
+		sums_notice(measure->means, notice);
 }
 
 struct report *measure_report(struct measure *measure, enum span span)
 {
 	if (span != SPAN_LAST_READ)
 		return report_new(span == SPAN_RUN ? measure->run_sums : measure->means);
-	tally_free(measure->last_sums);
-	measure->last_sums = tally_new(measure->plan);
-	tally_add(measure->last_sums, &measure->last);
+	sums_free(measure->last_sums);
+	measure->last_sums = sums_new(measure->plan);
+	sums_add(measure->last_sums, &measure->last);
 	return report_new(measure->last_sums);
 }

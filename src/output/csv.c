@@ -19,16 +19,16 @@
 #define AS_ENUM(name) COLUMN_##name,
 #define AS_TITLE(name) #name,
 
-enum column {
+enum csv_column {
 	COLUMNS(AS_ENUM) NR_COLUMNS
 };
 
 static const char *const titles[] = { COLUMNS(AS_TITLE) };
 
 /* A target's keys are the titles of its columns. */
-static enum column column_named(const char *title)
+static enum csv_column column_named(const char *title)
 {
-	enum column column = COLUMN_thread;
+	enum csv_column column = COLUMN_thread;
 
 	while (!str_equal(titles[column], title))
 		column++;
@@ -36,49 +36,49 @@ static enum column column_named(const char *title)
 }
 
 /* Fields are put from left to right, and those that are passed over stay empty. */
-struct row {
-	const struct page *page;
+struct csv_row {
+	const struct output_ctx *ctx;
 	const char *span; /* the kind, time and elapsed_ns fields, which a whole report shares */
-	enum column column;
+	enum csv_column column;
 	size_t start; /* in the output */
 };
 
-static struct buffer *field(struct row *row, enum column column)
+static struct buffer *field(struct csv_row *row, enum csv_column column)
 {
-	put_repeated(row->page->out, ',', column - row->column);
+	put_repeated(row->ctx->out, ',', column - row->column);
 	row->column = column;
-	return row->page->out;
+	return row->ctx->out;
 }
 
-static void text_field(struct row *row, enum column column, const char *text)
+static void text_field(struct csv_row *row, enum csv_column column, const char *text)
 {
 	if (text)
 		put_csv_field(field(row, column), text);
 }
 
-static void real_field(struct row *row, enum column column, double value)
+static void real_field(struct csv_row *row, enum csv_column column, double value)
 {
 	if (isfinite(value))
 		put_real(field(row, column), value);
 }
 
-static void begin_row(struct row *row, const char *record)
+static void begin_row(struct csv_row *row, const char *record)
 {
-	row->start = row->page->out->n;
+	row->start = row->ctx->out->n;
 	row->column = COLUMN_record;
 	put(field(row, COLUMN_record), record);
 	put(field(row, COLUMN_kind), row->span);
 	row->column = COLUMN_elapsed_ns;
 }
 
-static void end_row(struct row *row)
+static void end_row(struct csv_row *row)
 {
-	csv_layout_end_row(row->page->csv, field(row, NR_COLUMNS - 1), row->start);
+	csv_layout_end_row(row->ctx->csv, field(row, NR_COLUMNS - 1), row->start);
 }
 
-static void scope_fields(struct row *row, const struct scope *scope)
+static void scope_fields(struct csv_row *row, const struct scope *scope)
 {
-	static const enum column places[] = {
+	static const enum csv_column places[] = {
 		[TOPO_NODE] = COLUMN_node,   [TOPO_SOCKET] = COLUMN_socket,
 		[TOPO_DIE] = COLUMN_die,     [TOPO_CLUSTER] = COLUMN_cluster,
 		[TOPO_CACHE] = COLUMN_cache, [TOPO_CORE] = COLUMN_core,
@@ -99,7 +99,7 @@ static void scope_fields(struct row *row, const struct scope *scope)
 		put_u64(field(row, column_named(subject->target->id_key)), subject->id);
 }
 
-static void put_count(struct row *row, const struct count *count)
+static void put_count(struct csv_row *row, const struct count *count)
 {
 	const struct counter *counter = count->counter;
 	const struct subject *subject = count->scope->subject;
@@ -116,13 +116,13 @@ static void put_count(struct row *row, const struct count *count)
 	text_field(row, COLUMN_reason, reason_name(count->reason));
 	field(row, COLUMN_value);
 	if (count->has_value)
-		put_value(row->page, count);
+		put_value(row->ctx, count);
 	text_field(row, COLUMN_unit, count->unit);
 	put_u64(field(row, COLUMN_raw), count->raw);
 	put_u64(field(row, COLUMN_enabled_ns), count->enabled_ns);
 	put_u64(field(row, COLUMN_running_ns), count->running_ns);
 	real_field(row, COLUMN_coverage, count->coverage);
-	if (is_repeated(row->page->report))
+	if (is_repeated(row->ctx->report))
 		real_field(row, COLUMN_noise_percent, count->noise);
 	if (!counter)
 		put(field(row, COLUMN_complete),
@@ -132,11 +132,11 @@ static void put_count(struct row *row, const struct count *count)
 }
 
 /* Counters or their total, never both, so that a sum over the rows is not doubled. */
-static void put_counts(struct row *row)
+static void put_counts(struct csv_row *row)
 {
-	const struct report *report = row->page->report;
+	const struct report *report = row->ctx->report;
 
-	if (row->page->request->hybrid_merge) {
+	if (row->ctx->request->hybrid_merge) {
 		vec_for_each(line, &report->lines)
 			put_count(row, line->count);
 	} else {
@@ -146,9 +146,9 @@ static void put_counts(struct row *row)
 }
 
 /* Its event column stays empty, so that a sum by event holds only counts. */
-static void put_metric(struct row *row, const struct metric_value *metric)
+static void put_metric(struct csv_row *row, const struct metric_value *metric)
 {
-	const struct counter *owner = metric_owner(row->page->plan, metric);
+	const struct counter *owner = metric_owner(row->ctx->plan, metric);
 
 	begin_row(row, "metric");
 	if (owner)
@@ -164,7 +164,7 @@ static void put_metric(struct row *row, const struct metric_value *metric)
 	end_row(row);
 }
 
-static void put_residency(struct row *row, const struct residency *residency)
+static void put_residency(struct csv_row *row, const struct residency *residency)
 {
 	begin_row(row, "residency");
 	text_field(row, COLUMN_pmu, residency->pmu->name);
@@ -175,7 +175,7 @@ static void put_residency(struct row *row, const struct residency *residency)
 	end_row(row);
 }
 
-static void put_wait(struct row *row, const struct reported_wait *entry)
+static void put_wait(struct csv_row *row, const struct reported_wait *entry)
 {
 	scoped_mem char *comm = str_ndup(entry->wait.comm, sizeof(entry->wait.comm));
 
@@ -213,18 +213,18 @@ struct error *csv_prepare_append(struct sink *sink, struct csv_layout *layout)
 			    "cannot append to %s", sink->name);
 }
 
-void csv_report(const struct page *page)
+void csv_report(const struct output_ctx *ctx)
 {
-	const struct report *report = page->report;
+	const struct report *report = ctx->report;
 	scoped_mem char *span = span_fields(report);
-	struct row row = { .page = page, .span = span };
+	struct csv_row row = { .ctx = ctx, .span = span };
 
-	csv_layout_begin(page->csv, page->out);
-	for (size_t i = 0; page->titles && i < NR_COLUMNS; i++) {
-		put(page->out, titles[i]);
-		put_char(page->out, i + 1 < NR_COLUMNS ? ',' : '\n');
+	csv_layout_begin(ctx->csv, ctx->out);
+	for (size_t i = 0; ctx->titles && i < NR_COLUMNS; i++) {
+		put(ctx->out, titles[i]);
+		put_char(ctx->out, i + 1 < NR_COLUMNS ? ',' : '\n');
 	}
-	if (!page->options->metric_only)
+	if (!ctx->options->metric_only)
 		put_counts(&row);
 	vec_for_each(metric, &report->metrics)
 		put_metric(&row, metric);

@@ -98,10 +98,10 @@ const struct counter *metric_owner(const struct plan *plan, const struct metric_
 	return &plan->counters.at[metric->host];
 }
 
-void put_value(const struct page *page, const struct count *count)
+void put_value(const struct output_ctx *ctx, const struct count *count)
 {
-	if (count->fractional || is_repeated(page->report))
-		put_real(page->out, count->value);
+	if (count->fractional || is_repeated(ctx->report))
+		put_real(ctx->out, count->value);
 	else
-		put_fixed(page->out, count->value, 0);
+		put_fixed(ctx->out, count->value, 0);
 }

@@ -7,7 +7,7 @@
 #include "output/output.h"
 
 /* One report on its way out. */
-struct page {
+struct output_ctx {
 	struct buffer *out;
 	const struct report *report;
 	const struct plan *plan;
@@ -19,20 +19,20 @@ struct page {
 	size_t columns; /* of the terminal; 0 if the output is not one */
 };
 
-void text_report(const struct page *page);
-void perf_csv_report(const struct page *page);
-void perf_json_report(const struct page *page);
-void csv_report(const struct page *page);
-void json_report(const struct page *page);
-void prometheus_report(const struct page *page);
+void text_report(const struct output_ctx *ctx);
+void perf_csv_report(const struct output_ctx *ctx);
+void perf_json_report(const struct output_ctx *ctx);
+void csv_report(const struct output_ctx *ctx);
+void json_report(const struct output_ctx *ctx);
+void prometheus_report(const struct output_ctx *ctx);
 
 /* Fit later rows to the header of the file that @sink appends to. */
 must_check struct error *csv_prepare_append(struct sink *sink, struct csv_layout *layout);
 
 /* The parts of text that perf does not have. */
-void text_topdown(const struct page *page);
-void text_footer(const struct page *page);
-void text_notes(const struct page *page);
+void text_topdown(const struct output_ctx *ctx);
+void text_footer(const struct output_ctx *ctx);
+void text_notes(const struct output_ctx *ctx);
 
 static inline bool is_repeated(const struct report *report)
 {
@@ -75,4 +75,4 @@ static inline const char *pmu_name(const struct pmu *pmu)
 const struct counter *metric_owner(const struct plan *plan, const struct metric_value *metric);
 
 /* A count in hstat's own formats: whole, unless its scale is not or it is a mean. */
-void put_value(const struct page *page, const struct count *count);
+void put_value(const struct output_ctx *ctx, const struct count *count);

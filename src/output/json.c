@@ -3,12 +3,12 @@
 #include "output/format.h"
 #include "output/json_writer.h"
 
-#define PUT_ARRAY(page, key, vec, put_element)      \
-	do {                                        \
-		json_begin_array((page)->out, key); \
-		vec_for_each(element, vec)          \
-			put_element(page, element); \
-		json_end_array((page)->out);        \
+#define PUT_ARRAY(ctx, key, vec, put_element)      \
+	do {                                       \
+		json_begin_array((ctx)->out, key); \
+		vec_for_each(element, vec)         \
+			put_element(ctx, element); \
+		json_end_array((ctx)->out);        \
 	} while (0)
 
 static void put_scope(struct buffer *out, const struct scope *scope)
@@ -30,10 +30,10 @@ static void put_scope(struct buffer *out, const struct scope *scope)
 }
 
 /* What counters and totals both have after their names. */
-static void put_result(const struct page *page, const struct count *count)
+static void put_result(const struct output_ctx *ctx, const struct count *count)
 {
 	const struct scope *scope = count->scope;
-	struct buffer *out = page->out;
+	struct buffer *out = ctx->out;
 
 	put_scope(out, scope);
 	if (scope->subject && scope->subject->target->has_runs)
@@ -42,18 +42,18 @@ static void put_result(const struct page *page, const struct count *count)
 		json_put_u64(out, "nr_cpus", count->nr_cpus);
 	json_put_key(out, "value");
 	if (count->has_value)
-		put_value(page, count);
+		put_value(ctx, count);
 	else
 		put(out, "null");
 	json_put_string(out, "unit", count->unit);
 	json_put_string(out, "quality", quality_name(count->quality));
-	if (is_repeated(page->report))
+	if (is_repeated(ctx->report))
 		json_put_real(out, "noise_percent", count->noise);
 }
 
-static void put_counter(const struct page *page, const struct count *count)
+static void put_counter(const struct output_ctx *ctx, const struct count *count)
 {
-	struct buffer *out = page->out;
+	struct buffer *out = ctx->out;
 
 	json_begin_object(out, NULL);
 	json_put_u64(out, "id", count->id);
@@ -62,7 +62,7 @@ static void put_counter(const struct page *page, const struct count *count)
 	json_put_string(out, "backend", counter_backend(count->counter));
 	json_put_string(out, "status", status_name(count->status));
 	json_put_string(out, "reason", reason_name(count->reason));
-	put_result(page, count);
+	put_result(ctx, count);
 	json_put_u64(out, "raw", count->raw);
 	json_put_u64(out, "enabled_ns", count->enabled_ns);
 	json_put_u64(out, "running_ns", count->running_ns);
@@ -70,21 +70,21 @@ static void put_counter(const struct page *page, const struct count *count)
 	json_end_object(out);
 }
 
-static void put_total(const struct page *page, const struct count *total)
+static void put_total(const struct output_ctx *ctx, const struct count *total)
 {
-	json_begin_object(page->out, NULL);
-	json_put_u64(page->out, "id", total->id);
-	json_put_string(page->out, "event", total->event->name);
-	put_result(page, total);
-	json_put_bool(page->out, "complete", total->quality != QUALITY_INCOMPLETE);
-	json_end_object(page->out);
+	json_begin_object(ctx->out, NULL);
+	json_put_u64(ctx->out, "id", total->id);
+	json_put_string(ctx->out, "event", total->event->name);
+	put_result(ctx, total);
+	json_put_bool(ctx->out, "complete", total->quality != QUALITY_INCOMPLETE);
+	json_end_object(ctx->out);
 }
 
-static void put_metric(const struct page *page, const struct metric_value *metric)
+static void put_metric(const struct output_ctx *ctx, const struct metric_value *metric)
 {
 	const struct formula *formula = metric->formula;
-	const struct counter *owner = metric_owner(page->plan, metric);
-	struct buffer *out = page->out;
+	const struct counter *owner = metric_owner(ctx->plan, metric);
+	struct buffer *out = ctx->out;
 
 	json_begin_object(out, NULL);
 	json_put_string(out, "name", formula->name);
@@ -109,21 +109,21 @@ static void put_metric(const struct page *page, const struct metric_value *metri
 	json_end_object(out);
 }
 
-static void put_residency(const struct page *page, const struct residency *residency)
+static void put_residency(const struct output_ctx *ctx, const struct residency *residency)
 {
-	json_begin_object(page->out, NULL);
-	json_put_string(page->out, "pmu", residency->pmu->name);
-	put_scope(page->out, residency->scope);
-	json_put_real(page->out, "share", residency->share);
-	json_put_u64(page->out, "ns", residency->ns);
-	json_put_string(page->out, "quality", quality_name(residency->quality));
-	json_end_object(page->out);
+	json_begin_object(ctx->out, NULL);
+	json_put_string(ctx->out, "pmu", residency->pmu->name);
+	put_scope(ctx->out, residency->scope);
+	json_put_real(ctx->out, "share", residency->share);
+	json_put_u64(ctx->out, "ns", residency->ns);
+	json_put_string(ctx->out, "quality", quality_name(residency->quality));
+	json_end_object(ctx->out);
 }
 
-static void put_wait(const struct page *page, const struct reported_wait *entry)
+static void put_wait(const struct output_ctx *ctx, const struct reported_wait *entry)
 {
 	scoped_mem char *comm = str_ndup(entry->wait.comm, sizeof(entry->wait.comm));
-	struct buffer *out = page->out;
+	struct buffer *out = ctx->out;
 
 	json_begin_object(out, NULL);
 	json_put_u64(out, "tid", entry->wait.tid);
@@ -135,24 +135,24 @@ static void put_wait(const struct page *page, const struct reported_wait *entry)
 	json_end_object(out);
 }
 
-static void put_touched(const struct page *page, const struct counter *const *counter)
+static void put_touched(const struct output_ctx *ctx, const struct counter *const *counter)
 {
-	json_begin_object(page->out, NULL);
-	json_put_u64(page->out, "id", (*counter)->id);
-	json_put_string(page->out, "event", (*counter)->event->name);
-	json_put_string(page->out, "pmu", pmu_name((*counter)->pmu));
-	json_end_object(page->out);
+	json_begin_object(ctx->out, NULL);
+	json_put_u64(ctx->out, "id", (*counter)->id);
+	json_put_string(ctx->out, "event", (*counter)->event->name);
+	json_put_string(ctx->out, "pmu", pmu_name((*counter)->pmu));
+	json_end_object(ctx->out);
 }
 
-static void put_notice(const struct page *page, const struct notice *notice)
+static void put_notice(const struct output_ctx *ctx, const struct notice *notice)
 {
-	struct counter_list touched = report_touched(page->report, notice);
-	struct buffer *out = page->out;
+	struct counter_list touched = report_touched(ctx->report, notice);
+	struct buffer *out = ctx->out;
 
 	json_begin_object(out, NULL);
 	json_put_string(out, "code", notice_name(notice->code));
 	json_put_string(out, "effect", quality_name(notice_effect(notice->code)));
-	PUT_ARRAY(page, "counters", &touched, put_touched);
+	PUT_ARRAY(ctx, "counters", &touched, put_touched);
 	json_begin_array(out, "subjects");
 	vec_for_each(key, &notice->subjects)
 		json_put_string(out, NULL, **key ? *key : "/");
@@ -164,12 +164,12 @@ static void put_notice(const struct page *page, const struct notice *notice)
 	vec_deinit(&touched);
 }
 
-static void put_pmu(const struct page *page, const struct pmu *const *pmu)
+static void put_pmu(const struct output_ctx *ctx, const struct pmu *const *pmu)
 {
-	json_begin_object(page->out, NULL);
-	json_put_string(page->out, "name", (*pmu)->name);
-	json_put_cpus(page->out, "cpus", (*pmu)->cpus);
-	json_end_object(page->out);
+	json_begin_object(ctx->out, NULL);
+	json_put_string(ctx->out, "name", (*pmu)->name);
+	json_put_cpus(ctx->out, "cpus", (*pmu)->cpus);
+	json_end_object(ctx->out);
 }
 
 /* A core type with no CPU online comes last. */
@@ -180,26 +180,26 @@ static int by_first_cpu(const void *left, const void *right)
 	return ORDER((unsigned int)cpuset_first((*a)->cpus).nr, (unsigned int)cpuset_first((*b)->cpus).nr) ?: ORDER(*a, *b);
 }
 
-static void put_run(const struct page *page, const uint64_t *elapsed_ns)
+static void put_run(const struct output_ctx *ctx, const uint64_t *elapsed_ns)
 {
-	json_put_u64(page->out, NULL, *elapsed_ns);
+	json_put_u64(ctx->out, NULL, *elapsed_ns);
 }
 
-static void put_pmus(const struct page *page)
+static void put_pmus(const struct output_ctx *ctx)
 {
 	VEC(const struct pmu *) cores = {};
 
-	vec_for_each(core, &page->plan->machine->cores)
+	vec_for_each(core, &ctx->plan->machine->cores)
 		vec_push(&cores, *core);
 	vec_sort(&cores, by_first_cpu);
-	PUT_ARRAY(page, "pmus", &cores, put_pmu);
+	PUT_ARRAY(ctx, "pmus", &cores, put_pmu);
 	vec_deinit(&cores);
 }
 
-static void put_times(const struct page *page)
+static void put_times(const struct output_ctx *ctx)
 {
-	const struct report *report = page->report;
-	struct buffer *out = page->out;
+	const struct report *report = ctx->report;
+	struct buffer *out = ctx->out;
 
 	json_put_time(out, "time", report->time_ns);
 	if (report->kind == REPORT_INTERVAL)
@@ -211,29 +211,29 @@ static void put_times(const struct page *page)
 	}
 	if (is_repeated(report)) {
 		json_put_real(out, "elapsed_error_ns", report->elapsed_error_ns);
-		PUT_ARRAY(page, "run_elapsed_ns", &report->run_elapsed_ns, put_run);
+		PUT_ARRAY(ctx, "run_elapsed_ns", &report->run_elapsed_ns, put_run);
 	}
 }
 
-void json_report(const struct page *page)
+void json_report(const struct output_ctx *ctx)
 {
-	const struct report *report = page->report;
-	struct buffer *out = page->out;
+	const struct report *report = ctx->report;
+	struct buffer *out = ctx->out;
 
 	json_begin_document(out, report_kind_name(report->kind));
-	put_times(page);
+	put_times(ctx);
 	json_put_string(out, "backend", report->backend);
-	put_pmus(page);
-	PUT_ARRAY(page, "counters", &report->counters, put_counter);
-	PUT_ARRAY(page, "totals", &report->totals, put_total);
-	PUT_ARRAY(page, "metrics", &report->metrics, put_metric);
-	PUT_ARRAY(page, "residency", &report->residency, put_residency);
-	if (page->request->selection.off_cpu_thresh_ns) {
-		PUT_ARRAY(page, "off_cpu_waits", &report->waits, put_wait);
+	put_pmus(ctx);
+	PUT_ARRAY(ctx, "counters", &report->counters, put_counter);
+	PUT_ARRAY(ctx, "totals", &report->totals, put_total);
+	PUT_ARRAY(ctx, "metrics", &report->metrics, put_metric);
+	PUT_ARRAY(ctx, "residency", &report->residency, put_residency);
+	if (ctx->request->selection.off_cpu_thresh_ns) {
+		PUT_ARRAY(ctx, "off_cpu_waits", &report->waits, put_wait);
 		json_put_u64(out, "off_cpu_waits_total", report->nr_waits);
 		json_put_u64(out, "off_cpu_waits_lost", report->lost_waits);
 	}
-	PUT_ARRAY(page, "notices", &report->notices, put_notice);
+	PUT_ARRAY(ctx, "notices", &report->notices, put_notice);
 	json_put_warnings(out, &report->notices);
 	if (report->has_exit_status)
 		json_put_u64(out, "exit_status", report->exit_status);

@@ -20,7 +20,7 @@ enum {
 
 static const struct format_info {
 	const char *name; /* for --format */
-	void (*put_report)(const struct page *page);
+	void (*put_report)(const struct output_ctx *ctx);
 	bool native;	 /* goes to standard output, where perf's go to standard error */
 	bool started_on; /* a file begins with the date */
 } formats[] = {
@@ -211,11 +211,11 @@ struct error *output_report(struct output *output, const struct report *report)
 {
 	const struct format_info *format = &formats[output->options.format];
 	scoped(strings) struct strings caveats = {};
-	struct page page;
+	struct output_ctx ctx;
 
 	if (output->options.quiet)
 		return NULL;
-	page = (struct page){
+	ctx = (struct output_ctx){
 		.out = &output->sink->text,
 		.report = report,
 		.plan = report->plan,
@@ -228,7 +228,7 @@ struct error *output_report(struct output *output, const struct report *report)
 	};
 	output_warn(output, &report->notices);
 	if (!format->native)
-		row_caveats(&page, &caveats);
+		row_caveats(&ctx, &caveats);
 	if (report->nr_waits && output->options.format != FORMAT_TEXT &&
 	    output->options.format != FORMAT_JSON)
 		strings_addf(&caveats,
@@ -239,8 +239,8 @@ struct error *output_report(struct output *output, const struct report *report)
 			     "--metric-only has nothing to show: these events give no ratio");
 	say(output, &caveats);
 	if (output->options.interval_clear && report->kind == REPORT_INTERVAL)
-		put(page.out, CLEAR_SCREEN);
-	format->put_report(&page);
+		put(ctx.out, CLEAR_SCREEN);
+	format->put_report(&ctx);
 	output->nr_reports++;
 	return sink_flush(output->sink);
 }

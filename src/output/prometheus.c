@@ -8,7 +8,7 @@
 
 /* Each label set is escaped once, however many families repeat it. */
 struct exposition {
-	const struct page *page;
+	const struct output_ctx *ctx;
 	struct buffer *out;
 	struct strings counter_labels; /* by position in plan->counters */
 	struct strings scope_labels;   /* by position in report->scopes */
@@ -127,14 +127,14 @@ static struct buffer *end_labels(struct exposition *e)
 
 static void put_scope(struct exposition *e, const struct scope *scope)
 {
-	put(e->out, e->scope_labels.at[scope - e->page->report->scopes.at]);
+	put(e->out, e->scope_labels.at[scope - e->ctx->report->scopes.at]);
 }
 
 static void begin_count(struct exposition *e, const struct family *family,
 			const struct count *count)
 {
 	begin_sample(e, family);
-	put(e->out, e->counter_labels.at[count->counter - e->page->plan->counters.at]);
+	put(e->out, e->counter_labels.at[count->counter - e->ctx->plan->counters.at]);
 	put_scope(e, count->scope);
 }
 
@@ -152,19 +152,19 @@ static void end_with_number(struct exposition *e, long double value)
 
 static void put_values(struct exposition *e, const struct family *family)
 {
-	vec_for_each(count, &e->page->report->counters) {
+	vec_for_each(count, &e->ctx->report->counters) {
 		if (!count->has_value || count->counter->encoding->snapshot != (family == &level))
 			continue;
 		begin_count(e, family, count);
 		end_labels(e);
-		put_value(e->page, count);
+		put_value(e->ctx, count);
 		put_char(e->out, '\n');
 	}
 }
 
 static void put_times(struct exposition *e, const struct family *family)
 {
-	vec_for_each(count, &e->page->report->counters) {
+	vec_for_each(count, &e->ctx->report->counters) {
 		if (count->status == STATUS_NOT_SUPPORTED)
 			continue;
 		begin_count(e, family, count);
@@ -174,7 +174,7 @@ static void put_times(struct exposition *e, const struct family *family)
 
 static void put_statuses(struct exposition *e)
 {
-	vec_for_each(count, &e->page->report->counters) {
+	vec_for_each(count, &e->ctx->report->counters) {
 		begin_count(e, &status, count);
 		put_label(e->out, "status", status_name(count->status));
 		put_label(e->out, "reason", reason_name(count->reason));
@@ -190,7 +190,7 @@ static void end_with_quality(struct exposition *e, enum quality quality)
 
 static void put_event_qualities(struct exposition *e)
 {
-	vec_for_each(count, &e->page->report->counters) {
+	vec_for_each(count, &e->ctx->report->counters) {
 		begin_count(e, &event_quality, count);
 		end_with_quality(e, count->quality);
 	}
@@ -198,7 +198,7 @@ static void put_event_qualities(struct exposition *e)
 
 static void put_infos(struct exposition *e)
 {
-	const struct plan *plan = e->page->plan;
+	const struct plan *plan = e->ctx->plan;
 	scoped(lookup) struct lookup done = {};
 
 	for (size_t i = 0; i < plan->counters.n; i++) {
@@ -228,7 +228,7 @@ static void begin_metric(struct exposition *e, const struct family *family,
 /* Only those that were asked for: a ratio over a range of time is better had from the counts. */
 static void put_metrics(struct exposition *e)
 {
-	vec_for_each(value, &e->page->report->metrics) {
+	vec_for_each(value, &e->ctx->report->metrics) {
 		if (!value->requested)
 			continue;
 		begin_metric(e, &metric, value);
@@ -239,7 +239,7 @@ static void put_metrics(struct exposition *e)
 		else
 			put(end_labels(e), "NaN\n");
 	}
-	vec_for_each(value, &e->page->report->metrics) {
+	vec_for_each(value, &e->ctx->report->metrics) {
 		if (!value->requested)
 			continue;
 		begin_metric(e, &metric_quality, value);
@@ -249,7 +249,7 @@ static void put_metrics(struct exposition *e)
 
 static void put_residency(struct exposition *e, const struct family *family)
 {
-	vec_for_each(part, &e->page->report->residency) {
+	vec_for_each(part, &e->ctx->report->residency) {
 		begin_sample(e, family);
 		put_label(e->out, "pmu", part->pmu->name);
 		put_scope(e, part->scope);
@@ -262,7 +262,7 @@ static void put_residency(struct exposition *e, const struct family *family)
 
 static void put_runs(struct exposition *e)
 {
-	section_for_each(section, e->page->report)
+	section_for_each(section, e->ctx->report)
 	{
 		vec_for_each(count, &section.counters) {
 			if (!tells_runs(&section, count))
@@ -279,7 +279,7 @@ static void put_notices(struct exposition *e)
 {
 	size_t by_code[NR_NOTICE_CODES] = {};
 
-	vec_for_each(notice, &e->page->report->notices)
+	vec_for_each(notice, &e->ctx->report->notices)
 		by_code[notice->code]++;
 	for (enum notice_code code = 0; code < NR_NOTICE_CODES; code++) {
 		if (!by_code[code])
@@ -293,31 +293,31 @@ static void put_notices(struct exposition *e)
 
 static void put_about(struct exposition *e)
 {
-	vec_for_each(core, &e->page->plan->machine->cores) {
+	vec_for_each(core, &e->ctx->plan->machine->cores) {
 		begin_sample(e, &cpus);
 		put_label(e->out, "pmu", (*core)->name);
 		end_with_number(e, cpuset_count((*core)->cpus));
 	}
 	begin_sample(e, &elapsed);
-	end_with_seconds(e, e->page->report->elapsed_ns);
+	end_with_seconds(e, e->ctx->report->elapsed_ns);
 	begin_sample(e, &warnings);
-	end_with_number(e, e->page->report->notices.n);
+	end_with_number(e, e->ctx->report->notices.n);
 	begin_sample(e, &build);
 	put_label(e->out, "version", PACKAGE_VERSION);
 	end_with_number(e, 1);
 }
 
-void prometheus_report(const struct page *page)
+void prometheus_report(const struct output_ctx *ctx)
 {
-	struct exposition e = { .page = page, .out = page->out };
+	struct exposition e = { .ctx = ctx, .out = ctx->out };
 	scoped(lookup) struct lookup taken = {};
 
-	vec_resize(&e.counter_labels, page->plan->counters.n);
+	vec_resize(&e.counter_labels, ctx->plan->counters.n);
 	for (size_t i = 0; i < e.counter_labels.n; i++)
-		if (!page->plan->counters.at[i].hidden)
+		if (!ctx->plan->counters.at[i].hidden)
 			e.counter_labels.at[i] =
-				counter_labels(&page->plan->counters.at[i], &taken, i);
-	vec_for_each(scope, &page->report->scopes)
+				counter_labels(&ctx->plan->counters.at[i], &taken, i);
+	vec_for_each(scope, &ctx->report->scopes)
 		vec_push(&e.scope_labels, scope_labels(scope));
 	put_values(&e, &events);
 	put_values(&e, &level);
@@ -340,9 +340,9 @@ char *prometheus_text(const struct report *report, size_t *len)
 {
 	struct buffer out = {};
 
-	prometheus_report(&(struct page){ .out = &out,
-					  .report = report,
-					  .plan = report->plan,
-					  .request = report->plan->request });
+	prometheus_report(&(struct output_ctx){ .out = &out,
+						.report = report,
+						.plan = report->plan,
+						.request = report->plan->request });
 	return buffer_take(&out, len);
 }

@@ -5,7 +5,7 @@
 #include "report/sums_private.h"
 
 bool is_charged_to(const struct plan *plan, const struct counter *counter,
-		   const struct owner *owner)
+		   const struct subject_sums *owner)
 {
 	if (counter->target == &target_cpus ||
 	    (counter->target == &target_tasks && !plan->selection->per_thread))
@@ -14,8 +14,8 @@ bool is_charged_to(const struct plan *plan, const struct counter *counter,
 	       (!counter->cgroup || str_equal(counter->cgroup, owner->subject.name));
 }
 
-bool has_rows(const struct plan *plan, const struct counter *counter, const struct owner *owner,
-	      const struct site *site)
+bool has_rows(const struct plan *plan, const struct counter *counter,
+	      const struct subject_sums *owner, const struct site *site)
 {
 	return counter_level(plan, counter) == site->level && is_charged_to(plan, counter, owner);
 }
@@ -42,33 +42,32 @@ static double noise_of(const long double *after_run, size_t n)
 }
 
 /* The CPUs of a counter in a site; all_offline is true also if there are none. */
-static int count_cpus(const struct tally *tally, const struct counter *counter, size_t site,
+static int count_cpus(const struct sums *sums, const struct counter *counter, size_t site,
 		      bool *all_offline)
 {
 	int n = 0;
 
 	*all_offline = true;
-	if (tally->plan->request->level == TOPO_MACHINE && !cpuset_count(tally->offline)) {
+	if (sums->plan->request->level == TOPO_MACHINE && !cpuset_count(sums->offline)) {
 		*all_offline = false;
 		return cpuset_count(counter->cpus);
 	}
-	cpuset_for_each(cpu, tally->plan->sites.at[site].cpus) {
+	cpuset_for_each(cpu, sums->plan->sites.at[site].cpus) {
 		if (!cpuset_has(counter->cpus, cpu))
 			continue;
 		n++;
-		*all_offline &= cpuset_has(tally->offline, cpu);
+		*all_offline &= cpuset_has(sums->offline, cpu);
 	}
 	return n;
 }
 
-static enum reason reason_of(const struct counter *counter, const struct cell *cell,
-			     bool all_offline)
+static enum reason reason_of(const struct counter *counter, const struct sum *sum, bool all_offline)
 {
 	if (counter->support != SUPPORTED)
 		return counter->support == NO_PMU ? REASON_NO_PMU : REASON_NO_SUCH_EVENT;
-	if (cell->running_ns || cell->raw)
+	if (sum->running_ns || sum->raw)
 		return REASON_NONE;
-	if (cell->enabled_ns)
+	if (sum->enabled_ns)
 		return REASON_NO_FREE_COUNTER;
 	return all_offline && counter->target != &target_tasks ? REASON_OFFLINE :
 								 REASON_DID_NOT_RUN;
@@ -91,44 +90,44 @@ static void set_coverage(struct count *count)
 		count->enabled_ns ? (double)count->running_ns / (double)count->enabled_ns : NAN;
 }
 
-static struct figure figure_of(const struct tally *tally, const struct counter *counter,
-			       const struct cell *cell, bool all_offline)
+static struct count_detail detail_of(const struct sums *sums, const struct counter *counter,
+				     const struct sum *sum, bool all_offline)
 {
-	size_t runs = tally->elapsed_after_run.n ?: 1;
+	size_t runs = sums->elapsed_after_run.n ?: 1;
 	double scale = counter->encoding->scale;
-	struct figure figure = {
+	struct count_detail detail = {
 		.present = true,
-		.estimate = cell->scaled * scale / runs,
-		.per_run = cell->counted_runs ? (double)cell->raw * scale / (double)cell->counted_runs : NAN,
-		.counted_ns = tally->counted_ns.at[counter - tally->plan->counters.at] / runs,
+		.estimate = sum->scaled * scale / runs,
+		.per_run = sum->counted_runs ? (double)sum->raw * scale / (double)sum->counted_runs : NAN,
+		.counted_ns = sums->counted_ns.at[counter - sums->plan->counters.at] / runs,
 		.count = {
 			.id = counter->id,
 			.event = counter->event,
 			.counter = counter,
-			.value = cell_shown(tally->plan, cell) * scale / runs,
+			.value = sum_shown(sums->plan, sum) * scale / runs,
 			.fractional = scale != floor(scale),
 			.unit = counter->encoding->unit,
-			.raw = cell->raw / runs,
-			.enabled_ns = cell->enabled_ns / runs,
-			.running_ns = cell->running_ns / runs,
-			.runs = (double)cell->runs / (double)runs,
-			.has_gap = cell_has_gap(cell),
-			.noise = noise_of(cell->after_run.at, cell->after_run.n),
+			.raw = sum->raw / runs,
+			.enabled_ns = sum->enabled_ns / runs,
+			.running_ns = sum->running_ns / runs,
+			.runs = (double)sum->runs / (double)runs,
+			.has_gap = sum_has_gap(sum),
+			.noise = noise_of(sum->after_run.at, sum->after_run.n),
 		},
 	};
 
-	if (!figure.count.fractional && runs == 1)
-		figure.count.value = roundl(figure.count.value);
-	set_reason(&figure.count, reason_of(counter, cell, all_offline));
-	set_coverage(&figure.count);
+	if (!detail.count.fractional && runs == 1)
+		detail.count.value = roundl(detail.count.value);
+	set_reason(&detail.count, reason_of(counter, sum, all_offline));
+	set_coverage(&detail.count);
 	/* A clock gives only its enabled time, for which it needs no counter. */
 	if (counter->clock)
-		return figure;
-	if (!figure.count.has_value)
-		figure.count.quality = QUALITY_INCOMPLETE;
-	else if (cell->running_ns < cell->enabled_ns || cell->counted_runs < cell->runs)
-		figure.count.quality = QUALITY_ESTIMATED;
-	return figure;
+		return detail;
+	if (!detail.count.has_value)
+		detail.count.quality = QUALITY_INCOMPLETE;
+	else if (sum->running_ns < sum->enabled_ns || sum->counted_runs < sum->runs)
+		detail.count.quality = QUALITY_ESTIMATED;
+	return detail;
 }
 
 /* A total is counted if any part is. Else it has the reason that most needs the user's attention.
@@ -143,7 +142,7 @@ static enum reason stronger(enum reason a, enum reason b)
 	return rank[a] >= rank[b] ? a : b;
 }
 
-static void judge_total(struct figure *total, const struct count *part)
+static void judge_total(struct count_detail *total, const struct count *part)
 {
 	struct count *sum = &total->count;
 
@@ -159,7 +158,7 @@ static void judge_total(struct figure *total, const struct count *part)
 	sum->quality = sum->lacks_part ? QUALITY_INCOMPLETE : sum->quality_of_rest;
 }
 
-static void add_to_total(struct figure *total, const struct figure *part)
+static void add_to_total(struct count_detail *total, const struct count_detail *part)
 {
 	struct count *sum = &total->count;
 
@@ -187,50 +186,52 @@ static void add_to_total(struct figure *total, const struct figure *part)
 }
 
 /* A total's noise is that of its own runs: moving between core types does not disturb it. */
-static void set_total_noise(struct sheet *sheet, const struct tally *tally,
-			    const struct cell *cells)
+static void set_total_noise(struct scope_counts *counts, const struct sums *sums,
+			    const struct sum *site_sums)
 {
-	const struct plan *plan = tally->plan;
-	size_t runs = tally->elapsed_after_run.n;
-	scoped_mem long double *sums = mem_new(plan->events.n * runs, long double);
+	const struct plan *plan = sums->plan;
+	size_t runs = sums->elapsed_after_run.n;
+	scoped_mem long double *totals = mem_new(plan->events.n * runs, long double);
 
 	for (size_t i = 0; i < plan->counters.n; i++)
-		for (size_t run = 0; run < cells[i].after_run.n && !plan->counters.at[i].hidden;
+		for (size_t run = 0; run < site_sums[i].after_run.n && !plan->counters.at[i].hidden;
 		     run++)
-			sums[plan->counters.at[i].id * runs + run] += cells[i].after_run.at[run];
+			totals[plan->counters.at[i].id * runs + run] +=
+				site_sums[i].after_run.at[run];
 	for (size_t id = 0; id < plan->events.n; id++)
-		sheet->totals[id].count.noise = noise_of(&sums[id * runs], runs);
+		counts->totals[id].count.noise = noise_of(&totals[id * runs], runs);
 }
 
-void sheet_fill(struct sheet *sheet, const struct tally *tally, const struct owner *owner,
-		size_t site)
+void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
+		       const struct subject_sums *owner, size_t site)
 {
-	static const struct cell untouched;
-	const struct plan *plan = tally->plan;
-	const struct cell *cells = site < owner->sites.n ? owner->sites.at[site] : NULL;
+	static const struct sum untouched;
+	const struct plan *plan = sums->plan;
+	const struct sum *site_sums = site < owner->sites.n ? owner->sites.at[site] : NULL;
 
 	for (size_t id = 0; id < plan->events.n; id++)
-		sheet->totals[id].present = false;
+		counts->totals[id].present = false;
 	for (size_t i = 0; i < plan->counters.n; i++) {
 		const struct counter *counter = &plan->counters.at[i];
-		struct figure *figure = &sheet->counters[i];
+		struct count_detail *detail = &counts->counters[i];
 		bool all_offline;
 		int nr_cpus = has_rows(plan, counter, owner, &plan->sites.at[site]) ?
-				      count_cpus(tally, counter, site, &all_offline) :
+				      count_cpus(sums, counter, site, &all_offline) :
 				      0;
 
-		figure->present = nr_cpus;
-		if (!figure->present)
+		detail->present = nr_cpus;
+		if (!detail->present)
 			continue;
-		*figure = figure_of(tally, counter, cells ? &cells[i] : &untouched, all_offline);
-		figure->count.scope = sheet->scope;
-		figure->count.nr_cpus = nr_cpus;
-		figure->count.quality =
-			quality_worst(figure->count.quality,
-				      quality_by_notices(tally, i, owner, &plan->sites.at[site]));
+		*detail = detail_of(sums, counter, site_sums ? &site_sums[i] : &untouched,
+				    all_offline);
+		detail->count.scope = counts->scope;
+		detail->count.nr_cpus = nr_cpus;
+		detail->count.quality =
+			quality_worst(detail->count.quality,
+				      quality_by_notices(sums, i, owner, &plan->sites.at[site]));
 		if (!counter->hidden)
-			add_to_total(&sheet->totals[counter->id], figure);
+			add_to_total(&counts->totals[counter->id], detail);
 	}
-	if (cells && tally->elapsed_after_run.n)
-		set_total_noise(sheet, tally, cells);
+	if (site_sums && sums->elapsed_after_run.n)
+		set_total_noise(counts, sums, site_sums);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* One scope's metrics, per-run figures and residency. */
+/* One scope's metrics, per-run details and residency. */
 #include <math.h>
 #include <sys/param.h>
 
@@ -10,45 +10,46 @@ static const struct formula per_run = { .name = "per_run",
 					.unit = "per run",
 					.style = STYLE_TWO_PLACES };
 
-static const struct figure *operand_figure(const struct plan *plan, const struct sheet *sheet,
-					   const struct bound_metric *bound, size_t operand)
+static const struct count_detail *operand_detail(const struct plan *plan,
+						 const struct scope_counts *counts,
+						 const struct bound_metric *bound, size_t operand)
 {
 	const struct counter *counter = &plan->counters.at[operand];
 
-	return bound->pmu ? &sheet->counters[operand] : &sheet->totals[counter->id];
+	return bound->pmu ? &counts->counters[operand] : &counts->totals[counter->id];
 }
 
-static const char *why_unusable(const struct figure *figure, const struct figure *first)
+static const char *why_unusable(const struct count_detail *detail, const struct count_detail *first)
 {
-	if (!figure->present)
+	if (!detail->present)
 		return "an event that it needs is not counted here";
-	if (figure->count.reason == REASON_DID_NOT_RUN)
+	if (detail->count.reason == REASON_DID_NOT_RUN)
 		return "the target did not run there";
-	if (figure->count.reason == REASON_NO_FREE_COUNTER)
+	if (detail->count.reason == REASON_NO_FREE_COUNTER)
 		return "an event that it needs got no counter";
-	if (figure->count.reason || figure->count.lacks_part || figure->is_partial)
+	if (detail->count.reason || detail->count.lacks_part || detail->is_partial)
 		return "an event that it needs was not counted";
-	if (!figure->counted_ns || figure->counted_ns != first->counted_ns)
+	if (!detail->counted_ns || detail->counted_ns != first->counted_ns)
 		return "its events were paused at different times";
 	return NULL;
 }
 
 /* Counters of one PMU that are not read at once, as with BPF, differ a little in their time. */
-static double over_window_of(const struct figure *figure, const struct figure *first)
+static double over_window_of(const struct count_detail *detail, const struct count_detail *first)
 {
-	const struct count *own = &figure->count, *model = &first->count;
+	const struct count *own = &detail->count, *model = &first->count;
 
 	if (!own->counter || own->counter->pmu != model->counter->pmu || !own->enabled_ns)
-		return (double)figure->estimate;
-	return (double)(figure->estimate * model->enabled_ns / own->enabled_ns);
+		return (double)detail->estimate;
+	return (double)(detail->estimate * model->enabled_ns / own->enabled_ns);
 }
 
 /* Whether the tasks spent time on a core type that an operand, or its total, does not count on. */
-static bool misses_task_time(const struct plan *plan, const struct sheet *sheet,
+static bool misses_task_time(const struct plan *plan, const struct scope_counts *counts,
 			     const struct bound_metric *bound, const struct counter *operand)
 {
 	vec_for_each(clock, &plan->counters) {
-		const struct figure *time = &sheet->counters[clock - plan->counters.at];
+		const struct count_detail *time = &counts->counters[clock - plan->counters.at];
 		bool covered = clock->pmu == operand->pmu;
 
 		if (!clock->clock || !time->present || !time->count.enabled_ns)
@@ -66,7 +67,7 @@ static bool misses_task_time(const struct plan *plan, const struct sheet *sheet,
  * Software events count on every core type, so they mix with a hardware event only if that did too.
  * Whoever writes a PMU's name into a formula means that PMU's share.
  */
-static bool mixes_core_types(const struct plan *plan, const struct sheet *sheet,
+static bool mixes_core_types(const struct plan *plan, const struct scope_counts *counts,
 			     const struct bound_metric *bound)
 {
 	int widest = 0;
@@ -77,7 +78,7 @@ static bool mixes_core_types(const struct plan *plan, const struct sheet *sheet,
 		if (operand->pmu->kind == PMU_OTHER &&
 		    (operand->event->kind != EVENT_TOOL || operand->attr.config != TOOL_DURATION))
 			widest = MAX(widest,
-				     operand_figure(plan, sheet, bound, *index)->count.nr_cpus);
+				     operand_detail(plan, counts, bound, *index)->count.nr_cpus);
 	}
 	vec_for_each(index, &bound->operands) {
 		const struct counter *operand = &plan->counters.at[*index];
@@ -85,36 +86,37 @@ static bool mixes_core_types(const struct plan *plan, const struct sheet *sheet,
 		if (!widest || operand->pmu->kind != PMU_CORE || operand->event->names_pmu)
 			continue;
 		if (operand->target == &target_tasks ?
-			    misses_task_time(plan, sheet, bound, operand) :
-			    operand_figure(plan, sheet, bound, *index)->count.nr_cpus < widest)
+			    misses_task_time(plan, counts, bound, operand) :
+			    operand_detail(plan, counts, bound, *index)->count.nr_cpus < widest)
 			return true;
 	}
 	return false;
 }
 
 /* Sets the metric's value and quality, or returns why it has none. */
-static const char *evaluate(struct report *report, const struct sheet *sheet,
+static const char *evaluate(struct report *report, const struct scope_counts *counts,
 			    struct metric_value *metric)
 {
 	const struct plan *plan = report->plan;
 	const struct bound_metric *bound = metric->bound;
-	const struct figure *first = operand_figure(plan, sheet, bound, bound->operands.at[0]);
+	const struct count_detail *first =
+		operand_detail(plan, counts, bound, bound->operands.at[0]);
 	const struct pmu *pmu = plan->counters.at[bound->operands.at[0]].pmu;
-	scoped_mem const struct figure **figures =
-		mem_new(bound->operands.n, const struct figure *);
+	scoped_mem const struct count_detail **details =
+		mem_new(bound->operands.n, const struct count_detail *);
 	scoped_mem double *operands = mem_new(bound->operands.n, double);
 	struct formula_input input = { .operands = operands };
 
 	for (size_t i = 0; i < bound->operands.n; i++) {
 		const char *why;
 
-		figures[i] = operand_figure(plan, sheet, bound, bound->operands.at[i]);
-		why = why_unusable(figures[i], first);
+		details[i] = operand_detail(plan, counts, bound, bound->operands.at[i]);
+		why = why_unusable(details[i], first);
 		if (why)
 			return why;
-		operands[i] = over_window_of(figures[i], first);
+		operands[i] = over_window_of(details[i], first);
 	}
-	if (mixes_core_types(plan, sheet, bound))
+	if (mixes_core_types(plan, counts, bound))
 		return "its hardware events count on fewer core types than its other events";
 	input.elapsed_s = (double)first->counted_ns / NS_PER_S;
 	/* An uncore unit's stand-in CPUs are not where its events happen. */
@@ -122,17 +124,17 @@ static const char *evaluate(struct report *report, const struct sheet *sheet,
 						   (double)first->count.enabled_ns / NS_PER_S;
 	if (!formula_eval(bound->formula, &input, &metric->value))
 		return "it divides by zero, or overflows";
-	quality_of_metric(report, metric, figures, &input);
+	quality_of_metric(report, metric, details, &input);
 	return NULL;
 }
 
 /* One that the plan could not bind is reported once, with the first scope that has counters. */
-static bool belongs_in(const struct report *report, const struct sheet *sheet,
+static bool belongs_in(const struct report *report, const struct scope_counts *counts,
 		       const struct bound_metric *bound)
 {
 	if (bound->host == NO_INDEX)
-		return sheet->scope == report->scopes.at;
-	return operand_figure(report->plan, sheet, bound, bound->host)->present;
+		return counts->scope == report->scopes.at;
+	return operand_detail(report->plan, counts, bound, bound->host)->present;
 }
 
 static void add_heading(struct report *report, const struct count *count)
@@ -143,14 +145,14 @@ static void add_heading(struct report *report, const struct count *count)
 	vec_push(&report->headings, *count);
 }
 
-static void add_metric(struct report *report, const struct sheet *sheet,
+static void add_metric(struct report *report, const struct scope_counts *counts,
 		       const struct bound_metric *bound)
 {
 	const struct plan *plan = report->plan;
 	struct metric_value metric = {
 		.formula = bound->formula,
 		.pmu = bound->pmu,
-		.scope = sheet->scope,
+		.scope = counts->scope,
 		.requested = bound->requested,
 		.extra = bound->extra,
 		.bound = bound,
@@ -160,11 +162,11 @@ static void add_metric(struct report *report, const struct sheet *sheet,
 	};
 
 	metric.why_not = bound->host == NO_INDEX ? bound->why_not ?: "it has no events" :
-						   evaluate(report, sheet, &metric);
+						   evaluate(report, counts, &metric);
 	/* A default heading stays when its counters starve, to show its 0%. */
-	if (bound->by_default && (!metric.why_not || sheet->counters[bound->host].count.reason ==
+	if (bound->by_default && (!metric.why_not || counts->counters[bound->host].count.reason ==
 							     REASON_NO_FREE_COUNTER))
-		add_heading(report, &sheet->counters[bound->host].count);
+		add_heading(report, &counts->counters[bound->host].count);
 	if (metric.why_not && !bound->requested)
 		return;
 	if (metric.why_not)
@@ -175,28 +177,28 @@ static void add_metric(struct report *report, const struct sheet *sheet,
 }
 
 /* Of the runs that had a counter, so it needs no estimate. */
-static void add_per_run(struct report *report, const struct sheet *sheet, size_t index)
+static void add_per_run(struct report *report, const struct scope_counts *counts, size_t index)
 {
-	const struct figure *figure = &sheet->counters[index];
+	const struct count_detail *detail = &counts->counters[index];
 	const struct counter *counter = &report->plan->counters.at[index];
 
-	if (!figure->present || counter->hidden || isnan(figure->per_run))
+	if (!detail->present || counter->hidden || isnan(detail->per_run))
 		return;
 	vec_push(&report->metrics, (struct metric_value){
 					   .formula = &per_run,
 					   .pmu = counter->pmu,
-					   .scope = sheet->scope,
+					   .scope = counts->scope,
 					   .of = counter->event,
-					   .value = figure->per_run,
-					   .quality = figure->count.quality,
-					   .coverage = figure->count.coverage,
-					   .has_gap = figure->count.has_gap,
+					   .value = detail->per_run,
+					   .quality = detail->count.quality,
+					   .coverage = detail->count.coverage,
+					   .has_gap = detail->count.has_gap,
 					   .extra = true,
 					   .host = index,
 				   });
 }
 
-static void add_residency(struct report *report, const struct sheet *sheet)
+static void add_residency(struct report *report, const struct scope_counts *counts)
 {
 	const struct plan *plan = report->plan;
 	size_t first = report->residency.n;
@@ -204,14 +206,14 @@ static void add_residency(struct report *report, const struct sheet *sheet)
 	uint64_t all_ns = 0;
 
 	for (size_t i = 0; i < plan->counters.n; i++) {
-		uint64_t ns = sheet->counters[i].count.enabled_ns;
+		uint64_t ns = counts->counters[i].count.enabled_ns;
 
 		if (!plan->counters.at[i].clock || plan->counters.at[i].partial ||
-		    !sheet->counters[i].present)
+		    !counts->counters[i].present)
 			continue;
-		quality = quality_worst(quality, sheet->counters[i].count.quality);
+		quality = quality_worst(quality, counts->counters[i].count.quality);
 		vec_push(&report->residency,
-			 (struct residency){ plan->counters.at[i].pmu, sheet->scope, .ns = ns });
+			 (struct residency){ plan->counters.at[i].pmu, counts->scope, .ns = ns });
 		all_ns += ns;
 	}
 	if (!all_ns || !machine_is_hybrid(plan->machine))
@@ -222,16 +224,16 @@ static void add_residency(struct report *report, const struct sheet *sheet)
 	}
 }
 
-void report_add_ratios(struct report *report, const struct sheet *sheet)
+void report_add_ratios(struct report *report, const struct scope_counts *counts)
 {
 	size_t first = report->metrics.n;
 
 	vec_for_each(bound, &report->plan->metrics)
-		if (belongs_in(report, sheet, bound))
-			add_metric(report, sheet, bound);
+		if (belongs_in(report, counts, bound))
+			add_metric(report, counts, bound);
 	vec_for_each(core, &report->plan->machine->cores)
 		quality_of_topdown(report, first, *core);
 	for (size_t i = 0; i < report->plan->counters.n; i++)
-		add_per_run(report, sheet, i);
-	add_residency(report, sheet);
+		add_per_run(report, counts, i);
+	add_residency(report, counts);
 }

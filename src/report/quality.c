@@ -22,10 +22,10 @@ static enum quality worst_effect(const struct notices *notices, size_t counter,
 	return quality;
 }
 
-enum quality quality_by_notices(const struct tally *tally, size_t counter,
-				const struct owner *owner, const struct site *site)
+enum quality quality_by_notices(const struct sums *sums, size_t counter,
+				const struct subject_sums *owner, const struct site *site)
 {
-	return quality_worst(worst_effect(&tally->plan->notices, counter, site),
+	return quality_worst(worst_effect(&sums->plan->notices, counter, site),
 			     worst_effect(&owner->notices, counter, site));
 }
 
@@ -68,7 +68,7 @@ static bool factor_cancels(const struct formula *formula, const struct formula_i
 
 /* Operands saw the same time if they were one group, or if one source had them all throughout. */
 static bool ran_apart(const struct report *report, const struct metric_value *metric,
-		      const struct figure *const *operands)
+		      const struct count_detail *const *operands)
 {
 	const struct bound_metric *bound = metric->bound;
 	const struct counter *first = operand_counter(report, metric, 0);
@@ -86,7 +86,8 @@ static bool ran_apart(const struct report *report, const struct metric_value *me
 }
 
 /* Each PMU's part of a total has a factor of its own, which then weighs the core types. */
-static bool scaling_cancels(const struct metric_value *metric, const struct figure *const *operands,
+static bool scaling_cancels(const struct metric_value *metric,
+			    const struct count_detail *const *operands,
 			    const struct formula_input *input)
 {
 	scoped_mem bool *scaled = mem_new(metric->bound->operands.n, bool);
@@ -158,7 +159,8 @@ static void check_range(struct report *report, struct metric_value *metric)
 }
 
 void quality_of_metric(struct report *report, struct metric_value *metric,
-		       const struct figure *const *operands, const struct formula_input *input)
+		       const struct count_detail *const *operands,
+		       const struct formula_input *input)
 {
 	enum quality worst = QUALITY_EXACT;
 
@@ -232,17 +234,17 @@ static void note_starved(struct report *report)
 				count->counter - plan->counters.at);
 }
 
-void report_add_notices(struct report *report, const struct tally *tally)
+void report_add_notices(struct report *report, const struct sums *sums)
 {
-	notices_add_all(&report->notices, &tally->notices);
-	vec_for_each(owner, &tally->owners)
+	notices_add_all(&report->notices, &sums->notices);
+	vec_for_each(owner, &sums->owners)
 		notices_add_all(&report->notices, &owner->notices);
 	note_starved(report);
-	if (tally->lost_waits)
+	if (sums->lost_waits)
 		notices_add(&report->notices, NOTICE_WAITS_LOST,
 			    "%" PRIu64 " long waits came too fast to be listed; the off-CPU times "
 			    "include them",
-			    tally->lost_waits);
+			    sums->lost_waits);
 }
 
 static bool are_twins(const struct counter *a, const struct counter *b)

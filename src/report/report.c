@@ -54,18 +54,18 @@ void place_name(enum topo_level level, const struct topo_id *place, char name[PL
 }
 
 /* Where a scope's sums are. */
-struct origin {
-	const struct owner *owner;
+struct scope_source {
+	const struct subject_sums *owner;
 	const struct site *site;
 };
 
-struct origins {
-	VEC_FIELDS(struct origin);
+struct scope_sources {
+	VEC_FIELDS(struct scope_source);
 };
 
 static int by_place(const void *left, const void *right)
 {
-	const struct origin *a = left, *b = right;
+	const struct scope_source *a = left, *b = right;
 	const struct topo_id *p = &a->site->place, *q = &b->site->place;
 	const int order[] = { ORDER(a->site->level, b->site->level), ORDER(p->socket, q->socket),
 			      ORDER(p->die, q->die), ORDER(p->cache_level, q->cache_level),
@@ -77,7 +77,7 @@ static int by_place(const void *left, const void *right)
 	return ORDER(a->owner, b->owner);
 }
 
-static bool has_counters(const struct plan *plan, const struct owner *owner,
+static bool has_counters(const struct plan *plan, const struct subject_sums *owner,
 			 const struct site *site)
 {
 	vec_for_each(counter, &plan->counters) {
@@ -91,37 +91,37 @@ static bool has_counters(const struct plan *plan, const struct owner *owner,
 }
 
 /* There is always a scope, for metrics that have nothing but a reason to report. */
-static void find_scopes(const struct tally *tally, struct origins *origins)
+static void find_scopes(const struct sums *sums, struct scope_sources *origins)
 {
-	const struct plan *plan = tally->plan;
+	const struct plan *plan = sums->plan;
 
 	vec_for_each(site, &plan->sites)
-		vec_for_each(owner, &tally->owners)
+		vec_for_each(owner, &sums->owners)
 			if (has_counters(plan, owner, site))
-				vec_push(origins, (struct origin){ owner, site });
+				vec_push(origins, (struct scope_source){ owner, site });
 	if (!origins->n)
-		vec_push(origins, (struct origin){ tally->owners.at, plan->sites.at });
+		vec_push(origins, (struct scope_source){ sums->owners.at, plan->sites.at });
 	vec_sort(origins, by_place);
 }
 
-static void add_scopes(struct report *report, const struct tally *tally)
+static void add_scopes(struct report *report, const struct sums *sums)
 {
-	const struct plan *plan = tally->plan;
-	scoped_mem struct figure *counters = mem_new(plan->counters.n, struct figure);
-	scoped_mem struct figure *totals = mem_new(plan->events.n, struct figure);
-	struct origins origins = {};
+	const struct plan *plan = sums->plan;
+	scoped_mem struct count_detail *counters = mem_new(plan->counters.n, struct count_detail);
+	scoped_mem struct count_detail *totals = mem_new(plan->events.n, struct count_detail);
+	struct scope_sources origins = {};
 
-	find_scopes(tally, &origins);
+	find_scopes(sums, &origins);
 	vec_resize(&report->scopes, origins.n);
 	for (size_t i = 0; i < origins.n; i++) {
-		const struct origin *origin = &origins.at[i];
-		struct sheet sheet = { &report->scopes.at[i], counters, totals };
+		const struct scope_source *origin = &origins.at[i];
+		struct scope_counts counts = { &report->scopes.at[i], counters, totals };
 
 		report->scopes.at[i] =
 			(struct scope){ origin->owner->subject.name ? &origin->owner->subject :
 								      NULL,
 					origin->site->level, origin->site->place };
-		sheet_fill(&sheet, tally, origin->owner, origin->site - plan->sites.at);
+		scope_counts_fill(&counts, sums, origin->owner, origin->site - plan->sites.at);
 		for (size_t c = 0; c < plan->counters.n; c++)
 			if (counters[c].present && !plan->counters.at[c].hidden)
 				vec_push(&report->counters, counters[c].count);
@@ -131,26 +131,26 @@ static void add_scopes(struct report *report, const struct tally *tally)
 			if (totals[id].present && totals[id].is_unlike)
 				report_note_unlike(report, &totals[id].count);
 		}
-		report_add_ratios(report, &sheet);
+		report_add_ratios(report, &counts);
 	}
 	vec_deinit(&origins);
 }
 
-static void add_times(struct report *report, const struct tally *tally)
+static void add_times(struct report *report, const struct sums *sums)
 {
-	size_t runs = tally->elapsed_after_run.n;
+	size_t runs = sums->elapsed_after_run.n;
 	scoped_mem long double *after_run = mem_new(runs, long double);
 	uint64_t before_ns = 0;
 
 	for (size_t i = 0; i < runs; i++) {
-		vec_push(&report->run_elapsed_ns, tally->elapsed_after_run.at[i] - before_ns);
-		after_run[i] = before_ns = tally->elapsed_after_run.at[i];
+		vec_push(&report->run_elapsed_ns, sums->elapsed_after_run.at[i] - before_ns);
+		after_run[i] = before_ns = sums->elapsed_after_run.at[i];
 	}
 	report->elapsed_error_ns = standard_error(after_run, runs);
-	report->elapsed_ns = tally->elapsed_ns / (runs ?: 1);
-	report->user_ns = tally->user_ns / (runs ?: 1);
-	report->system_ns = tally->system_ns / (runs ?: 1);
-	report->time_ns = tally->time_ns;
+	report->elapsed_ns = sums->elapsed_ns / (runs ?: 1);
+	report->user_ns = sums->user_ns / (runs ?: 1);
+	report->system_ns = sums->system_ns / (runs ?: 1);
+	report->time_ns = sums->time_ns;
 }
 
 /* The plan still knows a CPU that has gone offline since. */
@@ -163,10 +163,10 @@ static const struct pmu *pmu_of_wait(const struct plan *plan, const struct long_
 	return machine_core_of(plan->machine, wait->cpu);
 }
 
-struct report *report_new(const struct tally *tally)
+struct report *report_new(const struct sums *sums)
 {
 	struct report *report = mem_new(1, struct report);
-	const struct plan *plan = tally->plan;
+	const struct plan *plan = sums->plan;
 
 	report->plan = plan;
 	report->backend = "perf";
@@ -174,14 +174,14 @@ struct report *report_new(const struct tally *tally)
 		if (counter->support == SUPPORTED && counter_needs_bpf(counter))
 			report->backend = counter_backend(counter);
 	notices_add_all(&report->notices, &plan->notices);
-	add_scopes(report, tally);
+	add_scopes(report, sums);
 	report_add_lines(report);
-	add_times(report, tally);
-	vec_for_each(wait, &tally->waits)
+	add_times(report, sums);
+	vec_for_each(wait, &sums->waits)
 		vec_push(&report->waits, (struct reported_wait){ *wait, pmu_of_wait(plan, wait) });
-	report->nr_waits = tally->nr_waits;
-	report->lost_waits = tally->lost_waits;
-	report_add_notices(report, tally);
+	report->nr_waits = sums->nr_waits;
+	report->lost_waits = sums->lost_waits;
+	report_add_notices(report, sums);
 	return report;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* report.h: statuses, totals and metrics, worked out from a tally. Plain data, for the formats. */
+/* report.h: statuses, totals and metrics, worked out from a sums. Plain data, for the formats. */
 #pragma once
 
 #include "report/sums.h"
@@ -102,7 +102,7 @@ enum report_kind {
 
 #define REPORT_WAIT_LIMIT 20 /* the longest waits that a report lists */
 
-/* It points into its tally and plan: free it before either changes. */
+/* It points into its sums and plan: free it before either changes. */
 struct report {
 	const struct plan *plan;
 	VEC(struct scope) scopes;
@@ -129,7 +129,7 @@ struct report {
 	int exit_status;
 };
 
-struct report *report_new(const struct tally *tally);
+struct report *report_new(const struct sums *sums);
 void report_free(struct report *report);
 DEFINE_SCOPED(report, struct report *, report_free)
 

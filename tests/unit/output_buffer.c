@@ -189,10 +189,10 @@ static void tables_align_by_what_a_terminal_shows(void **state)
 	scoped(table) struct table table = {};
 
 	table_titles(&table, "A|>NUM|Z");
-	table_cell(&table, ALIGN_LEFT, "\u00e9\u00e9\n");
-	table_cell(&table, ALIGN_RIGHT, "%d", 7)->colour = COLOUR_RED;
+	table_add(&table, ALIGN_LEFT, "\u00e9\u00e9\n");
+	table_add(&table, ALIGN_RIGHT, "%d", 7)->colour = COLOUR_RED;
 	table_end_row(&table);
-	table_cell(&table, ALIGN_SPAN, "a long remark");
+	table_add(&table, ALIGN_SPAN, "a long remark");
 	assert_puts(put_table(out, &table, "#"), "#A       NUM  Z\n"
 						 "#\u00e9\u00e9\\x0a    7\n"
 						 "#a long remark\n");

@@ -21,7 +21,7 @@ struct scene {
 	struct request request;
 	struct plan *plan;
 	struct readings readings;
-	struct tally *tally;
+	struct sums *sums;
 	struct output_options options;
 	enum report_kind kind;
 	char *text, *warnings; /* of the last print() */
@@ -41,7 +41,7 @@ static int scene_free(void **state)
 {
 	struct scene *scene = *state;
 
-	tally_free(scene->tally);
+	sums_free(scene->sums);
 	readings_deinit(&scene->readings);
 	plan_free(scene->plan);
 	request_deinit(&scene->request);
@@ -57,7 +57,7 @@ static void plan_events(struct scene *scene, const char *events)
 	if (events)
 		vec_push(&scene->request.events, (struct event_option){ events });
 	assert_null(plan_new(&scene->request, scene->machine, &trusting_probe, &scene->plan));
-	scene->tally = tally_new(scene->plan);
+	scene->sums = sums_new(scene->plan);
 }
 
 /* Give @reading to each counter that has @label, on the first of its CPUs. */
@@ -102,7 +102,7 @@ static void end_span(struct scene *scene, int ms)
 {
 	scene->readings.elapsed_ns = ms * MS;
 	scene->readings.time_ns = 1767605400 * NS_PER_S;
-	tally_add(scene->tally, &scene->readings);
+	sums_add(scene->sums, &scene->readings);
 	readings_deinit(&scene->readings);
 	scene->readings = (struct readings){};
 }
@@ -118,7 +118,7 @@ static char *contents(int fd)
 
 static void print_to(struct scene *scene, enum format format, int fd)
 {
-	scoped(report) struct report *report = report_new(scene->tally);
+	scoped(report) struct report *report = report_new(scene->sums);
 	scoped_fd int errors = memfd_create("stderr", 0), real_stderr = dup(STDERR_FILENO);
 	struct output *output;
 	struct error *err;
@@ -396,7 +396,7 @@ static void repeats_have_noise_and_a_table(void **state)
 	for (int run = 0; run < 2; run++) {
 		count(scene, "cs", 90 + 21 * run);
 		end_span(scene, 80 + 40 * run);
-		tally_end_run(scene->tally);
+		sums_end_run(scene->sums);
 	}
 	assert_has(print(scene, FORMAT_TEXT),
 		   "  ( +- 10.45% )\n\n"

@@ -20,7 +20,7 @@ enum {
 
 struct script {
 	struct planned planned;
-	struct tally *tally;
+	struct sums *sums;
 	struct readings readings;
 	struct report *report;
 	const char *cgroup; /* of the readings to come */
@@ -30,7 +30,7 @@ static void drop_script(struct script *script)
 {
 	report_free(script->report);
 	readings_deinit(&script->readings);
-	tally_free(script->tally);
+	sums_free(script->sums);
 	drop_planned(&script->planned);
 }
 
@@ -38,7 +38,7 @@ static void start(struct script *script, const char *machine, const char *events
 {
 	planned_make(&script->planned, fixture_new(machine), events);
 	assert_null(script->planned.err);
-	script->tally = tally_new(script->planned.plan);
+	script->sums = sums_new(script->planned.plan);
 }
 
 static void put(struct script *script, const char *label, int cpu, uint64_t raw,
@@ -57,14 +57,14 @@ static void put(struct script *script, const char *label, int cpu, uint64_t raw,
 static void end_span(struct script *script)
 {
 	script->readings.elapsed_ns = SPAN_NS;
-	tally_add(script->tally, &script->readings);
+	sums_add(script->sums, &script->readings);
 	readings_deinit(&script->readings);
 }
 
 static void make_report(struct script *script)
 {
 	report_free(script->report);
-	script->report = report_new(script->tally);
+	script->report = report_new(script->sums);
 }
 
 static const struct count *count_of(struct script *script, const char *label)
@@ -193,14 +193,14 @@ static void a_mark_lasts_as_long_as_the_sum_that_it_spoils(void **state)
 		script.cgroup = "whole";
 		put(&script, "cs", 0, 1, 1, 1);
 		end_span(&script);
-		tally_forget(script.tally, 0);
+		sums_forget(script.sums, 0);
 		assert_int_equal(quality_in(&script, "late"), QUALITY_INCOMPLETE);
 		assert_int_equal(quality_in(&script, "whole"), QUALITY_EXACT);
 		assert_int_equal(script.report->notices.n, 1);
 	}
 	put(&script, "cs", 0, 1, 1, 1);
 	end_span(&script);
-	tally_forget(script.tally, 0);
+	sums_forget(script.sums, 0);
 	assert_lines(&script, "whole:cs=4");
 	assert_int_equal(script.report->notices.n, 0);
 }
@@ -380,7 +380,7 @@ static void a_level_is_replaced_and_not_scaled(void **state)
 				 "sys/bus/event_source/devices/power/events/level:event=9",
 				 "sys/bus/event_source/devices/power/events/level.snapshot:1"),
 		     "power/level/");
-	script.tally = tally_new(script.planned.plan);
+	script.sums = sums_new(script.planned.plan);
 	for (int level = 50; level >= 40; level -= 10) {
 		put(&script, "power/level/", 0, level, 1000, 500);
 		put(&script, "power/level/", 4, 1, 1000, 1000);
@@ -397,7 +397,7 @@ static void repeats_give_means_and_a_total_has_its_own_noise(void **state)
 	for (int run = 0; run < 4; run++) {
 		put(&script, run % 2 ? ATOM : CORE, -1, 100, 10, 10);
 		end_span(&script);
-		tally_end_run(script.tally);
+		sums_end_run(script.sums);
 	}
 	/* 0, 100, 0, 100: a deviation of 100 / sqrt(3), over sqrt(4) runs, against a mean of 50. */
 	assert_true(count_of(&script, ATOM)->value == 50);
@@ -458,7 +458,7 @@ static void absent_cgroups_are_forgotten_after_their_time(void **state)
 		script.cgroup = span ? "stays" : "goes";
 		put(&script, "cs", 0, 1, 1, 1);
 		end_span(&script);
-		tally_forget(script.tally, SPAN_NS);
+		sums_forget(script.sums, SPAN_NS);
 		assert_lines(&script, (const char *[]){ "goes:cs=1", "goes:cs=1 stays:cs=1",
 							"stays:cs=2" }[span]);
 	}

@@ -38,26 +38,26 @@ static void put_trust(struct buffer *out, enum quality quality, const struct tru
 		json_put_bool(out, "gap", true);
 }
 
-static void put_measure(struct buffer *out, const struct measure *measure)
+static void put_stats(struct buffer *out, const struct series_stats *stats)
 {
-	const struct series *series = measure->series;
+	const struct series *series = stats->series;
 
 	json_begin_object(out, NULL);
 	put_id(out, &series->id);
 	json_put_string(out, "unit", series->unit);
 	json_put_string(out, "status", series_status_names[series->status]);
 	json_put_bool(out, "estimated", series->trust.quality != QUALITY_EXACT);
-	put_trust(out, measure->quality, &series->trust);
-	json_put_real(out, "mean", measure->summary.mean);
-	json_put_real(out, "stddev", measure->summary.deviation);
-	json_put_real(out, "min", measure->summary.min);
-	json_put_real(out, "max", measure->summary.max);
+	put_trust(out, stats->quality, &series->trust);
+	json_put_real(out, "mean", stats->summary.mean);
+	json_put_real(out, "stddev", stats->summary.deviation);
+	json_put_real(out, "min", stats->summary.min);
+	json_put_real(out, "max", stats->summary.max);
 	json_begin_array(out, "values");
 	vec_for_each(value, &series->values)
 		json_put_real(out, NULL, *value);
 	json_end_array(out);
 	json_begin_array(out, "outliers");
-	vec_for_each(run, &measure->outliers)
+	vec_for_each(run, &stats->outliers)
 		json_put_u64(out, NULL, *run + 1);
 	json_end_array(out);
 	json_end_object(out);
@@ -90,8 +90,8 @@ static void put_side(struct buffer *out, const struct compared_side *side)
 	json_put_string(out, "pin", side->side->pin);
 	json_put_u64(out, "runs", side->side->runs);
 	json_begin_array(out, "series");
-	vec_for_each(measure, &side->measures)
-		put_measure(out, measure);
+	vec_for_each(stats, &side->stats)
+		put_stats(out, stats);
 	json_end_array(out);
 	json_begin_array(out, "notices");
 	vec_for_each(notice, &side->side->notices)
@@ -109,7 +109,7 @@ static void put_estimate(struct buffer *out, const char *key, const struct estim
 	json_end_object(out);
 }
 
-static void put_pair(struct buffer *out, const struct pair *pair)
+static void put_pair(struct buffer *out, const struct side_pair *pair)
 {
 	json_begin_object(out, NULL);
 	json_put_string(out, "before", pair->before->name);

@@ -18,7 +18,7 @@ static const struct {
 				 "marks what is incomplete: a run lacks it, or a warning says what is wrong." },
 };
 
-struct page {
+struct comparison_ctx {
 	struct buffer *out;
 	const struct comparison *comparison;
 	const struct comparison_style *style;
@@ -86,7 +86,7 @@ static struct change_text describe_change(const struct change *change, bool perc
 	return text;
 }
 
-static const char *why_no_value(const struct measure *measure)
+static const char *why_no_value(const struct series_stats *stats)
 {
 	static const char *const words[NR_SERIES_STATUSES] = {
 		[SERIES_NOT_SUPPORTED] = "not supported",
@@ -95,7 +95,7 @@ static const char *why_no_value(const struct measure *measure)
 		[SERIES_COUNTED] = "not counted",
 	};
 
-	return measure ? words[measure->series->status] : "not counted";
+	return stats ? words[stats->series->status] : "not counted";
 }
 
 static const char *noise_note(const struct change *change)
@@ -107,9 +107,9 @@ static const char *noise_note(const struct change *change)
 	return change->apart ? "within noise, yet every run differs" : "within noise";
 }
 
-static bool is_spoilt(const struct measure *measure)
+static bool is_spoilt(const struct series_stats *stats)
 {
-	return measure_is_counted(measure) && measure->series->trust.quality == QUALITY_INCOMPLETE;
+	return stats_are_counted(stats) && stats->series->trust.quality == QUALITY_INCOMPLETE;
 }
 
 static char *estimate_note(const struct verdict *v)
@@ -130,16 +130,16 @@ static char *verdict_detail(const struct verdict *v)
 	if (v->outcome == OUTCOME_NO_REFERENCE)
 		return str_fmt("has %s count to be compared with",
 			       is_spoilt(v->reference) ? "only an incomplete" : "no");
-	if (v->outcome == OUTCOME_NOT_COUNTED && is_spoilt(v->measure))
+	if (v->outcome == OUTCOME_NOT_COUNTED && is_spoilt(v->stats))
 		return str_dup("is incomplete");
-	if (v->outcome == OUTCOME_NOT_COUNTED && measure_is_counted(v->measure))
-		return str_fmt("was counted in only %zu of %zu runs", v->measure->summary.n,
+	if (v->outcome == OUTCOME_NOT_COUNTED && stats_are_counted(v->stats))
+		return str_fmt("was counted in only %zu of %zu runs", v->stats->summary.n,
 			       v->side->side->runs);
 	if (v->outcome == OUTCOME_NOT_COUNTED)
-		return str_fmt("is %s", why_no_value(v->measure));
+		return str_fmt("is %s", why_no_value(v->stats));
 	if (v->gate->kind == GATE_VALUE)
-		return str_fmt("is %.*Lf", mean_decimals(&v->measure->summary, v->id->kind),
-			       v->measure->summary.mean);
+		return str_fmt("is %.*Lf", mean_decimals(&v->stats->summary, v->id->kind),
+			       v->stats->summary.mean);
 
 	bool from_zero = isinf(v->change->percent.value);
 	const char *noise =
@@ -161,58 +161,58 @@ char *verdict_text(const struct comparison *comparison, const struct verdict *ve
 	return str_fmt("in %s, %s %s%s", verdict->side->name, label, detail, note);
 }
 
-static void put_sides(struct page *page)
+static void put_sides(struct comparison_ctx *ctx)
 {
 	scoped(table) struct table table = { 0 };
 
-	vec_for_each(compared, &page->comparison->sides) {
+	vec_for_each(compared, &ctx->comparison->sides) {
 		const struct side *side = compared->side;
 		bool shows_pin = side->pin && !str_ends_with(compared->name, side->pin);
 
-		table_cell(&table, ALIGN_LEFT, "%s", compared->name)->colour = COLOUR_BOLD;
-		table_cell(&table, ALIGN_LEFT, "%zu run%s%s%s%s%s%s%s", side->runs,
-			   side->runs == 1 ? "" : "s", shows_pin ? " on " : "",
-			   shows_pin ? side->pin : "", compared->saved ? " at " : "",
-			   compared->saved ? page->comparison->baseline->time : "",
-			   side->command ? ": " : "", side->command ?: "");
+		table_add(&table, ALIGN_LEFT, "%s", compared->name)->colour = COLOUR_BOLD;
+		table_add(&table, ALIGN_LEFT, "%zu run%s%s%s%s%s%s%s", side->runs,
+			  side->runs == 1 ? "" : "s", shows_pin ? " on " : "",
+			  shows_pin ? side->pin : "", compared->saved ? " at " : "",
+			  compared->saved ? ctx->comparison->baseline->time : "",
+			  side->command ? ": " : "", side->command ?: "");
 		table_end_row(&table);
 	}
-	put_char(page->out, '\n');
-	put_table(page->out, &table, " ");
+	put_char(ctx->out, '\n');
+	put_table(ctx->out, &table, " ");
 }
 
-static void add_measure(struct page *page, struct table *table, const struct measure *measure)
+static void add_stats(struct comparison_ctx *ctx, struct table *table,
+		      const struct series_stats *stats)
 {
 	scoped(buffer) struct buffer mean = { 0 };
 	const struct summary *s;
 
-	if (!measure_is_counted(measure)) {
-		table_cell(table, ALIGN_RIGHT, measure ? "<%s>" : "-", why_no_value(measure))
-			->colour = COLOUR_DIM;
-		table_cell(table, ALIGN_RIGHT, "%s", "");
+	if (!stats_are_counted(stats)) {
+		table_add(table, ALIGN_RIGHT, stats ? "<%s>" : "-", why_no_value(stats))->colour =
+			COLOUR_DIM;
+		table_add(table, ALIGN_RIGHT, "%s", "");
 		return;
 	}
-	s = &measure->summary;
-	put_grouped(&mean, &page->grouping, s->mean, mean_decimals(s, measure->series->id.kind));
-	table_cell(table, ALIGN_RIGHT, "%s%.*s", marks[measure->quality].sign, (int)mean.n,
-		   mean.at);
-	page->shown[measure->quality] = true;
+	s = &stats->summary;
+	put_grouped(&mean, &ctx->grouping, s->mean, mean_decimals(s, stats->series->id.kind));
+	table_add(table, ALIGN_RIGHT, "%s%.*s", marks[stats->quality].sign, (int)mean.n, mean.at);
+	ctx->shown[stats->quality] = true;
 	if (isfinite(s->spread))
-		table_cell(table, ALIGN_RIGHT, "%.1f%%", s->spread);
+		table_add(table, ALIGN_RIGHT, "%.1f%%", s->spread);
 	else
-		table_cell(table, ALIGN_RIGHT, "%s", "");
+		table_add(table, ALIGN_RIGHT, "%s", "");
 }
 
-static void note_outliers(struct page *page, struct strings *notes,
-			  const struct compared_side *side, const struct measure *measure)
+static void note_outliers(struct comparison_ctx *ctx, struct strings *notes,
+			  const struct compared_side *side, const struct series_stats *stats)
 {
 	scoped(strings) struct strings runs = { 0 };
 	scoped_mem char *list = NULL;
-	size_t n = measure ? measure->outliers.n : 0;
+	size_t n = stats ? stats->outliers.n : 0;
 
 	if (!n)
 		return;
-	vec_for_each(run, &measure->outliers)
+	vec_for_each(run, &stats->outliers)
 		strings_addf(&runs, "%zu", *run + 1);
 	list = strings_join(&runs, ", ");
 	if (n > LISTED_OUTLIERS)
@@ -220,16 +220,16 @@ static void note_outliers(struct page *page, struct strings *notes,
 	else
 		strings_addf(notes, n > 1 ? "outliers in %s: runs %s" : "outlier in %s: run %s",
 			     side->name, list);
-	page->has_outliers = true;
+	ctx->has_outliers = true;
 }
 
-static bool lacks_runs(const struct measure *measure)
+static bool lacks_runs(const struct series_stats *stats)
 {
-	return measure && measure->summary.n && measure->summary.n < measure->series->values.n;
+	return stats && stats->summary.n && stats->summary.n < stats->series->values.n;
 }
 
-static void add_notes(struct page *page, struct table *table, const struct pair *pair,
-		      const struct row *row)
+static void add_notes(struct comparison_ctx *ctx, struct table *table, const struct side_pair *pair,
+		      const struct pair_row *row)
 {
 	scoped(strings) struct strings notes = { 0 };
 	scoped_mem char *text = NULL;
@@ -246,15 +246,15 @@ static void add_notes(struct page *page, struct table *table, const struct pair 
 			     row->after ? row->after->summary.n : 0);
 	/* The other rows follow from these, and would only repeat it. */
 	if (!row->series->id.pmu && row->series->id.kind <= SERIES_EVENT) {
-		note_outliers(page, &notes, pair->before, row->before);
-		note_outliers(page, &notes, pair->after, row->after);
+		note_outliers(ctx, &notes, pair->before, row->before);
+		note_outliers(ctx, &notes, pair->after, row->after);
 	}
 	text = strings_join(&notes, "; ");
-	table_cell(table, ALIGN_SPAN, "%s", text)->colour = COLOUR_DIM;
+	table_add(table, ALIGN_SPAN, "%s", text)->colour = COLOUR_DIM;
 }
 
 /* @total is the last row of a total, or NULL. */
-static bool is_part_of(const struct row *row, const struct row *total)
+static bool is_part_of(const struct pair_row *row, const struct pair_row *total)
 {
 	const struct series_id *id = &row->series->id;
 
@@ -273,43 +273,43 @@ static void add_name(struct table *table, const struct series *series)
 
 	id.subject = id.place = NULL;
 	label = series_label(&id);
-	table_cell(table, ALIGN_LEFT, *unit ? "%s (%s)" : "%s%s", label, unit);
+	table_add(table, ALIGN_LEFT, *unit ? "%s (%s)" : "%s%s", label, unit);
 }
 
-static void add_row(struct page *page, struct table *table, const struct pair *pair,
-		    const struct row *row)
+static void add_row(struct comparison_ctx *ctx, struct table *table, const struct side_pair *pair,
+		    const struct pair_row *row)
 {
 	const struct change *change = &row->change;
 	scoped(change_text) struct change_text text =
 		describe_change(change, row->series->id.kind != SERIES_RESIDENCY);
 
-	add_measure(page, table, row->before);
-	add_measure(page, table, row->after);
-	table_cell(table, ALIGN_RIGHT, "%s", text.value)->colour =
+	add_stats(ctx, table, row->before);
+	add_stats(ctx, table, row->after);
+	table_add(table, ALIGN_RIGHT, "%s", text.value)->colour =
 		change->finding == FINDING_CHANGED ? COLOUR_BOLD : COLOUR_NONE;
-	table_cell(table, ALIGN_RIGHT, "%s", text.interval);
-	add_notes(page, table, pair, row);
+	table_add(table, ALIGN_RIGHT, "%s", text.interval);
+	add_notes(ctx, table, pair, row);
 	table_end_row(table);
 }
 
 static void add_scope(struct table *table, const struct series_id *id)
 {
-	table_cell(table, ALIGN_SPAN, "%s%s%s:", id->subject ?: "",
-		   id->subject && id->place ? " on " : "",
-		   id->place ?: (id->subject ? "" : "system-wide"))
+	table_add(table, ALIGN_SPAN, "%s%s%s:", id->subject ?: "",
+		  id->subject && id->place ? " on " : "",
+		  id->place ?: (id->subject ? "" : "system-wide"))
 		->colour = COLOUR_CYAN;
 	table_end_row(table);
 }
 
-static void put_pair(struct page *page, const struct pair *pair)
+static void put_pair(struct comparison_ctx *ctx, const struct side_pair *pair)
 {
 	const char *titles[] = { "",	   pair->before->name, "spread",      pair->after->name,
 				 "spread", "change",	       "95% interval" };
 	scoped(table) struct table table = { 0 };
-	const struct row *total = NULL;
+	const struct pair_row *total = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
-		table_cell(&table, ALIGN_RIGHT, "%s", titles[i])->colour = COLOUR_BOLD;
+		table_add(&table, ALIGN_RIGHT, "%s", titles[i])->colour = COLOUR_BOLD;
 	table_end_row(&table);
 	vec_for_each(row, &pair->rows) {
 		const struct series_id *id = &row->series->id;
@@ -318,74 +318,74 @@ static void put_pair(struct page *page, const struct pair *pair)
 			add_scope(&table, id);
 			total = NULL;
 		}
-		if (row->redundant || (page->style->totals_only && is_part_of(row, total)) ||
-		    (page->style->metrics_only && id->kind == SERIES_EVENT))
+		if (row->redundant || (ctx->style->totals_only && is_part_of(row, total)) ||
+		    (ctx->style->metrics_only && id->kind == SERIES_EVENT))
 			continue;
 		if (is_part_of(row, total))
-			table_cell(&table, ALIGN_LEFT, "  %s", id->pmu);
+			table_add(&table, ALIGN_LEFT, "  %s", id->pmu);
 		else
 			add_name(&table, row->series);
-		add_row(page, &table, pair, row);
+		add_row(ctx, &table, pair, row);
 		total = id->pmu ? total : row;
 	}
-	put_char(page->out, '\n');
-	put_table(page->out, &table, " ");
+	put_char(ctx->out, '\n');
+	put_table(ctx->out, &table, " ");
 }
 
-static void put_legend(const struct page *page)
+static void put_legend(const struct comparison_ctx *ctx)
 {
 	bool one_run = false;
 
-	vec_for_each(side, &page->comparison->sides)
+	vec_for_each(side, &ctx->comparison->sides)
 		one_run |= side->side->runs == 1;
-	if (one_run || page->shown[QUALITY_ESTIMATED] || page->shown[QUALITY_INCOMPLETE] ||
-	    page->has_outliers)
-		put_char(page->out, '\n');
+	if (one_run || ctx->shown[QUALITY_ESTIMATED] || ctx->shown[QUALITY_INCOMPLETE] ||
+	    ctx->has_outliers)
+		put_char(ctx->out, '\n');
 	if (one_run)
-		put(page->out,
+		put(ctx->out,
 		    " One run says nothing of noise: -r gives each change an interval.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		if (page->shown[i] && marks[i].legend)
-			put_fmt(page->out, " %s %s\n", marks[i].sign, marks[i].legend);
-	if (page->has_outliers)
-		put(page->out,
+		if (ctx->shown[i] && marks[i].legend)
+			put_fmt(ctx->out, " %s %s\n", marks[i].sign, marks[i].legend);
+	if (ctx->has_outliers)
+		put(ctx->out,
 		    " Outliers stay in the means. --warmup or a quieter machine may avoid them.\n");
 }
 
-static void put_verdicts(const struct page *page)
+static void put_verdicts(const struct comparison_ctx *ctx)
 {
 	scoped(table) struct table table = { 0 };
 
-	vec_for_each(verdict, &page->comparison->verdicts) {
-		scoped_mem char *why = verdict_text(page->comparison, verdict);
+	vec_for_each(verdict, &ctx->comparison->verdicts) {
+		scoped_mem char *why = verdict_text(ctx->comparison, verdict);
 		bool failed = verdict->fails;
 		bool unsure = verdict->outcome == OUTCOME_UNSURE;
 
-		table_cell(&table, ALIGN_LEFT, "%s",
-			   failed ? "FAILED" :
-			   unsure ? "unsure" :
-				    "passed")
+		table_add(&table, ALIGN_LEFT, "%s",
+			  failed ? "FAILED" :
+			  unsure ? "unsure" :
+				   "passed")
 			->colour = failed ? COLOUR_RED :
 				   unsure ? COLOUR_YELLOW :
 					    COLOUR_GREEN;
-		table_cell(&table, ALIGN_LEFT, "--fail-if '%s'", verdict->gate->text);
-		table_cell(&table, ALIGN_SPAN, "%s", why);
+		table_add(&table, ALIGN_LEFT, "--fail-if '%s'", verdict->gate->text);
+		table_add(&table, ALIGN_SPAN, "%s", why);
 		table_end_row(&table);
 	}
 	if (table.cells.n)
-		put_char(page->out, '\n');
-	put_table(page->out, &table, " ");
+		put_char(ctx->out, '\n');
+	put_table(ctx->out, &table, " ");
 }
 
 void put_comparison_text(struct buffer *out, const struct comparison *comparison,
 			 const struct comparison_style *style)
 {
-	struct page page = { out, comparison, style, { .wanted = style->big_num } };
+	struct comparison_ctx ctx = { out, comparison, style, { .wanted = style->big_num } };
 
-	put_sides(&page);
+	put_sides(&ctx);
 	vec_for_each(pair, &comparison->pairs)
-		put_pair(&page, pair);
-	put_legend(&page);
-	put_verdicts(&page);
+		put_pair(&ctx, pair);
+	put_legend(&ctx);
+	put_verdicts(&ctx);
 	put_char(out, '\n');
 }

@@ -72,14 +72,14 @@ static void add_counter(struct table *table, const struct counter *counter)
 {
 	scoped_mem char *encoding = encoding_text(counter);
 
-	table_cell(table, ALIGN_LEFT, "  %s%s", counter->label, counter->hidden ? " (no row)" : "");
-	table_cell(table, ALIGN_SPAN, "%s", encoding);
+	table_add(table, ALIGN_LEFT, "  %s%s", counter->label, counter->hidden ? " (no row)" : "");
+	table_add(table, ALIGN_SPAN, "%s", encoding);
 	table_end_row(table);
 }
 
 static void add_line(struct table *table, enum colour colour, const char *text)
 {
-	table_cell(table, ALIGN_SPAN, "%s", text)->colour = colour;
+	table_add(table, ALIGN_SPAN, "%s", text)->colour = colour;
 	table_end_row(table);
 }
 
@@ -122,7 +122,7 @@ static void add_unsupported(struct table *table, const struct plan *plan)
 		if (counter->support == SUPPORTED)
 			continue;
 		add_heading(table, "Not supported:", &headed);
-		table_cell(table, ALIGN_LEFT, "  %s", counter->label);
+		table_add(table, ALIGN_LEFT, "  %s", counter->label);
 		add_line(table, COLOUR_NONE, supports[counter->support].text);
 	}
 }
@@ -141,13 +141,13 @@ static void add_metrics(struct table *table, const struct plan *plan)
 			strings_addf(&names, "%s", plan->counters.at[*operand].event->name);
 		operands = strings_join(&names, ", ");
 		add_heading(table, "Metrics:", &headed);
-		table_cell(table, ALIGN_LEFT, "  %s%s%s", bound->formula->name,
-			   bound->pmu ? " on " : "", pmu_name(bound->pmu) ?: "");
+		table_add(table, ALIGN_LEFT, "  %s%s%s", bound->formula->name,
+			  bound->pmu ? " on " : "", pmu_name(bound->pmu) ?: "");
 		if (bound->why_not)
-			table_cell(table, ALIGN_SPAN, "no value: %s", bound->why_not);
+			table_add(table, ALIGN_SPAN, "no value: %s", bound->why_not);
 		else
-			table_cell(table, ALIGN_SPAN, "from %s%s", operands,
-				   bound->split ? " (inexact: not in one group)" : "");
+			table_add(table, ALIGN_SPAN, "from %s%s", operands,
+				  bound->split ? " (inexact: not in one group)" : "");
 		table_end_row(table);
 	}
 }

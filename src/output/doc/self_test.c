@@ -53,14 +53,14 @@ static void add_numbers(struct table *table, const struct score *score)
 {
 	double expected = (double)score->expected;
 
-	table_cell(table, ALIGN_RIGHT, "%" PRId64, score->expected);
-	table_cell(table, ALIGN_RIGHT, "%" PRId64, score->counted);
+	table_add(table, ALIGN_RIGHT, "%" PRId64, score->expected);
+	table_add(table, ALIGN_RIGHT, "%" PRId64, score->counted);
 	if (score->expected)
-		table_cell(table, ALIGN_RIGHT, "%+.3f%%",
-			   100 * ((double)score->counted - expected) / expected);
+		table_add(table, ALIGN_RIGHT, "%+.3f%%",
+			  100 * ((double)score->counted - expected) / expected);
 	else
-		table_cell(table, ALIGN_RIGHT, "-");
-	table_cell(table, ALIGN_RIGHT, "%g%%", 100 * score->tolerance);
+		table_add(table, ALIGN_RIGHT, "-");
+	table_add(table, ALIGN_RIGHT, "%g%%", 100 * score->tolerance);
 }
 
 /* Many lines may be skipped for one reason, so each reason is a numbered note below the table. */
@@ -77,19 +77,19 @@ static size_t note_number(struct strings *notes, const char *text)
 static void add_score(struct table *table, const struct score *score, struct strings *notes)
 {
 	const char *verdict = verdicts[score->verdict].name;
-	struct cell *cell;
+	struct table_cell *cell;
 
-	table_cell(table, ALIGN_LEFT, "%s", score->check);
-	table_cell(table, ALIGN_LEFT, "%s", score->pmu ?: score->event ? "total" : "-");
-	table_cell(table, ALIGN_LEFT, "%s", score->event ?: "-");
+	table_add(table, ALIGN_LEFT, "%s", score->check);
+	table_add(table, ALIGN_LEFT, "%s", score->pmu ?: score->event ? "total" : "-");
+	table_add(table, ALIGN_LEFT, "%s", score->event ?: "-");
 	if (score->why_skipped) {
 		for (int column = 0; column < 4; column++)
-			table_cell(table, ALIGN_RIGHT, "-");
-		cell = table_cell(table, ALIGN_LEFT, "%s [%zu]", verdict,
-				  note_number(notes, score->why_skipped));
+			table_add(table, ALIGN_RIGHT, "-");
+		cell = table_add(table, ALIGN_LEFT, "%s [%zu]", verdict,
+				 note_number(notes, score->why_skipped));
 	} else {
 		add_numbers(table, score);
-		cell = table_cell(table, ALIGN_LEFT, "%s", verdict);
+		cell = table_add(table, ALIGN_LEFT, "%s", verdict);
 	}
 	cell->colour = verdicts[score->verdict].colour;
 	table_end_row(table);
@@ -130,11 +130,11 @@ static void put_cores(struct buffer *out, const struct machine *machine)
 		struct core_model model = machine_core_model(machine, *core);
 		scoped_mem char *cpus = cpuset_format((*core)->cpus), *id = design_id(&model);
 
-		table_cell(&table, ALIGN_LEFT, "%s", (*core)->name);
-		table_cell(&table, ALIGN_LEFT, "%s", *cpus ? cpus : "none online");
-		table_cell(&table, ALIGN_RIGHT, "%u", (*core)->type);
-		table_cell(&table, ALIGN_LEFT, "%s", model.name ?: "unknown");
-		table_cell(&table, ALIGN_LEFT, "%s", id ?: "unknown");
+		table_add(&table, ALIGN_LEFT, "%s", (*core)->name);
+		table_add(&table, ALIGN_LEFT, "%s", *cpus ? cpus : "none online");
+		table_add(&table, ALIGN_RIGHT, "%u", (*core)->type);
+		table_add(&table, ALIGN_LEFT, "%s", model.name ?: "unknown");
+		table_add(&table, ALIGN_LEFT, "%s", id ?: "unknown");
 		table_end_row(&table);
 	}
 	put_char(out, '\n');

@@ -3,9 +3,9 @@
 
 #include <sys/param.h>
 
-struct cell *table_cell(struct table *table, enum align align, const char *fmt, ...)
+struct table_cell *table_add(struct table *table, enum align align, const char *fmt, ...)
 {
-	struct cell *cell = vec_add(&table->cells);
+	struct table_cell *cell = vec_add(&table->cells);
 	scoped_mem char *text = NULL;
 	va_list args;
 
@@ -31,7 +31,7 @@ void table_titles(struct table *table, const char *titles)
 	vec_for_each(title, &list) {
 		const char *right = str_after(*title, ">");
 
-		table_cell(table, right ? ALIGN_RIGHT : ALIGN_LEFT, "%s", right ?: *title)->colour =
+		table_add(table, right ? ALIGN_RIGHT : ALIGN_LEFT, "%s", right ?: *title)->colour =
 			COLOUR_BOLD;
 	}
 	table_end_row(table);

@@ -11,7 +11,7 @@ enum align {
 	ALIGN_SPAN, /* runs on to the end of its row, and widens no column */
 };
 
-struct cell {
+struct table_cell {
 	char *text;
 	size_t column;
 	enum align align;
@@ -19,12 +19,12 @@ struct cell {
 };
 
 struct table {
-	VEC(struct cell) cells;
+	VEC(struct table_cell) cells;
 	size_t next_column;
 };
 
 /* Add a cell to the current row. The result is valid until the next one, for setting a colour. */
-struct cell *table_cell(struct table *table, enum align align, const char *fmt, ...)
+struct table_cell *table_add(struct table *table, enum align align, const char *fmt, ...)
 	printf_like(3, 4);
 /* The next cell starts a row. */
 void table_end_row(struct table *table);

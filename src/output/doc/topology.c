@@ -41,9 +41,9 @@ static void add_pmu(struct table *table, const struct pmu *pmu)
 {
 	scoped_mem char *cpus = cpuset_format(pmu->cpus);
 
-	table_cell(table, ALIGN_LEFT, "%s", pmu->name);
-	table_cell(table, ALIGN_LEFT, "%s", *cpus ? cpus : "none online");
-	table_cell(table, ALIGN_RIGHT, "%u", pmu->type);
+	table_add(table, ALIGN_LEFT, "%s", pmu->name);
+	table_add(table, ALIGN_LEFT, "%s", *cpus ? cpus : "none online");
+	table_add(table, ALIGN_RIGHT, "%u", pmu->type);
 }
 
 static void add_core(struct table *table, const struct topology *topology, const struct pmu *core)
@@ -53,10 +53,10 @@ static void add_core(struct table *table, const struct topology *topology, const
 
 	add_pmu(table, core);
 	if (model.name && id)
-		table_cell(table, ALIGN_LEFT, "%s (%s)", model.name, id);
+		table_add(table, ALIGN_LEFT, "%s (%s)", model.name, id);
 	else
-		table_cell(table, ALIGN_LEFT, "%s", model.name ?: id ?: "unknown");
-	table_cell(table, ALIGN_LEFT, "%s", catalog_pfm_table(topology->catalog, core) ?: "none");
+		table_add(table, ALIGN_LEFT, "%s", model.name ?: id ?: "unknown");
+	table_add(table, ALIGN_LEFT, "%s", catalog_pfm_table(topology->catalog, core) ?: "none");
 	table_end_row(table);
 }
 
@@ -95,8 +95,8 @@ static void put_text(struct buffer *out, const void *subject)
 		if (!is_other(pmu))
 			continue;
 		add_pmu(&others, pmu);
-		table_cell(&others, ALIGN_LEFT,
-			   pmu->kind == PMU_UNCORE ? "system-wide only" : "CPUs or tasks");
+		table_add(&others, ALIGN_LEFT,
+			  pmu->kind == PMU_UNCORE ? "system-wide only" : "CPUs or tasks");
 		table_end_row(&others);
 	}
 	if (topology->machine->cores.n) {

@@ -37,45 +37,45 @@ static void put_quoted_number(struct buffer *out, long double value, int decimal
 	put_char(out, '"');
 }
 
-static void put_place(const struct page *page, const struct scope *scope, int nr_cpus)
+static void put_place(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus)
 {
 	char place[PLACE_NAME_SIZE];
 
-	put_key(page->out, level_name(scope->level));
+	put_key(ctx->out, level_name(scope->level));
 	if (scope->level == TOPO_CPU) {
-		put_quoted_number(page->out, scope->place.id, 0);
+		put_quoted_number(ctx->out, scope->place.id, 0);
 		return;
 	}
 	place_name(scope->level, &scope->place, place);
-	put_json_string(page->out, place);
-	if (rows_have_cpus(page)) {
-		put_key(page->out, "aggregate-number");
-		put_u64(page->out, nr_cpus);
+	put_json_string(ctx->out, place);
+	if (rows_have_cpus(ctx)) {
+		put_key(ctx->out, "aggregate-number");
+		put_u64(ctx->out, nr_cpus);
 	}
 }
 
-static void begin_row(const struct page *page, const struct scope *scope, int nr_cpus)
+static void begin_row(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus)
 {
-	const struct subject *owner = row_owner(page, scope);
+	const struct subject *owner = row_owner(ctx, scope);
 
-	put_char(page->out, '{');
-	if (page->report->kind == REPORT_INTERVAL) {
-		put_key(page->out, "interval");
-		put_seconds(page->out, page->report->since_start_ns);
+	put_char(ctx->out, '{');
+	if (ctx->report->kind == REPORT_INTERVAL) {
+		put_key(ctx->out, "interval");
+		put_seconds(ctx->out, ctx->report->since_start_ns);
 	}
 	if (owner) {
 		scoped_mem char *id = str_fmt("%s-%u", owner->name, owner->id);
 
-		put_string(page->out, owner->target->subject_key, id);
+		put_string(ctx->out, owner->target->subject_key, id);
 	}
 	if (scope->level != TOPO_MACHINE)
-		put_place(page, scope, nr_cpus);
+		put_place(ctx, scope, nr_cpus);
 }
 
-static void put_count(const struct page *page, const struct line *line)
+static void put_count(const struct output_ctx *ctx, const struct line *line)
 {
 	const struct count *count = line->count;
-	struct buffer *out = page->out;
+	struct buffer *out = ctx->out;
 
 	put_key(out, "counter-value");
 	if (row_mark(count))
@@ -84,15 +84,15 @@ static void put_count(const struct page *page, const struct line *line)
 		put_quoted_number(out, count->value, DECIMALS);
 	put_string(out, "unit", count->unit);
 	put_string(out, "event", line->label);
-	if (rows_have_cgroups(page))
+	if (rows_have_cgroups(ctx))
 		put_string(out, "cgroup", row_cgroup(count->scope));
 }
 
-static void put_timing(const struct page *page, const struct count *count)
+static void put_timing(const struct output_ctx *ctx, const struct count *count)
 {
-	struct buffer *out = page->out;
+	struct buffer *out = ctx->out;
 
-	if (rows_have_noise(page)) {
+	if (rows_have_noise(ctx)) {
 		put_key(out, "variance");
 		put_fixed(out, count->noise, 2);
 	}
@@ -110,32 +110,32 @@ static void end_row(struct buffer *out, double value, const char *unit)
 	put(out, "}\n");
 }
 
-static void put_line(const struct page *page, const struct line *line)
+static void put_line(const struct output_ctx *ctx, const struct line *line)
 {
 	bool first = !line->heading;
 
-	begin_row(page, line->count->scope, line->count->nr_cpus);
+	begin_row(ctx, line->count->scope, line->count->nr_cpus);
 	if (!line->heading)
-		put_count(page, line);
-	put_timing(page, line->count);
+		put_count(ctx, line);
+	put_timing(ctx, line->count);
 	if (line->heading) {
-		put_string(page->out, "metricgroup", line->label);
-		put(page->out, "}\n");
+		put_string(ctx->out, "metricgroup", line->label);
+		put(ctx->out, "}\n");
 	}
 	vec_for_each(metric, &line->metrics) {
-		if (!row_shows(page, *metric))
+		if (!row_shows(ctx, *metric))
 			continue;
 
 		scoped(ratio) struct ratio ratio = row_ratio(line, *metric);
 
 		if (!first)
-			begin_row(page, line->count->scope, line->count->nr_cpus);
+			begin_row(ctx, line->count->scope, line->count->nr_cpus);
 		first = false;
-		end_row(page->out, ratio.value, ratio.text);
+		end_row(ctx->out, ratio.value, ratio.text);
 	}
 	/* perf may name the ratio that it lacks here, which reads as a true 0 GHz. */
 	if (first)
-		end_row(page->out, 0, row_mark(line->count) ? "" : "(null)");
+		end_row(ctx->out, 0, row_mark(line->count) ? "" : "(null)");
 }
 
 static void put_cell(struct buffer *out, const char *title, const struct metric_value *metric)
@@ -150,34 +150,34 @@ static void put_cell(struct buffer *out, const char *title, const struct metric_
 	put_char(out, '"');
 }
 
-static void put_grid(const struct page *page)
+static void put_columns(const struct output_ctx *ctx)
 {
-	scoped(grid) struct grid grid = grid_new(page, true);
-	struct buffer *out = page->out;
+	scoped(metric_columns) struct metric_columns columns = metric_columns_new(ctx, true);
+	struct buffer *out = ctx->out;
 
-	section_for_each(section, page->report)
+	section_for_each(section, ctx->report)
 	{
 		size_t cells_start;
 
-		begin_row(page, section.scope, grid_fill(&grid, &section));
-		if (rows_have_cgroups(page))
+		begin_row(ctx, section.scope, metric_columns_fill(&columns, &section));
+		if (rows_have_cgroups(ctx))
 			put_string(out, "cgroup", row_cgroup(section.scope));
 		cells_start = out->n;
-		for (size_t i = 0; i < grid.titles.n; i++)
-			if (grid.cells[i])
-				put_cell(out, grid.titles.at[i], grid.cells[i]);
+		for (size_t i = 0; i < columns.titles.n; i++)
+			if (columns.cells[i])
+				put_cell(out, columns.titles.at[i], columns.cells[i]);
 		if (out->n == cells_start)
 			put_string(out, "metric-value", "none");
 		put(out, "}\n");
 	}
 }
 
-void perf_json_report(const struct page *page)
+void perf_json_report(const struct output_ctx *ctx)
 {
-	if (page->options->metric_only) {
-		put_grid(page);
+	if (ctx->options->metric_only) {
+		put_columns(ctx);
 		return;
 	}
-	vec_for_each(line, &page->report->lines)
-		put_line(page, line);
+	vec_for_each(line, &ctx->report->lines)
+		put_line(ctx, line);
 }

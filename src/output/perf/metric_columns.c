@@ -8,7 +8,7 @@
 #include "util/lookup.h"
 
 /* A metric that is looking for a title of its own. */
-struct claim {
+struct column_title {
 	const struct bound_metric *bound;
 	const struct counter *host;
 	const struct pmu *pmu; /* NULL where each row has one core type anyway */
@@ -16,8 +16,8 @@ struct claim {
 	bool clashes;
 };
 
-struct claims {
-	VEC_FIELDS(struct claim);
+struct column_titles {
+	VEC_FIELDS(struct column_title);
 };
 
 /* Whether it is one PMU's, and there is a version over all PMUs. */
@@ -31,37 +31,40 @@ static bool has_merged_version(const struct plan *plan, const struct bound_metri
 	return false;
 }
 
-static bool has_column(const struct page *page, const struct bound_metric *bound, bool topdown)
+static bool has_column(const struct output_ctx *ctx, const struct bound_metric *bound, bool topdown)
 {
 	const struct formula *formula = bound->formula;
 
 	if (bound->host == NO_INDEX || bound->extra || (formula->topdown_level && !topdown))
 		return false;
-	if (rows_are_merged(page) ? has_merged_version(page->plan, bound) : bound->over_pmus)
+	if (rows_are_merged(ctx) ? has_merged_version(ctx->plan, bound) : bound->over_pmus)
 		return false;
 	return bound->requested ||
 	       (formula->style != STYLE_RATE && !str_equal(formula->unit, "CPUs utilized"));
 }
 
-static struct claim claim_new(const struct page *page, const struct bound_metric *bound)
+static struct column_title candidate_new(const struct output_ctx *ctx,
+					 const struct bound_metric *bound)
 {
 	scoped(ratio) struct ratio ratio = ratio_of(bound->formula, 0);
-	struct claim claim = { .bound = bound, .host = &page->plan->counters.at[bound->host] };
+	struct column_title candidate = { .bound = bound,
+					  .host = &ctx->plan->counters.at[bound->host] };
 
-	if (page->request->level < TOPO_CORE)
-		claim.pmu = bound->pmu;
+	if (ctx->request->level < TOPO_CORE)
+		candidate.pmu = bound->pmu;
 	if (str_after(ratio.text, "of all"))
-		claim.title =
-			str_fmt("%s %s", claim.pmu ? claim.host->label : claim.host->event->name,
+		candidate.title =
+			str_fmt("%s %s",
+				candidate.pmu ? candidate.host->label : candidate.host->event->name,
 				ratio.text);
 	else
-		claim.title = str_fmt("%s%s", ratio.text,
-				      metric_is_user_only(page->plan, bound) ? ":u" : "");
-	return claim;
+		candidate.title = str_fmt("%s%s", ratio.text,
+					  metric_is_user_only(ctx->plan, bound) ? ":u" : "");
+	return candidate;
 }
 
 /* Whether one row could need two cells under one title. */
-static bool clash(const struct claim *a, const struct claim *b)
+static bool clash(const struct column_title *a, const struct column_title *b)
 {
 	const struct pmu *a_pmu = a->bound->pmu, *b_pmu = b->bound->pmu;
 	bool in_other_rows = !a->pmu && !b->pmu && a_pmu && b_pmu && a_pmu != b_pmu &&
@@ -71,96 +74,99 @@ static bool clash(const struct claim *a, const struct claim *b)
 	       str_equal(a->host->cgroup, b->host->cgroup);
 }
 
-static const char *name_of_pmu(const struct claim *claim)
+static const char *name_of_pmu(const struct column_title *candidate)
 {
-	return pmu_name(claim->pmu);
+	return pmu_name(candidate->pmu);
 }
 
-static const char *name_of_event(const struct claim *claim)
+static const char *name_of_event(const struct column_title *candidate)
 {
-	return claim->host->event->name;
+	return candidate->host->event->name;
 }
 
 /* Where it tells clashing metrics apart, add a name to their titles: "GHz (cpu_atom)". */
-static void qualify(struct claims *claims, const char *(*name)(const struct claim *))
+static void qualify(struct column_titles *candidates,
+		    const char *(*name)(const struct column_title *))
 {
-	vec_for_each(claim, claims) {
-		claim->clashes = false;
-		vec_for_each(other, claims)
-			if (!str_equal(name(claim), name(other)) && clash(claim, other))
-				claim->clashes = true;
+	vec_for_each(candidate, candidates) {
+		candidate->clashes = false;
+		vec_for_each(other, candidates)
+			if (!str_equal(name(candidate), name(other)) && clash(candidate, other))
+				candidate->clashes = true;
 	}
-	vec_for_each(claim, claims)
-		if (claim->clashes && name(claim))
-			str_replace(&claim->title, str_fmt("%s (%s)", claim->title, name(claim)));
+	vec_for_each(candidate, candidates)
+		if (candidate->clashes && name(candidate))
+			str_replace(&candidate->title,
+				    str_fmt("%s (%s)", candidate->title, name(candidate)));
 }
 
-static bool clashes_with_earlier(const struct claims *claims, const struct claim *claim)
+static bool clashes_with_earlier(const struct column_titles *candidates,
+				 const struct column_title *candidate)
 {
-	for (const struct claim *other = claims->at; other < claim; other++)
-		if (clash(claim, other))
+	for (const struct column_title *other = candidates->at; other < candidate; other++)
+		if (clash(candidate, other))
 			return true;
 	return false;
 }
 
 /* The same event was asked for twice: "GHz #2". */
-static void number_repeats(struct claims *claims)
+static void number_repeats(struct column_titles *candidates)
 {
-	vec_for_each(claim, claims) {
-		scoped_mem char *base = str_dup(claim->title);
+	vec_for_each(candidate, candidates) {
+		scoped_mem char *base = str_dup(candidate->title);
 
-		for (int n = 2; clashes_with_earlier(claims, claim); n++)
-			str_replace(&claim->title, str_fmt("%s #%d", base, n));
+		for (int n = 2; clashes_with_earlier(candidates, candidate); n++)
+			str_replace(&candidate->title, str_fmt("%s #%d", base, n));
 	}
 }
 
-struct grid grid_new(const struct page *page, bool topdown)
+struct metric_columns metric_columns_new(const struct output_ctx *ctx, bool topdown)
 {
-	struct grid grid = { .plan = page->plan };
-	scoped(lookup) struct lookup columns = {};
-	struct claims claims = {};
+	struct metric_columns columns = { .plan = ctx->plan };
+	scoped(lookup) struct lookup known = {};
+	struct column_titles candidates = {};
 
-	vec_for_each(bound, &page->plan->metrics) {
-		vec_push(&grid.column_of, NO_INDEX);
-		if (has_column(page, bound, topdown))
-			vec_push(&claims, claim_new(page, bound));
+	vec_for_each(bound, &ctx->plan->metrics) {
+		vec_push(&columns.column_of, NO_INDEX);
+		if (has_column(ctx, bound, topdown))
+			vec_push(&candidates, candidate_new(ctx, bound));
 	}
-	qualify(&claims, name_of_pmu);
-	qualify(&claims, name_of_event);
-	number_repeats(&claims);
-	vec_for_each(claim, &claims) {
-		size_t column =
-			lookup_add(&columns, claim->title, strlen(claim->title), grid.titles.n);
+	qualify(&candidates, name_of_pmu);
+	qualify(&candidates, name_of_event);
+	number_repeats(&candidates);
+	vec_for_each(candidate, &candidates) {
+		size_t column = lookup_add(&known, candidate->title, strlen(candidate->title),
+					   columns.titles.n);
 
-		grid.column_of.at[claim->bound - page->plan->metrics.at] = column;
-		if (column == grid.titles.n)
-			vec_push(&grid.titles, take_ptr(&claim->title));
-		free(claim->title);
+		columns.column_of.at[candidate->bound - ctx->plan->metrics.at] = column;
+		if (column == columns.titles.n)
+			vec_push(&columns.titles, take_ptr(&candidate->title));
+		free(candidate->title);
 	}
-	vec_deinit(&claims);
-	grid.cells = mem_new(grid.titles.n, const struct metric_value *);
-	return grid;
+	vec_deinit(&candidates);
+	columns.cells = mem_new(columns.titles.n, const struct metric_value *);
+	return columns;
 }
 
-void grid_deinit(struct grid *grid)
+void metric_columns_deinit(struct metric_columns *columns)
 {
-	strings_deinit(&grid->titles);
-	vec_deinit(&grid->column_of);
-	free(take_ptr(&grid->cells));
+	strings_deinit(&columns->titles);
+	vec_deinit(&columns->column_of);
+	free(take_ptr(&columns->cells));
 }
 
-int grid_fill(struct grid *grid, const struct section *section)
+int metric_columns_fill(struct metric_columns *columns, const struct section *section)
 {
 	int nr_cpus = 0;
 
-	memset(grid->cells, 0, grid->titles.n * sizeof(*grid->cells));
+	memset(columns->cells, 0, columns->titles.n * sizeof(*columns->cells));
 	vec_for_each(metric, &section->metrics) {
 		size_t column = NO_INDEX;
 
 		if (metric->bound && !isnan(metric->value))
-			column = grid->column_of.at[metric->bound - grid->plan->metrics.at];
+			column = columns->column_of.at[metric->bound - columns->plan->metrics.at];
 		if (column != NO_INDEX)
-			grid->cells[column] = metric;
+			columns->cells[column] = metric;
 	}
 	vec_for_each(total, &section->totals)
 		nr_cpus = MAX(nr_cpus, total->nr_cpus);

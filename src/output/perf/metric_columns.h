@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * grid.h: the columns of --metric-only. They come from the plan, so they are the same in every
+ * columns.h: the columns of --metric-only. They come from the plan, so they are the same in every
  * row and interval, and no two have the same title.
  */
 #pragma once
 
 #include "output/format.h"
 
-struct grid {
+struct metric_columns {
 	const struct plan *plan;
 	struct strings titles;
 	struct indexes column_of;	   /* by position in plan->metrics; NO_INDEX for none */
@@ -15,13 +15,13 @@ struct grid {
 };
 
 /* With @topdown false, the top-down tree gets no columns. */
-struct grid grid_new(const struct page *page, bool topdown);
-void grid_deinit(struct grid *grid);
+struct metric_columns metric_columns_new(const struct output_ctx *ctx, bool topdown);
+void metric_columns_deinit(struct metric_columns *columns);
 
-static inline void drop_grid(struct grid *grid)
+static inline void drop_metric_columns(struct metric_columns *columns)
 {
-	grid_deinit(grid);
+	metric_columns_deinit(columns);
 }
 
 /* Set the cells to a scope's values. Returns the number of its CPUs. */
-int grid_fill(struct grid *grid, const struct section *section);
+int metric_columns_fill(struct metric_columns *columns, const struct section *section);

@@ -53,38 +53,38 @@ static bool has_several_subjects(const struct report *report)
 	return false;
 }
 
-bool rows_have_owners(const struct page *page)
+bool rows_have_owners(const struct output_ctx *ctx)
 {
-	return page->request->selection.per_thread ||
-	       (page->plan->target == &target_progs && has_several_subjects(page->report));
+	return ctx->request->selection.per_thread ||
+	       (ctx->plan->target == &target_progs && has_several_subjects(ctx->report));
 }
 
-const struct subject *row_owner(const struct page *page, const struct scope *scope)
+const struct subject *row_owner(const struct output_ctx *ctx, const struct scope *scope)
 {
 	const struct subject *subject = scope->subject;
 
-	return subject && subject->target != &target_cgroups && rows_have_owners(page) ? subject :
-											 NULL;
+	return subject && subject->target != &target_cgroups && rows_have_owners(ctx) ? subject :
+											NULL;
 }
 
-bool rows_have_cpus(const struct page *page)
+bool rows_have_cpus(const struct output_ctx *ctx)
 {
-	return page->request->level != TOPO_MACHINE && page->request->level != TOPO_CPU;
+	return ctx->request->level != TOPO_MACHINE && ctx->request->level != TOPO_CPU;
 }
 
-bool rows_have_cgroups(const struct page *page)
+bool rows_have_cgroups(const struct output_ctx *ctx)
 {
-	return page->request->cgroups.n || page->request->selection.each_cgroup;
+	return ctx->request->cgroups.n || ctx->request->selection.each_cgroup;
 }
 
-bool rows_have_noise(const struct page *page)
+bool rows_have_noise(const struct output_ctx *ctx)
 {
-	return page->options->repeats || is_repeated(page->report);
+	return ctx->options->repeats || is_repeated(ctx->report);
 }
 
-bool rows_are_merged(const struct page *page)
+bool rows_are_merged(const struct output_ctx *ctx)
 {
-	return page->request->hybrid_merge && page->request->level != TOPO_CPU;
+	return ctx->request->hybrid_merge && ctx->request->level != TOPO_CPU;
 }
 
 const char *row_cgroup(const struct scope *scope)
@@ -138,9 +138,9 @@ struct ratio row_ratio(const struct line *line, const struct metric_value *metri
 	return ratio;
 }
 
-bool row_shows(const struct page *page, const struct metric_value *metric)
+bool row_shows(const struct output_ctx *ctx, const struct metric_value *metric)
 {
-	enum format format = page->options->format;
+	enum format format = ctx->options->format;
 
 	if (metric->extra && format != FORMAT_TEXT)
 		return false;
@@ -185,30 +185,28 @@ static char *name_some(const struct strings *names)
 	return text;
 }
 
-static bool is_on_a_row(const struct page *page, const struct metric_value *metric)
+static bool is_on_a_row(const struct output_ctx *ctx, const struct metric_value *metric)
 {
-	return !metric->extra && (!metric->bound->over_pmus || rows_are_merged(page));
+	return !metric->extra && (!metric->bound->over_pmus || rows_are_merged(ctx));
 }
 
-static bool has_one_answer(const struct page *page, const struct metric_value *metric)
+static bool has_one_answer(const struct output_ctx *ctx, const struct metric_value *metric)
 {
-	return metric->host == NO_INDEX ||
-	       (page->report->scopes.n == 1 && !page->options->intervals);
+	return metric->host == NO_INDEX || (ctx->report->scopes.n == 1 && !ctx->options->intervals);
 }
 
-static void add_metric_caveats(const struct page *page, struct strings *caveats)
+static void add_metric_caveats(const struct output_ctx *ctx, struct strings *caveats)
 {
 	struct complaints all = {};
 
-	vec_for_each(metric, &page->report->metrics) {
-		if (!is_on_a_row(page, metric))
+	vec_for_each(metric, &ctx->report->metrics) {
+		if (!is_on_a_row(ctx, metric))
 			continue;
 		if (metric->why_not)
 			complain(&all, metric,
-				 has_one_answer(page, metric) ? "no value" :
-								"no value in some rows",
+				 has_one_answer(ctx, metric) ? "no value" : "no value in some rows",
 				 metric->why_not);
-		else if (metric->apart && page->options->format != FORMAT_TEXT)
+		else if (metric->apart && ctx->options->format != FORMAT_TEXT)
 			complain(&all, metric, "inexact value",
 				 "the events were not counted over the same time");
 	}
@@ -223,18 +221,18 @@ static void add_metric_caveats(const struct page *page, struct strings *caveats)
 	vec_deinit(&all);
 }
 
-void row_caveats(const struct page *page, struct strings *caveats)
+void row_caveats(const struct output_ctx *ctx, struct strings *caveats)
 {
-	const struct report *report = page->report;
+	const struct report *report = ctx->report;
 
-	add_metric_caveats(page, caveats);
-	if (page->options->format == FORMAT_TEXT)
+	add_metric_caveats(ctx, caveats);
+	if (ctx->options->format == FORMAT_TEXT)
 		return;
 	vec_for_each(line, &report->lines)
 		if (line->count->lacks_part && !row_mark(line->count))
 			strings_add_once(caveats, "%s is incomplete: one of its PMUs has no value",
 					 line->label);
-	if (page->plan->target == &target_progs)
+	if (ctx->plan->target == &target_progs)
 		strings_addf(
 			caveats,
 			"-x and -j have no field for a program's runs: use text or --format=json");

@@ -14,15 +14,15 @@ const char *metric_mark(const struct metric_value *metric);
 long double row_running_percent(const struct count *count);
 
 /* Whether rows start with a thread, or with one of several BPF programs. */
-bool rows_have_owners(const struct page *page);
+bool rows_have_owners(const struct output_ctx *ctx);
 /* That thread or program; NULL too for an event that is nobody's. */
-const struct subject *row_owner(const struct page *page, const struct scope *scope);
+const struct subject *row_owner(const struct output_ctx *ctx, const struct scope *scope);
 /* Whether rows give the number of their place's CPUs. */
-bool rows_have_cpus(const struct page *page);
-bool rows_have_cgroups(const struct page *page);
-bool rows_have_noise(const struct page *page);
+bool rows_have_cpus(const struct output_ctx *ctx);
+bool rows_have_cgroups(const struct output_ctx *ctx);
+bool rows_have_noise(const struct output_ctx *ctx);
 /* Whether an event's core types share one row. */
-bool rows_are_merged(const struct page *page);
+bool rows_are_merged(const struct output_ctx *ctx);
 /* "" for an event that is in no cgroup. */
 const char *row_cgroup(const struct scope *scope);
 
@@ -45,10 +45,10 @@ static inline void drop_ratio(struct ratio *ratio)
 }
 
 /* Whether the row has it. A built-in percentage of 0 shows only in -j, as in perf. */
-bool row_shows(const struct page *page, const struct metric_value *metric);
+bool row_shows(const struct output_ctx *ctx, const struct metric_value *metric);
 
 /*
  * Append what the format has no place to mark: a metric without a value and, in -x and -j,
  * a ratio of operands that ran apart, a total that lacks a PMU, and a program's runs.
  */
-void row_caveats(const struct page *page, struct strings *caveats);
+void row_caveats(const struct output_ctx *ctx, struct strings *caveats);

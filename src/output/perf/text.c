@@ -22,12 +22,12 @@ static void put_ids(struct buffer *out, const struct pids *ids)
 		put_fmt(out, "%s%d", id == ids->at ? "" : ",", *id);
 }
 
-static void put_target(const struct page *page)
+static void put_target(const struct output_ctx *ctx)
 {
-	const struct request *request = page->request;
-	const struct target *target = page->plan->target;
-	char *const *command = page->options->command;
-	struct buffer *out = page->out;
+	const struct request *request = ctx->request;
+	const struct target *target = ctx->plan->target;
+	char *const *command = ctx->options->command;
+	struct buffer *out = ctx->out;
 
 	if (target == &target_progs) {
 		put(out, "'BPF program(s) ");
@@ -54,26 +54,26 @@ static void put_target(const struct page *page)
 	put_char(out, '\'');
 }
 
-static void put_header(const struct page *page)
+static void put_header(const struct output_ctx *ctx)
 {
-	put(page->out, "\n Performance counter stats for ");
-	put_target(page);
-	if (is_repeated(page->report))
-		put_fmt(page->out, " (%zu runs)", page->report->run_elapsed_ns.n);
-	put(page->out, ":\n\n");
+	put(ctx->out, "\n Performance counter stats for ");
+	put_target(ctx);
+	if (is_repeated(ctx->report))
+		put_fmt(ctx->out, " (%zu runs)", ctx->report->run_elapsed_ns.n);
+	put(ctx->out, ":\n\n");
 }
 
-static void put_rows(const struct page *page)
+static void put_rows(const struct output_ctx *ctx)
 {
-	size_t unit_width = text_unit_width(page->plan);
+	size_t unit_width = text_unit_width(ctx->plan);
 
-	if (page->titles && page->report->kind == REPORT_INTERVAL) {
-		put_row_start_titles(page);
-		put_fmt(page->out, "%*s %*s events\n", COUNT_WIDTH, "counts", (int)unit_width,
+	if (ctx->titles && ctx->report->kind == REPORT_INTERVAL) {
+		put_row_start_titles(ctx);
+		put_fmt(ctx->out, "%*s %*s events\n", COUNT_WIDTH, "counts", (int)unit_width,
 			"unit");
 	}
-	vec_for_each(line, &page->report->lines)
-		put_row(page, line, unit_width);
+	vec_for_each(line, &ctx->report->lines)
+		put_row(ctx, line, unit_width);
 }
 
 static void end_cell(struct buffer *out, size_t start, const char *title)
@@ -82,28 +82,28 @@ static void end_cell(struct buffer *out, size_t start, const char *title)
 	put_char(out, ' ');
 }
 
-static void put_grid_cgroup(const struct page *page, const char *name)
+static void put_columns_cgroup(const struct output_ctx *ctx, const char *name)
 {
-	size_t start = page->out->n;
+	size_t start = ctx->out->n;
 
-	if (!rows_have_cgroups(page))
+	if (!rows_have_cgroups(ctx))
 		return;
-	put_printable(page->out, name);
-	align_left(page->out, start, CGROUP_WIDTH);
-	put_char(page->out, ' ');
+	put_printable(ctx->out, name);
+	align_left(ctx->out, start, CGROUP_WIDTH);
+	put_char(ctx->out, ' ');
 }
 
-static void put_grid_titles(const struct page *page, const struct grid *grid)
+static void put_columns_titles(const struct output_ctx *ctx, const struct metric_columns *columns)
 {
-	put_row_start_titles(page);
-	put_grid_cgroup(page, "cgroup");
-	vec_for_each(title, &grid->titles) {
-		size_t start = page->out->n;
+	put_row_start_titles(ctx);
+	put_columns_cgroup(ctx, "cgroup");
+	vec_for_each(title, &columns->titles) {
+		size_t start = ctx->out->n;
 
-		put_printable(page->out, *title);
-		end_cell(page->out, start, *title);
+		put_printable(ctx->out, *title);
+		end_cell(ctx->out, start, *title);
 	}
-	put_char(page->out, '\n');
+	put_char(ctx->out, '\n');
 }
 
 static void put_cell(struct buffer *out, const struct metric_value *metric)
@@ -115,43 +115,43 @@ static void put_cell(struct buffer *out, const struct metric_value *metric)
 	put_ratio_value(out, metric->formula, &ratio);
 }
 
-static void put_grid(const struct page *page, struct grid *grid)
+static void put_columns(const struct output_ctx *ctx, struct metric_columns *columns)
 {
-	if (page->titles || page->report->kind != REPORT_INTERVAL)
-		put_grid_titles(page, grid);
-	section_for_each(section, page->report)
+	if (ctx->titles || ctx->report->kind != REPORT_INTERVAL)
+		put_columns_titles(ctx, columns);
+	section_for_each(section, ctx->report)
 	{
-		put_row_start(page, section.scope, grid_fill(grid, &section));
-		put_grid_cgroup(page, row_cgroup(section.scope));
-		for (size_t i = 0; i < grid->titles.n; i++) {
-			size_t start = page->out->n;
+		put_row_start(ctx, section.scope, metric_columns_fill(columns, &section));
+		put_columns_cgroup(ctx, row_cgroup(section.scope));
+		for (size_t i = 0; i < columns->titles.n; i++) {
+			size_t start = ctx->out->n;
 
-			if (grid->cells[i])
-				put_cell(page->out, grid->cells[i]);
-			end_cell(page->out, start, grid->titles.at[i]);
+			if (columns->cells[i])
+				put_cell(ctx->out, columns->cells[i]);
+			end_cell(ctx->out, start, columns->titles.at[i]);
 		}
-		put_char(page->out, '\n');
+		put_char(ctx->out, '\n');
 	}
 }
 
 /* Many CPUs or intervals are better seen a line each, but several core types would not fit one. */
-static bool wants_tree(const struct page *page)
+static bool wants_tree(const struct output_ctx *ctx)
 {
-	return page->request->topdown_level && page->request->level < TOPO_CORE &&
-	       (page->report->kind != REPORT_INTERVAL || machine_is_hybrid(page->plan->machine));
+	return ctx->request->topdown_level && ctx->request->level < TOPO_CORE &&
+	       (ctx->report->kind != REPORT_INTERVAL || machine_is_hybrid(ctx->plan->machine));
 }
 
-static void put_metrics(const struct page *page)
+static void put_metrics(const struct output_ctx *ctx)
 {
-	bool tree = wants_tree(page);
-	scoped(grid) struct grid grid = grid_new(page, !tree);
+	bool tree = wants_tree(ctx);
+	scoped(metric_columns) struct metric_columns columns = metric_columns_new(ctx, !tree);
 
-	if (!tree || grid.titles.n)
-		put_grid(page, &grid);
-	if (tree && (grid.titles.n || page->report->kind != REPORT_TOTAL))
-		put_char(page->out, '\n');
+	if (!tree || columns.titles.n)
+		put_columns(ctx, &columns);
+	if (tree && (columns.titles.n || ctx->report->kind != REPORT_TOTAL))
+		put_char(ctx->out, '\n');
 	if (tree)
-		text_topdown(page);
+		text_topdown(ctx);
 }
 
 static double seconds(double ns)
@@ -170,71 +170,71 @@ static void put_time(struct buffer *out, uint64_t ns, const char *what)
 	put_char(out, '\n');
 }
 
-static void put_run_table(const struct page *page, double mean, int decimals)
+static void put_run_table(const struct output_ctx *ctx, double mean, int decimals)
 {
 	scoped_mem char *sample = str_fmt("%.*f", decimals, mean);
 	int indent = MAX(SECONDS_WIDTH - (int)strlen(sample), 1);
 
-	put_fmt(page->out, "%*s# Table of individual measurements:\n", indent, "");
-	vec_for_each(ns, &page->report->run_elapsed_ns) {
+	put_fmt(ctx->out, "%*s# Table of individual measurements:\n", indent, "");
+	vec_for_each(ns, &ctx->report->run_elapsed_ns) {
 		double run = seconds(*ns),
 		       marks = fabs(100 * (run - mean) / run) / PERCENT_PER_MARK;
 
-		put_fmt(page->out, "%*.*f (%+.*f) ", SECONDS_WIDTH, decimals, run, decimals,
+		put_fmt(ctx->out, "%*.*f (%+.*f) ", SECONDS_WIDTH, decimals, run, decimals,
 			run - mean);
-		put_repeated(page->out, '#', 1 + (size_t)fmin(marks, MAX_MARKS));
-		put_char(page->out, '\n');
+		put_repeated(ctx->out, '#', 1 + (size_t)fmin(marks, MAX_MARKS));
+		put_char(ctx->out, '\n');
 	}
-	put_fmt(page->out, "\n%*s# Final result:\n", indent, "");
+	put_fmt(ctx->out, "\n%*s# Final result:\n", indent, "");
 }
 
-static void put_mean_time(const struct page *page)
+static void put_mean_time(const struct output_ctx *ctx)
 {
-	double mean = seconds(page->report->elapsed_ns);
-	double error = seconds(page->report->elapsed_error_ns);
+	double mean = seconds(ctx->report->elapsed_ns);
+	double error = seconds(ctx->report->elapsed_error_ns);
 	/* Two digits more than the first that is uncertain. */
 	int decimals = fmin(2 + fmax(ceil(-log10(error)), 0), NS_DECIMALS);
 
-	if (page->options->table)
-		put_run_table(page, mean, decimals);
-	put_fmt(page->out, "%*.*f +- %.*f seconds time elapsed", SECONDS_WIDTH, decimals, mean,
+	if (ctx->options->table)
+		put_run_table(ctx, mean, decimals);
+	put_fmt(ctx->out, "%*.*f +- %.*f seconds time elapsed", SECONDS_WIDTH, decimals, mean,
 		decimals, error);
 	if (error > 0)
-		put_fmt(page->out, "  ( +-%6.2f%% )", 100 * error / mean);
-	put_char(page->out, '\n');
+		put_fmt(ctx->out, "  ( +-%6.2f%% )", 100 * error / mean);
+	put_char(ctx->out, '\n');
 }
 
-static void put_times(const struct page *page)
+static void put_times(const struct output_ctx *ctx)
 {
-	const struct report *report = page->report;
-	struct buffer *out = page->out;
+	const struct report *report = ctx->report;
+	struct buffer *out = ctx->out;
 
-	if (!page->request->no_defaults || report->lines.n)
+	if (!ctx->request->no_defaults || report->lines.n)
 		put_char(out, '\n');
 	if (is_repeated(report))
-		put_mean_time(page);
+		put_mean_time(ctx);
 	else
 		put_time(out, report->elapsed_ns, "time elapsed");
 	put_char(out, '\n');
-	if (!is_repeated(report) && page->plan->target == &target_command) {
+	if (!is_repeated(report) && ctx->plan->target == &target_command) {
 		put_time(out, report->user_ns, "user");
 		put_time(out, report->system_ns, "sys");
 		put(out, "\n\n");
 	}
 }
 
-void text_report(const struct page *page)
+void text_report(const struct output_ctx *ctx)
 {
-	if (page->report->kind == REPORT_TOTAL)
-		put_header(page);
-	if (page->options->metric_only)
-		put_metrics(page);
+	if (ctx->report->kind == REPORT_TOTAL)
+		put_header(ctx);
+	if (ctx->options->metric_only)
+		put_metrics(ctx);
 	else
-		put_rows(page);
-	if (page->report->kind == REPORT_INTERVAL) {
-		text_notes(page);
+		put_rows(ctx);
+	if (ctx->report->kind == REPORT_INTERVAL) {
+		text_notes(ctx);
 		return;
 	}
-	text_footer(page);
-	put_times(page);
+	text_footer(ctx);
+	put_times(ctx);
 }

@@ -25,34 +25,34 @@ static void put_heading(struct buffer *out, const char *text, bool *done)
 	put(out, "\n\n");
 }
 
-static void put_total(const struct page *page, const struct section *section,
+static void put_total(const struct output_ctx *ctx, const struct section *section,
 		      const struct count *total, size_t unit_width)
 {
 	struct line line = { .count = total, .label = total->event->name };
 
 	vec_for_each(metric, &section->metrics)
 		if (!metric->pmu && !isnan(metric->value) && metric->host != NO_INDEX &&
-		    page->plan->counters.at[metric->host].id == total->id)
+		    ctx->plan->counters.at[metric->host].id == total->id)
 			vec_push(&line.metrics, metric);
-	put_row(page, &line, unit_width);
+	put_row(ctx, &line, unit_width);
 	vec_deinit(&line.metrics);
 }
 
-static void put_totals(const struct page *page)
+static void put_totals(const struct output_ctx *ctx)
 {
-	scoped_mem int *core_types = mem_new(page->plan->events.n, int);
-	size_t unit_width = text_unit_width(page->plan);
+	scoped_mem int *core_types = mem_new(ctx->plan->events.n, int);
+	size_t unit_width = text_unit_width(ctx->plan);
 	bool headed = false;
 
-	section_for_each(section, page->report)
+	section_for_each(section, ctx->report)
 	{
 		vec_for_each(count, &section.counters)
 			if (count->counter->pmu && count->counter->pmu->kind == PMU_CORE)
 				core_types[count->id]++;
 		vec_for_each(total, &section.totals) {
 			if (core_types[total->id] > 1 && total->status != STATUS_NOT_SUPPORTED) {
-				put_heading(page->out, "Totals over all core types:", &headed);
-				put_total(page, &section, total, unit_width);
+				put_heading(ctx->out, "Totals over all core types:", &headed);
+				put_total(ctx, &section, total, unit_width);
 			}
 			core_types[total->id] = 0;
 		}
@@ -77,35 +77,35 @@ static void put_shares(struct buffer *out, const struct section *section)
 	put_char(out, '\n');
 }
 
-static void put_residency(const struct page *page)
+static void put_residency(const struct output_ctx *ctx)
 {
-	bool interval = page->report->kind == REPORT_INTERVAL, headed = interval;
+	bool interval = ctx->report->kind == REPORT_INTERVAL, headed = interval;
 
-	section_for_each(section, page->report)
+	section_for_each(section, ctx->report)
 	{
 		if (!section.residency.n)
 			continue;
-		put_heading(page->out, "Time on each core type:", &headed);
+		put_heading(ctx->out, "Time on each core type:", &headed);
 		/* Between the rows of intervals it is a comment, which their readers skip. */
-		put(page->out, interval ? "# " : "");
-		put_row_start(page, section.scope, 0);
-		put_shares(page->out, &section);
+		put(ctx->out, interval ? "# " : "");
+		put_row_start(ctx, section.scope, 0);
+		put_shares(ctx->out, &section);
 	}
 }
 
-static void add_runs(const struct page *page, struct table *table, const struct count *count)
+static void add_runs(const struct output_ctx *ctx, struct table *table, const struct count *count)
 {
 	scoped_mem char *title = scope_title(count->scope);
 	scoped(buffer) struct buffer runs = {};
 	const struct pmu *pmu = count->counter->pmu;
 
-	put_grouped(&runs, page->grouping, count->runs, count->runs == floor(count->runs) ? 0 : 2);
-	table_cell(table, ALIGN_RIGHT, "%.*s runs of", (int)runs.n, runs.at);
-	table_cell(table, ALIGN_LEFT, "%s", title);
+	put_grouped(&runs, ctx->grouping, count->runs, count->runs == floor(count->runs) ? 0 : 2);
+	table_add(table, ALIGN_RIGHT, "%.*s runs of", (int)runs.n, runs.at);
+	table_add(table, ALIGN_LEFT, "%s", title);
 	if (pmu && pmu->kind == PMU_CORE)
-		table_cell(table, ALIGN_LEFT, "on %s", pmu->name);
+		table_add(table, ALIGN_LEFT, "on %s", pmu->name);
 	if (count->has_value && count->quality == QUALITY_INCOMPLETE)
-		table_cell(table, ALIGN_LEFT, "%s", quality_mark(count->quality))->colour =
+		table_add(table, ALIGN_LEFT, "%s", quality_mark(count->quality))->colour =
 			COLOUR_YELLOW;
 	table_end_row(table);
 }
@@ -114,60 +114,61 @@ static void add_wait(struct table *table, const struct reported_wait *entry)
 {
 	const struct long_wait *wait = &entry->wait;
 
-	table_cell(table, ALIGN_RIGHT, "%.2f msec", (double)wait->ns / NS_PER_MS);
-	table_cell(table, ALIGN_LEFT, "%s", wait_kind_name(wait->kind));
-	table_cell(table, ALIGN_LEFT, "%.*s-%d", (int)sizeof(wait->comm), wait->comm, wait->tid);
-	table_cell(table, ALIGN_LEFT, "CPU%d", wait->cpu.nr);
-	table_cell(table, ALIGN_LEFT, "%s", pmu_name(entry->pmu) ?: "");
+	table_add(table, ALIGN_RIGHT, "%.2f msec", (double)wait->ns / NS_PER_MS);
+	table_add(table, ALIGN_LEFT, "%s", wait_kind_name(wait->kind));
+	table_add(table, ALIGN_LEFT, "%.*s-%d", (int)sizeof(wait->comm), wait->comm, wait->tid);
+	table_add(table, ALIGN_LEFT, "CPU%d", wait->cpu.nr);
+	table_add(table, ALIGN_LEFT, "%s", pmu_name(entry->pmu) ?: "");
 	table_end_row(table);
 }
 
-static void put_titled_table(const struct page *page, const char *title, const struct table *table)
+static void put_titled_table(const struct output_ctx *ctx, const char *title,
+			     const struct table *table)
 {
-	bool interval = page->report->kind == REPORT_INTERVAL, headed = interval;
+	bool interval = ctx->report->kind == REPORT_INTERVAL, headed = interval;
 
 	if (!table->cells.n)
 		return;
-	put_heading(page->out, title, &headed);
-	put_table(page->out, table, interval ? "#" TABLE_INDENT : TABLE_INDENT);
+	put_heading(ctx->out, title, &headed);
+	put_table(ctx->out, table, interval ? "#" TABLE_INDENT : TABLE_INDENT);
 }
 
-static void put_runs(const struct page *page)
+static void put_runs(const struct output_ctx *ctx)
 {
 	scoped(table) struct table table = {};
 
-	section_for_each(section, page->report)
+	section_for_each(section, ctx->report)
 		vec_for_each(count, &section.counters) if (tells_runs(&section, count))
-			add_runs(page, &table, count);
-	put_titled_table(page, "Runs of BPF programs:", &table);
+			add_runs(ctx, &table, count);
+	put_titled_table(ctx, "Runs of BPF programs:", &table);
 }
 
-static void put_waits(const struct page *page)
+static void put_waits(const struct output_ctx *ctx)
 {
-	const struct report *report = page->report;
+	const struct report *report = ctx->report;
 	scoped(table) struct table table = {};
 
 	vec_for_each(wait, &report->waits)
 		add_wait(&table, wait);
 	if (report->nr_waits > report->waits.n || report->lost_waits)
-		table_cell(&table, ALIGN_SPAN,
-			   "the longest %zu of %" PRIu64 "; %" PRIu64 " were lost", report->waits.n,
-			   report->nr_waits, report->lost_waits);
-	put_titled_table(page, "Long waits off the CPU:", &table);
+		table_add(&table, ALIGN_SPAN,
+			  "the longest %zu of %" PRIu64 "; %" PRIu64 " were lost", report->waits.n,
+			  report->nr_waits, report->lost_waits);
+	put_titled_table(ctx, "Long waits off the CPU:", &table);
 }
 
-void text_notes(const struct page *page)
+void text_notes(const struct output_ctx *ctx)
 {
-	put_residency(page);
-	if (page->plan->target == &target_progs)
-		put_runs(page);
-	put_waits(page);
+	put_residency(ctx);
+	if (ctx->plan->target == &target_progs)
+		put_runs(ctx);
+	put_waits(ctx);
 }
 
-void text_footer(const struct page *page)
+void text_footer(const struct output_ctx *ctx)
 {
-	if (machine_is_hybrid(page->plan->machine) && !page->request->hybrid_merge &&
-	    !page->options->metric_only)
-		put_totals(page);
-	text_notes(page);
+	if (machine_is_hybrid(ctx->plan->machine) && !ctx->request->hybrid_merge &&
+	    !ctx->options->metric_only)
+		put_totals(ctx);
+	text_notes(ctx);
 }

@@ -65,28 +65,28 @@ static void put_owner(struct buffer *out, const struct subject *owner)
 	put_char(out, ' ');
 }
 
-void put_row_start(const struct page *page, const struct scope *scope, int nr_cpus)
+void put_row_start(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus)
 {
-	const struct subject *owner = row_owner(page, scope);
+	const struct subject *owner = row_owner(ctx, scope);
 	char place[PLACE_NAME_SIZE];
-	struct buffer *out = page->out;
+	struct buffer *out = ctx->out;
 	size_t start = out->n;
 
-	if (page->report->kind == REPORT_INTERVAL) {
-		put_seconds(out, page->report->since_start_ns);
+	if (ctx->report->kind == REPORT_INTERVAL) {
+		put_seconds(out, ctx->report->since_start_ns);
 		align_right(out, start, TIME_WIDTH);
 		put_char(out, ' ');
 	}
 	if (owner)
 		put_owner(out, owner);
-	else if (rows_have_owners(page))
+	else if (rows_have_owners(ctx))
 		put_repeated(out, ' ', COMM_WIDTH + TID_WIDTH + 2);
-	if (page->request->level == TOPO_MACHINE)
+	if (ctx->request->level == TOPO_MACHINE)
 		return;
 	place_name(scope->level, &scope->place, place);
 	put_left(out, place, place_widths[scope->level]);
 	put_char(out, ' ');
-	if (rows_have_cpus(page)) {
+	if (rows_have_cpus(ctx)) {
 		start = out->n;
 		put_u64(out, nr_cpus);
 		align_right(out, start, CPUS_WIDTH);
@@ -94,19 +94,19 @@ void put_row_start(const struct page *page, const struct scope *scope, int nr_cp
 	}
 }
 
-void put_row_start_titles(const struct page *page)
+void put_row_start_titles(const struct output_ctx *ctx)
 {
-	enum topo_level level = page->request->level;
+	enum topo_level level = ctx->request->level;
 
-	if (page->report->kind == REPORT_INTERVAL)
-		put_fmt(page->out, "#%*s ", TIME_WIDTH - 1, "time");
-	if (page->request->selection.per_thread)
-		put_fmt(page->out, "%*s-%-*s ", COMM_WIDTH, "comm", TID_WIDTH, "pid");
-	else if (rows_have_owners(page))
-		put_fmt(page->out, "%*s-%-*s ", COMM_WIDTH, "prog", TID_WIDTH, "id");
+	if (ctx->report->kind == REPORT_INTERVAL)
+		put_fmt(ctx->out, "#%*s ", TIME_WIDTH - 1, "time");
+	if (ctx->request->selection.per_thread)
+		put_fmt(ctx->out, "%*s-%-*s ", COMM_WIDTH, "comm", TID_WIDTH, "pid");
+	else if (rows_have_owners(ctx))
+		put_fmt(ctx->out, "%*s-%-*s ", COMM_WIDTH, "prog", TID_WIDTH, "id");
 	if (level != TOPO_MACHINE)
-		put_fmt(page->out, "%-*s %s", (int)place_widths[level], level_name(level),
-			rows_have_cpus(page) ? "cpus " : "");
+		put_fmt(ctx->out, "%-*s %s", (int)place_widths[level], level_name(level),
+			rows_have_cpus(ctx) ? "cpus " : "");
 }
 
 static enum colour alarm_colour(const struct formula *formula, double percent)
@@ -161,22 +161,22 @@ static void put_ratio(struct buffer *out, const struct line *line,
 	put_mark(out, " ", metric_mark(metric));
 }
 
-static void put_count(const struct page *page, const struct line *line, size_t unit_width)
+static void put_count(const struct output_ctx *ctx, const struct line *line, size_t unit_width)
 {
 	const struct count *count = line->count;
-	struct buffer *out = page->out;
+	struct buffer *out = ctx->out;
 	size_t start = out->n;
 
 	if (row_mark(count))
 		put(out, row_mark(count));
 	else
-		put_grouped(out, page->grouping, count->value, count->fractional ? 2 : 0);
+		put_grouped(out, ctx->grouping, count->value, count->fractional ? 2 : 0);
 	align_right(out, start, COUNT_WIDTH);
 	put_char(out, ' ');
 	put_left(out, count->unit, unit_width);
 	put_char(out, ' ');
 	put_left(out, line->label, EVENT_WIDTH);
-	if (rows_have_cgroups(page)) {
+	if (rows_have_cgroups(ctx)) {
 		put_char(out, ' ');
 		put_left(out, row_cgroup(count->scope), CGROUP_WIDTH);
 	}
@@ -191,13 +191,13 @@ static void put_heading(struct buffer *out, const char *title)
 	align_left(out, start, RATIO_INDENT);
 }
 
-static void put_marks(const struct page *page, const struct line *line)
+static void put_marks(const struct output_ctx *ctx, const struct line *line)
 {
 	const struct count *count = line->count;
-	struct buffer *out = page->out;
+	struct buffer *out = ctx->out;
 	size_t start;
 
-	if (is_repeated(page->report) && count->noise > 0) {
+	if (is_repeated(ctx->report) && count->noise > 0) {
 		put(out, "  ( +-");
 		start = out->n;
 		put_fixed(out, count->noise, 2);
@@ -215,32 +215,32 @@ static void put_marks(const struct page *page, const struct line *line)
 		put_mark(out, "  ", quality_mark(count->quality));
 }
 
-void put_row(const struct page *page, const struct line *line, size_t unit_width)
+void put_row(const struct output_ctx *ctx, const struct line *line, size_t unit_width)
 {
-	size_t indent = page->request->level == TOPO_CPU ? RATIO_INDENT_PER_CPU : RATIO_INDENT;
+	size_t indent = ctx->request->level == TOPO_CPU ? RATIO_INDENT_PER_CPU : RATIO_INDENT;
 	const struct count *count = line->count;
-	struct buffer *out = page->out;
+	struct buffer *out = ctx->out;
 	size_t ratio_start;
 
-	put_row_start(page, count->scope, count->nr_cpus);
+	put_row_start(ctx, count->scope, count->nr_cpus);
 	if (line->heading)
 		put_heading(out, line->label);
 	else
-		put_count(page, line, unit_width);
+		put_count(ctx, line, unit_width);
 	ratio_start = out->n;
 	vec_for_each(metric, &line->metrics) {
-		if (!row_shows(page, *metric))
+		if (!row_shows(ctx, *metric))
 			continue;
 		if (out->n > ratio_start) {
 			put_char(out, '\n');
-			put_row_start(page, count->scope, count->nr_cpus);
+			put_row_start(ctx, count->scope, count->nr_cpus);
 			put_repeated(out, ' ', indent);
 			ratio_start = out->n;
 		}
 		put_ratio(out, line, *metric);
 	}
 	align_left(out, ratio_start, RATIO_WIDTH);
-	put_marks(page, line);
+	put_marks(ctx, line);
 	put_char(out, '\n');
 }
 

@@ -14,11 +14,11 @@ enum {
 size_t text_unit_width(const struct plan *plan);
 
 /* What a row starts with: its time, its thread, its place and that place's CPUs. */
-void put_row_start(const struct page *page, const struct scope *scope, int nr_cpus);
+void put_row_start(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus);
 /* The titles over those columns; with -I they begin with '#'. */
-void put_row_start_titles(const struct page *page);
+void put_row_start_titles(const struct output_ctx *ctx);
 /* A count with its ratios and marks, on as many lines as it has ratios. */
-void put_row(const struct page *page, const struct line *line, size_t unit_width);
+void put_row(const struct output_ctx *ctx, const struct line *line, size_t unit_width);
 
 /* Put @mark after @space, in colour, unless it is empty. */
 void put_mark(struct buffer *out, const char *space, const char *mark);

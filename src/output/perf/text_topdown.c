@@ -24,14 +24,14 @@ static const struct {
 };
 
 /* A node of the tree, as the first core type that has it describes it. */
-struct node {
+struct topdown_node {
 	const struct formula *formula;
 	enum colour colour; /* of its root */
 };
 
-struct tree {
-	VEC(struct node) nodes;	      /* each before its children */
-	VEC(const struct pmu *) pmus; /* NULL stands for the whole machine */
+struct topdown_tree {
+	VEC(struct topdown_node) nodes; /* each before its children */
+	VEC(const struct pmu *) pmus;	/* NULL stands for the whole machine */
 	int bar_width;
 	bool shown[ARRAY_SIZE(marks)]; /* by quality */
 };
@@ -53,7 +53,7 @@ static enum colour root_colour(const char *name)
 	return COLOUR_CYAN;
 }
 
-static bool has_node(const struct tree *tree, const char *name)
+static bool has_node(const struct topdown_tree *tree, const char *name)
 {
 	vec_for_each(node, &tree->nodes)
 		if (str_equal(node->formula->name, name))
@@ -61,17 +61,19 @@ static bool has_node(const struct tree *tree, const char *name)
 	return false;
 }
 
-static void add_subtree(struct tree *tree, const struct plan *plan, struct node node)
+static void add_subtree(struct topdown_tree *tree, const struct plan *plan,
+			struct topdown_node node)
 {
 	if (!node.formula->topdown_level || has_node(tree, node.formula->name))
 		return;
 	vec_push(&tree->nodes, node);
 	vec_for_each(bound, &plan->metrics)
 		if (str_equal(bound->formula->parent, node.formula->name))
-			add_subtree(tree, plan, (struct node){ bound->formula, node.colour });
+			add_subtree(tree, plan,
+				    (struct topdown_node){ bound->formula, node.colour });
 }
 
-static void add_pmu(struct tree *tree, const struct pmu *pmu)
+static void add_pmu(struct topdown_tree *tree, const struct pmu *pmu)
 {
 	vec_for_each(known, &tree->pmus)
 		if (*known == pmu)
@@ -79,7 +81,7 @@ static void add_pmu(struct tree *tree, const struct pmu *pmu)
 	vec_push(&tree->pmus, pmu);
 }
 
-static int bar_width(const struct tree *tree, size_t columns)
+static int bar_width(const struct topdown_tree *tree, size_t columns)
 {
 	int names = 0, room;
 
@@ -91,10 +93,10 @@ static int bar_width(const struct tree *tree, size_t columns)
 	return room < MIN_BAR ? 0 : MIN(room, MAX_BAR);
 }
 
-static struct tree tree_new(const struct page *page)
+static struct topdown_tree tree_new(const struct output_ctx *ctx)
 {
-	const struct plan *plan = page->plan;
-	struct tree tree = {};
+	const struct plan *plan = ctx->plan;
+	struct topdown_tree tree = {};
 
 	/* The roots first; then any node that -M named without its parent. */
 	for (int roots = 1; roots >= 0; roots--) {
@@ -104,16 +106,16 @@ static struct tree tree_new(const struct page *page)
 			if (!formula->topdown_level || (roots && formula->parent))
 				continue;
 			add_subtree(&tree, plan,
-				    (struct node){ formula, root_colour(formula->name) });
+				    (struct topdown_node){ formula, root_colour(formula->name) });
 			add_pmu(&tree, bound->pmu);
 		}
 	}
-	tree.bar_width = bar_width(&tree, page->columns);
+	tree.bar_width = bar_width(&tree, ctx->columns);
 	return tree;
 }
 
-static const struct metric_value *find_value(const struct section *section, const struct node *node,
-					     const struct pmu *pmu)
+static const struct metric_value *find_value(const struct section *section,
+					     const struct topdown_node *node, const struct pmu *pmu)
 {
 	vec_for_each(metric, &section->metrics)
 		if (metric->pmu == pmu && !isnan(metric->value) &&
@@ -122,28 +124,28 @@ static const struct metric_value *find_value(const struct section *section, cons
 	return NULL;
 }
 
-static void add_bar(struct table *table, const struct tree *tree, double percent,
+static void add_bar(struct table *table, const struct topdown_tree *tree, double percent,
 		    enum colour colour)
 {
 	char bar[MAX_BAR + 1] = "";
 
 	memset(bar, '#', lrint(fmin(fmax(percent, 0), 100) * tree->bar_width / 100));
-	table_cell(table, ALIGN_LEFT, "%-*s", tree->bar_width, bar)->colour = colour;
+	table_add(table, ALIGN_LEFT, "%-*s", tree->bar_width, bar)->colour = colour;
 }
 
-static void add_node(struct table *table, struct tree *tree, const struct section *section,
-		     const struct node *node)
+static void add_node(struct table *table, struct topdown_tree *tree, const struct section *section,
+		     const struct topdown_node *node)
 {
-	table_cell(table, ALIGN_LEFT, "%*s%s", 2 * (node->formula->topdown_level - 1), "",
-		   node->formula->name);
+	table_add(table, ALIGN_LEFT, "%*s%s", 2 * (node->formula->topdown_level - 1), "",
+		  node->formula->name);
 	vec_for_each(pmu, &tree->pmus) {
 		const struct metric_value *metric = find_value(section, node, *pmu);
 
 		if (metric)
-			table_cell(table, ALIGN_RIGHT, "%s%.1f %%", marks[metric->quality].sign,
-				   metric->value);
+			table_add(table, ALIGN_RIGHT, "%s%.1f %%", marks[metric->quality].sign,
+				  metric->value);
 		else
-			table_cell(table, ALIGN_RIGHT, "-");
+			table_add(table, ALIGN_RIGHT, "-");
 		if (tree->bar_width)
 			add_bar(table, tree, metric ? metric->value : 0, node->colour);
 		if (metric)
@@ -173,22 +175,22 @@ static bool is_user_only(const struct section *section, const struct pmu *pmu)
 	return false;
 }
 
-static void add_section(struct table *table, struct tree *tree, const struct report *report,
+static void add_section(struct table *table, struct topdown_tree *tree, const struct report *report,
 			const struct section *section)
 {
 	scoped_mem char *title = section_title(report, section);
 
 	if (table->cells.n) {
-		table_cell(table, ALIGN_SPAN, "%s", "");
+		table_add(table, ALIGN_SPAN, "%s", "");
 		table_end_row(table);
 	}
-	table_cell(table, ALIGN_LEFT, "%s", title)->colour = COLOUR_BOLD;
+	table_add(table, ALIGN_LEFT, "%s", title)->colour = COLOUR_BOLD;
 	vec_for_each(pmu, &tree->pmus) {
-		table_cell(table, ALIGN_RIGHT, "%s%s", pmu_name(*pmu) ?: "all",
-			   is_user_only(section, *pmu) ? ":u" : "")
+		table_add(table, ALIGN_RIGHT, "%s%s", pmu_name(*pmu) ?: "all",
+			  is_user_only(section, *pmu) ? ":u" : "")
 			->colour = COLOUR_BOLD;
 		if (tree->bar_width)
-			table_cell(table, ALIGN_LEFT, "%s", "");
+			table_add(table, ALIGN_LEFT, "%s", "");
 	}
 	table_end_row(table);
 	vec_for_each(node, &tree->nodes)
@@ -203,17 +205,17 @@ static bool has_topdown(const struct section *section)
 	return false;
 }
 
-void text_topdown(const struct page *page)
+void text_topdown(const struct output_ctx *ctx)
 {
 	scoped(table) struct table table = {};
-	struct tree tree = tree_new(page);
+	struct topdown_tree tree = tree_new(ctx);
 
-	section_for_each(section, page->report) if (has_topdown(&section))
-		add_section(&table, &tree, page->report, &section);
-	put_table(page->out, &table, INDENT);
+	section_for_each(section, ctx->report) if (has_topdown(&section))
+		add_section(&table, &tree, ctx->report, &section);
+	put_table(ctx->out, &table, INDENT);
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
 		if (tree.shown[i] && marks[i].legend)
-			put_fmt(page->out, "\n" INDENT "%s %s\n", marks[i].sign, marks[i].legend);
+			put_fmt(ctx->out, "\n" INDENT "%s %s\n", marks[i].sign, marks[i].legend);
 	vec_deinit(&tree.nodes);
 	vec_deinit(&tree.pmus);
 }
