@@ -4,7 +4,6 @@
 #include <sys/ioctl.h>
 
 #include "count/backend.h"
-#include "count/backend.h"
 #include "count/refusal.h"
 #include "count/target/hotplug.h"
 
