@@ -4,9 +4,9 @@
 
 /* clang-format off */
 
-#define SHARE(name_, part, whole, unit_, groups_, description_)			\
+#define SHARE(style_, name_, part, whole, unit_, groups_, description_)		\
 	{ .name = (name_), .text = "100 * " part " / " whole, .row = (part),	\
-	  .unit = (unit_), .style = STYLE_PERCENT, .groups = (groups_),		\
+	  .unit = (unit_), .style = (style_), .groups = (groups_),		\
 	  .description = (description_) }
 
 #define MPKI(name_, event, groups_, what)					\
@@ -16,7 +16,7 @@
 
 #define UTILIZED(clock)								\
 	{ .name = "cpus_utilized", .text = clock " / 1000 / duration",		\
-	  .row = (clock), .unit = "CPUs utilized", .style = STYLE_THREE_PLACES,	\
+	  .row = (clock), .unit = "CPUs utilized", .style = STYLE_UTILIZATION,	\
 	  .groups = "Basic", .description = "CPU time divided by wall time" }
 
 #define STALLS(cycles)								\
@@ -60,25 +60,25 @@ const struct definition general_definitions[] = {
 	STALLS("max(stalled-cycles-frontend, stalled-cycles-backend)"),
 	STALLS("stalled-cycles-frontend"),
 	STALLS("stalled-cycles-backend"),
-	SHARE("frontend_cycles_idle", "stalled-cycles-frontend", "cycles",
+	SHARE(STYLE_PERCENT, "frontend_cycles_idle", "stalled-cycles-frontend", "cycles",
 	      "% frontend cycles idle", "Stalls", "Cycles in which the front end stalled"),
-	SHARE("backend_cycles_idle", "stalled-cycles-backend", "cycles",
+	SHARE(STYLE_PERCENT, "backend_cycles_idle", "stalled-cycles-backend", "cycles",
 	      "% backend cycles idle", "Stalls", "Cycles in which the back end stalled"),
 
-	SHARE("branch_miss_rate", "branch-misses", "branches",
+	SHARE(STYLE_MISS_RATE, "branch_miss_rate", "branch-misses", "branches",
 	      "% of all branches", "Basic;Branch", "Branches that were mispredicted"),
-	SHARE("cache_miss_rate", "cache-misses", "cache-references",
+	SHARE(STYLE_MISS_RATE, "cache_miss_rate", "cache-misses", "cache-references",
 	      "% of all cache refs", "Basic;Cache",
 	      "Cache references that missed: last level on Intel, L2 on AMD, L1 data on Arm"),
-	SHARE("l1d_miss_rate", "L1-dcache-load-misses", "L1-dcache-loads",
+	SHARE(STYLE_MISS_RATE, "l1d_miss_rate", "L1-dcache-load-misses", "L1-dcache-loads",
 	      "% of all L1-dcache accesses", "Cache", "Loads that missed the L1 data cache"),
-	SHARE("l1i_miss_rate", "L1-icache-load-misses", "L1-icache-loads",
+	SHARE(STYLE_MISS_RATE, "l1i_miss_rate", "L1-icache-load-misses", "L1-icache-loads",
 	      "% of all L1-icache accesses", "Cache", "Fetches that missed the L1 instruction cache"),
-	SHARE("llc_miss_rate", "LLC-load-misses", "LLC-loads",
+	SHARE(STYLE_MISS_RATE, "llc_miss_rate", "LLC-load-misses", "LLC-loads",
 	      "% of all LL-cache accesses", "Cache", "Loads from the last-level cache that missed"),
-	SHARE("dtlb_miss_rate", "dTLB-load-misses", "dTLB-loads",
+	SHARE(STYLE_MISS_RATE, "dtlb_miss_rate", "dTLB-load-misses", "dTLB-loads",
 	      "% of all dTLB cache accesses", "TLB", "Loads that missed the data TLB"),
-	SHARE("itlb_miss_rate", "iTLB-load-misses", "iTLB-loads",
+	SHARE(STYLE_MISS_RATE, "itlb_miss_rate", "iTLB-load-misses", "iTLB-loads",
 	      "% of all iTLB cache accesses", "TLB", "Fetches that missed the instruction TLB"),
 
 	MPKI("branch_mpki", "branch-misses", "Branch", "Mispredicted branches"),

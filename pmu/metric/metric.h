@@ -10,9 +10,11 @@
 /* How perf's formats print a value. */
 enum metric_style {
 	STYLE_NAMED,	    /* -M: the unit, two spaces, the name */
-	STYLE_THREE_PLACES, /* GHz, CPUs utilized */
+	STYLE_THREE_PLACES, /* GHz */
+	STYLE_UTILIZATION,  /* CPUs utilized: the same, but --metric-only leaves it out */
 	STYLE_TWO_PLACES,   /* insn per cycle */
-	STYLE_PERCENT,	    /* % of all branches */
+	STYLE_PERCENT,	    /* % frontend cycles idle */
+	STYLE_MISS_RATE,    /* % of all branches: the same, but a title must add what missed */
 	STYLE_RATE,	    /* /sec, printed as K/sec, M/sec or G/sec */
 };
 

@@ -7,9 +7,11 @@
 #include "cli/compare_runs.h"
 #include "cli/stat_run.h"
 #include "compare/from_report.h"
-#include "compare/saved.h"
 #include "output/doc/comparison.h"
+#include "output/format.h"
+#include "output/record_json.h"
 #include "output/sink.h"
+#include "output/warnings.h"
 #include "util/exit.h"
 #include "util/file.h"
 
@@ -74,20 +76,24 @@ void compare_options_deinit(struct compare_options *options)
 	gates_deinit(&options->gates);
 }
 
-struct session {
+struct compare_session {
 	const struct compare_options *options;
 	struct bench bench;
 	struct record loaded;
 	const struct record *baseline; /* the above, or NULL */
+	struct plan_info *info;
+	struct warnings warnings;
 	struct side names;
 	struct gates gates; /* the options', once resolved; it borrows their strings */
 	int first_failure;  /* the status of the first ordinary run that failed */
 };
 
-static void drop_session(struct session *session)
+static void drop_session(struct compare_session *session)
 {
 	bench_deinit(&session->bench);
 	record_deinit(&session->loaded);
+	plan_info_free(session->info);
+	warnings_deinit(&session->warnings);
 	side_deinit(&session->names);
 	vec_deinit(&session->gates);
 }
@@ -105,7 +111,7 @@ static struct error *check_conflicts(const struct compare_options *options,
 		{ keeps_runs && (run->forever || run->repeat > RUN_LIMIT),
 		  "comparing, saving and gates take up to 100000 runs", "give -r a number from 1" },
 		{ table && run->interval_ns, "a comparison is of whole runs", "leave out -I" },
-		{ table && output->format != FORMAT_TEXT && output->format != FORMAT_JSON,
+		{ table && !output->format->put_comparison,
 		  "a comparison is printed as text or JSON", "use --format=json" },
 		{ table && output->table, "--table is not for comparisons",
 		  "--format=json has each run's values" },
@@ -118,12 +124,12 @@ static struct error *check_conflicts(const struct compare_options *options,
 	return options_check(rules, ARRAY_SIZE(rules));
 }
 
-static struct error *resolve_gates(struct session *session)
+static struct error *resolve_gates(struct compare_session *session)
 {
 	const struct record *record = &session->bench.record;
 
 	session->gates.fail_unsure = session->options->gates.fail_unsure;
-	sample_names(&session->names, session->bench.plan, record->sides.at[0].pin);
+	side_add_names(&session->names, session->info, record->sides.at[0].pin);
 	vec_for_each(typed, &session->options->gates) {
 		struct gate gate = *typed;
 		struct error *err = gate_resolve(&gate, &session->names);
@@ -139,7 +145,7 @@ static struct error *resolve_gates(struct session *session)
 }
 
 /* Find all that can be wrong before anything runs. */
-static struct error *prepare(struct session *session)
+static struct error *prepare(struct compare_session *session)
 {
 	const struct compare_options *options = session->options;
 	struct bench *bench = &session->bench;
@@ -151,16 +157,9 @@ static struct error *prepare(struct session *session)
 	}
 	if (options->save)
 		TRY(saved_check_target(options->save));
-	TRY(bench_enter(bench, options->compare, session->baseline));
+	TRY(bench_add_sides(bench, options->compare, session->baseline));
 	TRY(comparison_check(&bench->record, session->baseline));
 	return resolve_gates(session);
-}
-
-static void warn(const char *text)
-{
-	scoped_mem char *safe = str_printable(text);
-
-	fprintf(stderr, "hstat: warning: %s\n", safe);
 }
 
 static bool is_about(const struct kept_notice *notice, const struct series_id *id)
@@ -179,7 +178,7 @@ static struct error *add_advice(struct error *err, const struct verdict *verdict
 							   "more runs");
 	if (verdict->outcome != OUTCOME_NOT_COUNTED || !verdict->stats)
 		return err;
-	if (verdict->stats->series->status == SERIES_INCOMPLETE)
+	if (verdict->stats->series->status == STATUS_INCOMPLETE)
 		return error_hint(err, "a core type gave no count: name one that did, as in PMU/%s",
 				  verdict->id->name);
 	if (verdict->stats->series->trust.quality != QUALITY_INCOMPLETE)
@@ -191,7 +190,7 @@ static struct error *add_advice(struct error *err, const struct verdict *verdict
 }
 
 /* Even under --quiet: a CI job would otherwise take it for a pass. */
-static void warn_of_unsure_gates(const struct comparison *comparison)
+static void warn_of_unsure_gates(struct warnings *warnings, const struct comparison *comparison)
 {
 	vec_for_each(verdict, &comparison->verdicts) {
 		if (verdict->outcome != OUTCOME_UNSURE)
@@ -201,7 +200,7 @@ static void warn_of_unsure_gates(const struct comparison *comparison)
 		scoped_mem char *text =
 			str_fmt("--fail-if '%s' is unsure: %s", verdict->gate->text, why);
 
-		warn(text);
+		warnings_print(warnings, text);
 	}
 }
 
@@ -224,7 +223,7 @@ static struct error *failed_gates(const struct comparison *comparison)
 	return n > 1 ? error_hint(err, "and %zu more failed", n - 1) : err;
 }
 
-static struct error *conclude(struct session *session, const struct comparison *comparison,
+static struct error *conclude(struct compare_session *session, const struct comparison *comparison,
 			      int *status)
 {
 	const struct compare_options *options = session->options;
@@ -234,24 +233,25 @@ static struct error *conclude(struct session *session, const struct comparison *
 	/* No command starts after this, and a write that fails must be reported and undone. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	warn_of_unsure_gates(comparison);
+	warn_of_unsure_gates(&session->warnings, comparison);
 	/* A regression must not become the baseline that has just caught it. */
 	if (options->save && (unfit || (failed && file_is_same(options->save, options->baseline))))
-		warn("nothing is saved, since a check failed");
+		warnings_print(&session->warnings, "nothing is saved, since a check failed");
 	else if (options->save)
 		unsaved = saved_store(options->save, comparison->record);
 	if (!unsaved && (failed || unfit))
 		*status = EXIT_CHECK_FAILED;
-	return error_first(unsaved, error_first(failed, unfit));
+	return error_first(unsaved, error_first(failed, unfit)) ?:
+								  take_ptr(&session->warnings.lost);
 }
 
-static struct error *compare_into(struct session *session, struct sink *sink, int *status)
+static struct error *compare_into(struct compare_session *session, struct sink *sink, int *status)
 {
 	struct bench *bench = &session->bench;
 	const struct output_options *output = bench->output;
 	scoped(comparison) struct comparison *comparison = NULL;
 	const struct comparison_style style = { output->big_num, output->metric_only,
-						bench->plan->request->hybrid_merge };
+						session->info->merging != MERGING_OFF };
 	int rounds = bench->run->repeat ?: (session->options->compare ? DEFAULT_RUNS : 1);
 
 	output_verbose(output, bench->plan);
@@ -259,17 +259,15 @@ static struct error *compare_into(struct session *session, struct sink *sink, in
 	TRY(bench_run(bench, rounds, status));
 	record_join_totals(&bench->record);
 	comparison = comparison_new(&bench->record, session->baseline, &session->gates);
-	if (output->format == FORMAT_JSON && !output->quiet)
-		put_comparison_json(&sink->text, comparison);
-	else if (!output->quiet)
-		put_comparison_text(&sink->text, comparison, &style);
+	if (!output->quiet)
+		output->format->put_comparison(&sink->text, comparison, &style);
 	TRY(sink_flush(sink));
 	vec_for_each(warning, &comparison->warnings)
-		warn(*warning);
+		warnings_print(&session->warnings, *warning);
 	return conclude(session, comparison, status);
 }
 
-static struct error *compare(struct session *session, int *status)
+static struct error *compare(struct compare_session *session, int *status)
 {
 	struct sink *sink = NULL;
 	struct error *err;
@@ -281,7 +279,7 @@ static struct error *compare(struct session *session, int *status)
 
 static struct error *on_each_run(void *context, const struct report *report)
 {
-	struct session *session = context;
+	struct compare_session *session = context;
 
 	if (report->has_exit_status && !session->first_failure)
 		session->first_failure = report->exit_status;
@@ -289,7 +287,7 @@ static struct error *on_each_run(void *context, const struct report *report)
 	return NULL;
 }
 
-static struct error *count_and_judge(struct session *session, int *status)
+static struct error *count_and_judge(struct compare_session *session, int *status)
 {
 	struct bench *bench = &session->bench;
 	bool keeps_runs = session->options->save || session->gates.n;
@@ -321,8 +319,10 @@ struct error *compare_main(const struct compare_options *options, struct measure
 			   const struct run_options *run_options,
 			   const struct output_options *output_options, bool strict, int *status)
 {
-	scoped(session) struct session session = {
+	scoped(session) struct compare_session session = {
 		.options = options,
+		.info = plan_info_new(measure_plan(measure)),
+		.warnings = { "hstat" },
 		.bench = { measure, measure_plan(measure), run_options, output_options, strict },
 	};
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "cli/compare_facts.h"
 #include "compare/from_report.h"
 #include "compare/words.h"
 #include "util/exit.h"
@@ -15,8 +16,8 @@ static const struct pmu *pinned_core(const struct bench *bench)
 	return pin ? machine_core_of(bench->plan->machine, cpuset_first(pin)) : NULL;
 }
 
-/* With @line NULL, the ordinary command. */
-static struct error *enter(struct bench *bench, const char *line, const struct pmu *core)
+/* Add a side. With @line NULL it runs the ordinary command. */
+static struct error *add_side(struct bench *bench, const char *line, const struct pmu *core)
 {
 	struct variant *variant = vec_add(&bench->variants);
 	struct side *side = vec_add(&bench->record.sides);
@@ -33,7 +34,7 @@ static struct error *enter(struct bench *bench, const char *line, const struct p
 		      NULL;
 }
 
-static struct error *enter_on_each_core_type(struct bench *bench, const char *line)
+static struct error *add_side_on_each_core_type(struct bench *bench, const char *line)
 {
 	const struct option_rule rules[] = {
 		{ bench->run->pin, "--compare with one command runs it on each core type",
@@ -46,7 +47,7 @@ static struct error *enter_on_each_core_type(struct bench *bench, const char *li
 	TRY(options_check(rules, ARRAY_SIZE(rules)));
 	vec_for_each(core, &bench->plan->machine->cores)
 		if (cpuset_count((*core)->cpus))
-			TRY(enter(bench, line, *core));
+			TRY(add_side(bench, line, *core));
 	if (bench->variants.n < 2)
 		return error_new(
 			EINVAL, "give a second command, or --baseline",
@@ -55,26 +56,19 @@ static struct error *enter_on_each_core_type(struct bench *bench, const char *li
 	return NULL;
 }
 
-struct error *bench_enter(struct bench *bench, bool compare, const struct record *baseline)
+struct error *bench_add_sides(struct bench *bench, bool compare, const struct record *baseline)
 {
-	const struct run_options *run = bench->run;
-	const struct window window = {
-		.delay_ns = run->delay_ns,
-		.limit_ns = run->timeout_ns ?: run->interval_ns * run->interval_count,
-		.start_paused = run->start_paused,
-		.controlled = run->control,
-	};
-	char *const *lines = run->command;
+	char *const *lines = bench->run->command;
 
-	sample_describe(&bench->record, bench->plan, &window);
+	compare_note_facts(&bench->record, bench->plan, bench->run);
 	bench->progress = progress_start(!bench->output->quiet);
 	if (!compare)
-		return enter(bench, NULL, pinned_core(bench));
+		return add_side(bench, NULL, pinned_core(bench));
 	/* Against a baseline, a lone command is run as that one was. */
 	if (!lines[1] && (!baseline || (record_is_by_core_type(baseline) && !bench->run->pin)))
-		return enter_on_each_core_type(bench, lines[0]);
+		return add_side_on_each_core_type(bench, lines[0]);
 	for (; *lines; lines++)
-		TRY(enter(bench, *lines, pinned_core(bench)));
+		TRY(add_side(bench, *lines, pinned_core(bench)));
 	return NULL;
 }
 
@@ -82,7 +76,7 @@ void bench_note_run(struct bench *bench, size_t side, const struct report *repor
 {
 	if (bench->strict && !bench->failed_check)
 		bench->failed_check = report_check(report);
-	sample_run(&bench->record.sides.at[side], report);
+	side_add_report(&bench->record.sides.at[side], report);
 }
 
 /* One run of one side. */
@@ -125,7 +119,7 @@ static struct error *run_side(struct bench *bench, size_t index, bool counts, in
 	struct run_result result;
 	struct error *err;
 
-	/* What a controller says is meant for the runs that count. */
+	/* The commands of --control are meant for the runs that count, not for the warm-up. */
 	if (!counts)
 		options.control = NULL;
 	err = run(bench->measure, &options, &listener, &result);
@@ -145,7 +139,7 @@ static struct error *run_side(struct bench *bench, size_t index, bool counts, in
 	return NULL;
 }
 
-/* Taking turns spreads a drift, such as a warming chip, over all sides alike. */
+/* Running the sides in turn spreads a drift, such as a warming chip, over all sides alike. */
 static struct error *run_rounds(struct bench *bench, int rounds, bool counts, int *status)
 {
 	size_t n = bench->variants.n, total = rounds * n;

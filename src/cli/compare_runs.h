@@ -27,8 +27,8 @@ struct bench {
 };
 
 /* Add the sides: the ordinary command, or those of --compare. @baseline may be NULL. */
-must_check struct error *bench_enter(struct bench *bench, bool compare,
-				     const struct record *baseline);
+must_check struct error *bench_add_sides(struct bench *bench, bool compare,
+					 const struct record *baseline);
 
 /* Run each side once, @rounds times over. A command that fails ends it, and sets @status. */
 must_check struct error *bench_warm_up(struct bench *bench, int rounds, int *status);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "cli/stat_options.h"
+#include "output/format.h"
 
 #define SUBCOMMAND_HINT "this perf is hstat, which has 'perf stat' and 'perf list'"
 
@@ -46,7 +47,7 @@ static struct error *apply_list(void *input, int key, const char *arg)
 	struct output_options *output = input;
 
 	if (key == 'j')
-		output->format = FORMAT_JSON;
+		output->format = &json_format;
 	if (key == 'o')
 		output->path = arg;
 	return NULL;
@@ -142,7 +143,8 @@ static struct error *parse_perf(struct invocation *invocation, int argc, char **
 
 struct error *invocation_parse(struct invocation *invocation, int argc, char **argv)
 {
-	invocation->output = (struct output_options){ .log_fd = -1, .big_num = true };
+	invocation->output =
+		(struct output_options){ .format = &text_format, .log_fd = -1, .big_num = true };
 	if (argc > 0 && str_equal(basename(argv[0]), "perf"))
 		return parse_perf(invocation, argc, argv);
 	return parse_stat(invocation, argc, argv);

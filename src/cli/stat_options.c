@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "selftest/workload.h"
+#include "output/format.h"
 #include "util/file.h"
 
 #define TIMEOUT_MIN_MS 10
@@ -211,8 +212,7 @@ static struct error *check_conflicts(const struct parse_state *state)
 		  "--self-test chooses its own events and CPUs",
 		  "give it no options but those for the output; taskset limits its CPUs" },
 		{ invocation->mode == MODE_SELF_TEST &&
-			  (output->separator ||
-			   (output->format != FORMAT_TEXT && output->format != FORMAT_JSON)),
+			  (output->separator || !output->format->put_document),
 		  "--self-test prints only text or JSON", "use --format=json" },
 		{ state->has_format + state->perf_json + !!output->separator > 1,
 		  "-x, -j and --format exclude each other", "choose one format" },
@@ -281,16 +281,16 @@ static void derive_options(const struct parse_state *state)
 	struct output_options *output = &state->invocation->output;
 
 	if (output->separator)
-		output->format = FORMAT_PERF_CSV;
+		output->format = &perf_csv_format;
 	if (state->perf_json)
-		output->format = FORMAT_PERF_JSON;
+		output->format = &perf_json_format;
 	output->metric_only =
 		state->metric_only ||
 		(state->invocation->what.request.topdown_level && !state->no_metric_only);
 	output->intervals = run->interval_ns;
 	output->repeats = run->repeat > 1;
 	output->command = run->command;
-	run->cumulative = output->format == FORMAT_PROMETHEUS;
+	run->cumulative = output->format->cumulative;
 	run->stdout_to_stderr = output_owns_stdout(output);
 }
 

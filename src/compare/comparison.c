@@ -3,8 +3,6 @@
 
 #include <errno.h>
 
-#include "compare/pair.h"
-
 #define LETTERS 26
 
 /* The side of @baseline that a side of @record faces, or NO_INDEX. */
@@ -64,7 +62,7 @@ static void add_sides(struct comparison *c, const struct record *record)
 
 			stats->series = series;
 			stats->quality = series_quality(series);
-			stats->summary = stats_summary(&series->values);
+			stats->summary = summary_of(&series->values);
 			stats_outliers(&series->values, &stats->outliers);
 		}
 	}
@@ -98,7 +96,7 @@ static bool must_be_noted(const struct fact *fact)
 	return false;
 }
 
-/* Any other fact that only one of them has is from another release of hstat, and says nothing. */
+/* Other facts that only one record has come from another release of hstat, and are passed over. */
 static void warn_of_facts(struct comparison *c, const char *what, const struct facts *then,
 			  const struct facts *now)
 {
@@ -120,7 +118,7 @@ static void warn_of_facts(struct comparison *c, const char *what, const struct f
 		strings_addf(&c->warnings, "the baseline %s: %s", what, list);
 }
 
-/* Of a baseline's notices, only those still matter that spoil its values. */
+/* A baseline's notices still matter only if they make its values incomplete. */
 static void warn_of_notices(struct comparison *c, const struct record *record)
 {
 	vec_for_each(side, &record->sides) {

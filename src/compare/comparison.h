@@ -3,53 +3,7 @@
 #pragma once
 
 #include "compare/gate.h"
-
-/* Sides ran on different core types if this much of their time moved between types. */
-#define RESIDENCY_SHIFT_PERCENT 5
-
-/* What the runs of one series come to. */
-struct series_stats {
-	const struct series *series;
-	enum quality quality;
-	struct summary summary;
-	struct indexes outliers; /* runs, from 0; they stay in the summary */
-};
-
-/* NULL is accepted. */
-static inline bool stats_are_counted(const struct series_stats *stats)
-{
-	return stats && stats->summary.n && stats->series->status == SERIES_COUNTED;
-}
-
-struct compared_side {
-	const struct side *side;
-	char *name; /* "A", "cpu_atom", "baseline" */
-	bool saved;
-	VEC(struct series_stats) stats; /* one for each series */
-};
-
-struct pair_row {
-	const struct series *series;		   /* either side's, for its id and unit */
-	const struct series_stats *before, *after; /* NULL where a side lacks the series */
-	struct change change;
-	bool other_pmus; /* a total that the two sides took over different PMUs: it has no change */
-	bool redundant;	 /* one PMU's, and says nothing that its total does not */
-};
-
-/* The quality of its change. */
-static inline enum quality row_quality(const struct pair_row *row)
-{
-	if (row->change.finding == FINDING_NO_VALUE)
-		return QUALITY_INCOMPLETE;
-	return quality_worst(row->before->quality, row->after->quality);
-}
-
-struct side_pair {
-	const struct compared_side *before, *after;
-	bool same_core_types;	   /* so an event has the same PMUs unless it was limited */
-	VEC(struct pair_row) rows; /* by scope, kind and name; a total before its PMUs */
-	bool core_types_differ;	   /* and not because they were pinned so */
-};
+#include "compare/pair.h"
 
 /* One gate on one side, in one scope. */
 struct verdict {

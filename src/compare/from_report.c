@@ -2,115 +2,19 @@
 #include "compare/from_report.h"
 
 #include <math.h>
-#include <sys/utsname.h>
 
 #include "util/clock.h"
 
 #define ELAPSED "elapsed"
 #define RESIDENCY "residency"
-#define PER_RUN "%s_per_run" /* of a BPF program */
 
-/* These words are in saved files, so they stay as they are whatever the other formats say. */
-static const char *const level_names[] = {
-	[TOPO_MACHINE] = "machine", [TOPO_NODE] = "node",	[TOPO_SOCKET] = "socket",
-	[TOPO_DIE] = "die",	    [TOPO_CLUSTER] = "cluster", [TOPO_CACHE] = "cache",
-	[TOPO_CORE] = "core",	    [TOPO_CPU] = "cpu",
-};
-
-static void facts_add_list(struct facts *facts, const char *name, const struct strings *list)
-{
-	scoped_mem char *joined = strings_join(list, "; ");
-
-	facts_add(facts, name, joined);
-}
-
-static void describe_machine(struct facts *facts, const struct machine *machine)
-{
-	scoped_mem char *brand = machine_cpuinfo(machine, "model name"); /* arm64 has none */
-	scoped_mem char *online = cpuset_format(machine->online);
-	scoped(strings) struct strings cores = { 0 };
-	struct utsname uts = { 0 };
-
-	uname(&uts);
-	facts_add(facts, "host", uts.nodename);
-	facts_add(facts, "kernel", uts.release);
-	facts_add(facts, "architecture", uts.machine);
-	facts_add(facts, "processor", brand ?: "");
-	facts_add(facts, "online_cpus", online);
-	vec_for_each(core, &machine->cores) {
-		scoped_mem char *cpus = cpuset_format((*core)->cpus);
-
-		strings_addf(&cores, "%s %s", (*core)->name, cpus);
-	}
-	facts_add_list(facts, FACT_CORE_TYPES, &cores);
-}
-
-static void describe_setup(struct facts *facts, const struct plan *plan)
-{
-	const struct request *request = plan->request;
-	scoped(strings) struct strings filters = { 0 };
-
-	vec_for_each(option, &request->events)
-		if (option->filter)
-			strings_addf(&filters, "%s if %s", option->list, option->filter);
-	facts_add(facts, "target", plan->target->saved_name);
-	facts_add(facts, "cpus", request->cpus ?: "all");
-	facts_add(facts, "cputype", request->cputype ?: "all");
-	facts_add(facts, "aggregation",
-		  request->selection.per_thread ? "thread" : level_names[request->level]);
-	facts_add(facts, "inherit", request->selection.no_inherit ? "no" : "yes");
-	facts_add(facts, "scale", request->no_scale ? "no" : "yes");
-	facts_add(facts, "modes",
-		  request->all_user   ? "user" :
-		  request->all_kernel ? "kernel" :
-					"all");
-	facts_add_list(facts, "filters", &filters);
-	facts_add(facts, "attached",
-		  !request->selection.tids.n ? (request->selection.pids.n ? "processes" : "no") :
-		  request->selection.pids.n  ? "processes and threads" :
-					       "threads");
-}
-
-static void facts_add_time(struct facts *facts, const char *name, uint64_t ns)
-{
-	scoped_mem char *text = str_fmt("%.15g ms", (double)ns / NS_PER_MS);
-
-	facts_add(facts, name, ns ? text : FACT_NONE);
-}
-
-static void describe_window(struct facts *facts, const struct window *window)
-{
-	if (window->start_paused)
-		facts_add(facts, "delay", "until enabled");
-	else
-		facts_add_time(facts, "delay", window->delay_ns);
-	facts_add_time(facts, "time_limit", window->limit_ns);
-	facts_add(facts, "control", window->controlled ? "yes" : FACT_NONE);
-}
-
-void sample_describe(struct record *record, const struct plan *plan, const struct window *window)
-{
-	char text[sizeof("2026-01-05T09:30:00Z")] = "";
-	time_t now = time(NULL);
-	struct tm utc;
-
-	strftime(text, sizeof(text), "%FT%TZ", gmtime_r(&now, &utc));
-	record->time = str_dup(text);
-	describe_machine(&record->machine, plan->machine);
-	describe_setup(&record->setup, plan);
-	describe_window(&record->setup, window);
-}
-
-/* One number of one run. */
-struct sample {
-	enum series_kind kind;
-	const char *name, *unit;
-	const struct pmu *pmu;
-	const struct scope *scope;
-	enum series_status status;
+/* What one run gives to a series. */
+struct run_value {
+	struct series_id id; /* without its scope */
+	const char *unit;
+	enum status status;
 	long double value;
 	struct trust trust;
-	bool unlike;
 };
 
 static struct trust trust_of(enum quality quality, double coverage, bool has_gap)
@@ -120,279 +24,194 @@ static struct trust trust_of(enum quality quality, double coverage, bool has_gap
 	return (struct trust){ quality, coverage < 1 ? coverage : 0, has_gap };
 }
 
-/* A program's id changes each time that it is loaded; threads have no other name of their own. */
-static char *subject_name(const struct subject *subject)
+/* Threads often share a name, so they need their ids. A program gets a new id at each load. */
+static char *subject_label(const struct subject *subject)
 {
-	if (!subject)
-		return NULL;
-	if (subject->target == &target_tasks)
+	if (subject->target->follows_tasks)
 		return str_fmt("%s-%u", subject->name, subject->id);
 	return str_dup(subject->name);
 }
 
-static void put(struct side *side, const struct sample *sample)
+static struct series *add_value(struct side *side, const struct scope *scope, struct run_value run)
 {
-	const struct scope *scope = sample->scope;
-	scoped_mem char *subject = scope ? subject_name(scope->subject) : NULL;
-	struct series_id id = { sample->kind, sample->name, sample->pmu ? sample->pmu->name : NULL,
-				subject };
-	char place[PLACE_NAME_SIZE];
+	scoped_mem char *subject = scope->subject ? subject_label(scope->subject) : NULL;
 	struct series *series;
 
-	if (scope && scope->level != TOPO_MACHINE) {
-		place_name(scope->level, &scope->place, place);
-		id.place = place;
-	}
-	series = side_put(side, id, sample->unit, sample->status, sample->value);
-	series->unlike |= sample->unlike;
-	if (!isnan(sample->value))
-		trust_lower(&series->trust, sample->trust);
+	run.id.subject = subject;
+	run.id.place = *scope->place ? scope->place : NULL;
+	series = side_put(side, run.id, run.unit, run.status, run.value);
+	if (!isnan(run.value))
+		trust_lower(&series->trust, run.trust);
+	return series;
 }
 
-static struct sample count_sample(const struct count *count)
+static struct series *add_count(struct side *side, const struct count *count)
 {
-	static const enum series_status statuses[] = {
-		[STATUS_COUNTED] = SERIES_COUNTED,
-		[STATUS_NOT_SUPPORTED] = SERIES_NOT_SUPPORTED,
-		[STATUS_NOT_COUNTED] = SERIES_NOT_COUNTED,
-	};
-	/* Only what a file can hold, so that a saved run equals itself. */
-	long double value = count->fractional ? (double)count->value : roundl(count->value);
-
-	return (struct sample){
-		.kind = SERIES_EVENT,
-		.name = count->event->name,
+	const struct counter_info *counter = count->counter;
+	struct run_value run = {
+		.id = { SERIES_EVENT, count->event->name, counter ? counter->pmu->name : NULL },
 		.unit = count->unit,
-		.pmu = count->counter ? count->counter->pmu : NULL,
-		.scope = count->scope,
-		.status = statuses[count->status],
-		.value = count->has_value ? value : NAN,
-		.trust = trust_of(count->counter ? count->quality : count->quality_of_rest,
+		.status = count_status(count),
+		/* It is rounded to what a file can hold, so that a saved run equals itself. */
+		.value = count->fractional ? (double)count->value : roundl(count->value),
+		.trust = trust_of(counter ? count->quality : count->quality_of_parts,
 				  count->coverage, count->has_gap),
 	};
+
+	/* Part of a total would rise and fall with the core types that the target happened to use.
+	 */
+	if (count_has_value(count) && count->parts == PARTS_MISSING)
+		run.status = STATUS_INCOMPLETE;
+	if (!count_has_value(count) || count->parts == PARTS_MISSING)
+		run.value = NAN;
+	return add_value(side, count->scope, run);
 }
 
-static bool never_ran_on(const struct report *report, const struct pmu *pmu)
+static bool ran_beside_unlike_namesake(const struct plan_info *info, const struct count *count)
 {
-	bool known = false;
+	const struct indexes *namesakes = &count->counter->unlike_namesakes;
 
-	vec_for_each(residency, &report->residency) {
-		if (residency->pmu != pmu)
-			continue;
-		if (residency->ns)
-			return false;
-		known = true;
-	}
-	return known;
-}
-
-/* By event: a PMU gave no value, though the target may have run there. The caller frees it. */
-static bool *find_gaps(const struct report *report)
-{
-	scoped(indexes) struct indexes unused = { 0 };
-	const struct machine *machine = report->plan->machine;
-	bool *gaps = mem_new(report->plan->events.n, bool);
-
-	vec_for_each(core, &machine->cores)
-		if (never_ran_on(report, *core))
-			vec_push(&unused, *core - machine->pmus.at);
-	vec_for_each(count, &report->counters) {
-		const struct pmu *pmu = count->counter->pmu;
-
-		if (!count->has_value &&
-		    (!pmu || indexes_find(&unused, pmu - machine->pmus.at) == NO_INDEX))
-			gaps[count->id] = true;
-	}
-	return gaps;
-}
-
-static bool are_unlike(const struct report *report, const struct count *a, const struct count *b)
-{
-	struct encoding encodings[] = { *a->counter->encoding, *b->counter->encoding };
-	struct event both = { .encodings = { .at = encodings, .n = ARRAY_SIZE(encodings) } };
-
-	return a->enabled_ns && b->enabled_ns && a->id != b->id &&
-	       a->counter->pmu != b->counter->pmu && b->event->names_pmu &&
-	       str_equal(a->event->name, b->event->name) &&
-	       !event_is_alike(&both, report->plan->machine);
-}
-
-/* As in big/r2c2/,little/r2c2/. Whoever gives two codes one name says that they add up. */
-static bool has_unlike_namesake(const struct report *report, const struct count *count)
-{
-	const struct count *other = count, *end = report->counters.at + report->counters.n;
-
-	if (!count->event->names_pmu || count->event->renamed)
+	if (!namesakes->n || !count->enabled_ns)
 		return false;
-	while (other > report->counters.at && other[-1].scope == count->scope)
-		other--;
-	for (; other < end && other->scope == count->scope; other++)
-		if (are_unlike(report, count, other))
+	vec_for_each(other, &count->scope->counters)
+		if (other->enabled_ns &&
+		    indexes_find(namesakes, other->counter - info->counters.at) != NO_INDEX)
 			return true;
 	return false;
 }
 
-static void note_unlike(struct side *side, const struct count *count)
+/* record_join_totals() will add up the namesakes, and must mark that total. */
+static void mark_unlike(struct side *side, struct series *series, const char *event)
 {
-	scoped_mem char *text =
-		str_fmt("the total of %s adds up unlike events", count->event->name);
+	scoped_mem char *text = str_fmt("the total of %s adds up unlike events", event);
 	struct kept_notice *notice = side_add_notice(side, notice_name(NOTICE_UNLIKE_EVENTS),
 						     notice_effect(NOTICE_UNLIKE_EVENTS), text);
 
+	series->unlike = true;
 	if (notice)
-		kept_notice_touch(notice, count->event->name, NULL);
+		kept_notice_touch(notice, event, NULL);
 }
 
-static void sample_events(struct side *side, const struct report *report)
+static void add_events(struct side *side, const struct report *report)
 {
-	scoped_mem bool *gaps = find_gaps(report);
-
-	vec_for_each(total, &report->totals) {
-		struct sample sample = count_sample(total);
-
-		/* Part of a sum would rise and fall with the core types that the target used. */
-		if (total->has_value && total->lacks_part && gaps[total->id]) {
-			sample.status = SERIES_INCOMPLETE;
-			sample.value = NAN;
-		}
-		put(side, &sample);
-	}
+	vec_for_each(total, &report->totals)
+		add_count(side, total);
 	vec_for_each(count, &report->counters) {
-		struct sample sample = count_sample(count);
+		struct series *series = count->counter->pmu ? add_count(side, count) : NULL;
 
-		sample.unlike = has_unlike_namesake(report, count);
-		if (sample.unlike)
-			note_unlike(side, count);
-		if (sample.pmu)
-			put(side, &sample);
+		if (series && ran_beside_unlike_namesake(report->info, count))
+			mark_unlike(side, series, count->event->name);
 	}
 }
 
-/* A rate only repeats its event, with the clock's noise added. */
-static bool is_compared(const struct formula *formula)
+/* The name of a metric's series, which the caller frees, or NULL if it is not compared. */
+static char *series_name(const struct metric_info *metric)
 {
-	return formula->style != STYLE_RATE;
+	/* A rate only repeats its event, with the clock's noise added. */
+	if (metric->style == STYLE_RATE)
+		return NULL;
+	if (metric->kind == METRIC_PER_RUN)
+		return str_fmt("%s_per_run", metric->shown_on->event->name);
+	return str_dup(metric->name);
 }
 
 /* Whether one PMU's metric is the whole target's, so that it can face that of another PMU. */
-static bool stands_for_total(const struct plan *plan, const char *name, const struct pmu *pmu,
+static bool stands_for_total(const struct plan_info *info, const char *name, const struct pmu *pmu,
 			     bool pinned_there)
 {
 	if (!pmu || pmu->kind == PMU_UNCORE ||
-	    (pmu->kind == PMU_CORE && machine_is_hybrid(plan->machine) && !pinned_there))
+	    (pmu->kind == PMU_CORE && plan_info_is_hybrid(info) && !pinned_there))
 		return false;
-	vec_for_each(bound, &plan->metrics)
-		if (!bound->pmu && str_equal(bound->formula->name, name))
+	vec_for_each(other, &info->metrics)
+		if (!other->pmu && str_equal(other->name, name))
 			return false;
 	return true;
 }
 
-static void sample_metrics(struct side *side, const struct report *report)
+static void add_metric(struct side *side, const struct plan_info *info,
+		       const struct metric_value *metric)
 {
-	vec_for_each(metric, &report->metrics) {
-		scoped_mem char *per_run =
-			metric->bound ? NULL : str_fmt(PER_RUN, metric->of->name);
-		struct sample sample = {
-			.kind = SERIES_METRIC,
-			.name = per_run ?: metric->formula->name,
-			.unit = metric->formula->unit,
-			.pmu = metric->pmu,
-			.scope = metric->scope,
-			.status = isnan(metric->value) ? SERIES_NOT_COUNTED : SERIES_COUNTED,
-			.value = metric->value,
-			.trust = trust_of(metric->quality, metric->coverage, metric->has_gap),
-		};
+	scoped_mem char *name = series_name(metric->info);
+	struct run_value run = {
+		.id = { SERIES_METRIC, name, pmu_name(metric->info->pmu) },
+		.unit = metric->info->unit,
+		.status = metric->why_not ? STATUS_NOT_COUNTED : STATUS_COUNTED,
+		.value = metric->value,
+		.trust = trust_of(metric->quality, metric->coverage, metric->has_gap),
+	};
 
-		if (!is_compared(metric->formula))
-			continue;
-		put(side, &sample);
-		if (stands_for_total(report->plan, sample.name, metric->pmu,
-				     metric->pmu && str_equal(metric->pmu->name, side->pin))) {
-			sample.pmu = NULL;
-			put(side, &sample);
-		}
+	if (!name)
+		return;
+	add_value(side, metric->scope, run);
+	if (stands_for_total(info, name, metric->info->pmu, str_equal(run.id.pmu, side->pin))) {
+		run.id.pmu = NULL;
+		add_value(side, metric->scope, run);
 	}
 }
 
-static void sample_elapsed(struct side *side, const struct report *report)
-{
-	struct sample sample = { SERIES_TIME, ELAPSED, "seconds", .status = SERIES_COUNTED,
-				 .value = (double)report->elapsed_ns / NS_PER_S };
-
-	/* It needs no counter, but it is not the time on the core type that the side names. */
-	if (notices_find(&report->notices, NOTICE_WRONG_CORE_TYPE))
-		sample.trust.quality = QUALITY_INCOMPLETE;
-	put(side, &sample);
-}
-
-static void sample_notice(struct side *side, const struct report *report,
-			  const struct notice *notice)
+static void add_notice(struct side *side, const struct report *report, const struct notice *notice)
 {
 	struct kept_notice *kept = side_add_notice(side, notice_name(notice->code),
 						   notice_effect(notice->code), notice->text);
-	struct counter_list touched;
 
 	if (!kept)
 		return;
-	touched = report_touched(report, notice);
-	vec_for_each(counter, &touched)
-		kept_notice_touch(kept, (*counter)->event->name,
-				  (*counter)->pmu ? (*counter)->pmu->name : NULL);
-	vec_deinit(&touched);
+	vec_for_each(counter, &report->info->counters)
+		if (report_touches(report, notice, counter))
+			kept_notice_touch(kept, counter->event->name, pmu_name(counter->pmu));
 	vec_for_each(key, &notice->subjects)
-		vec_push(&kept->subjects, str_printable(**key ? *key : "/"));
+		vec_push(&kept->subjects, str_printable(subject_key_name(*key)));
 }
 
-void sample_run(struct side *side, const struct report *report)
+void side_add_report(struct side *side, const struct report *report)
 {
-	sample_elapsed(side, report);
-	sample_events(side, report);
-	sample_metrics(side, report);
+	struct series *elapsed =
+		side_put(side, (struct series_id){ SERIES_TIME, ELAPSED }, "seconds",
+			 STATUS_COUNTED, (double)report->elapsed_ns / NS_PER_S);
+
+	/* The time was measured in full, but not on the core type that the side is named for. */
+	if (notices_find(&report->notices, NOTICE_WRONG_CORE_TYPE))
+		elapsed->trust.quality = QUALITY_INCOMPLETE;
+	add_events(side, report);
+	vec_for_each(metric, &report->metrics)
+		add_metric(side, report->info, metric);
 	vec_for_each(residency, &report->residency)
-		put(side, &(struct sample){ SERIES_RESIDENCY,
-					    RESIDENCY,
-					    "%",
-					    residency->pmu,
-					    residency->scope,
-					    SERIES_COUNTED,
-					    100 * residency->share,
-					    { residency->quality } });
+		add_value(side, residency->scope,
+			  (struct run_value){
+				  .id = { SERIES_RESIDENCY, RESIDENCY, residency->pmu->name },
+				  .unit = "%",
+				  .status = STATUS_COUNTED,
+				  .value = 100 * residency->share,
+				  .trust = { residency->quality },
+			  });
 	vec_for_each(notice, &report->notices)
-		sample_notice(side, report, notice);
+		add_notice(side, report, notice);
 	side_end_run(side);
 }
 
 static void add_name(struct side *names, enum series_kind kind, const char *name,
 		     const struct pmu *pmu)
 {
-	side_series(names, &(struct series_id){ kind, name, pmu ? pmu->name : NULL }, "");
+	side_series(names, &(struct series_id){ kind, name, pmu_name(pmu) }, "");
 }
 
-static void add_metric_name(struct side *names, const struct plan *plan, const char *name,
-			    const struct pmu *pmu, bool pinned)
-{
-	add_name(names, SERIES_METRIC, name, pmu);
-	if (stands_for_total(plan, name, pmu, pinned))
-		add_name(names, SERIES_METRIC, name, NULL);
-}
-
-void sample_names(struct side *names, const struct plan *plan, bool pinned)
+void side_add_names(struct side *names, const struct plan_info *info, bool pinned)
 {
 	add_name(names, SERIES_TIME, ELAPSED, NULL);
-	vec_for_each(counter, &plan->counters) {
-		if (counter->clock)
+	vec_for_each(counter, &info->counters) {
+		if (counter->gives_residency)
 			add_name(names, SERIES_RESIDENCY, RESIDENCY, counter->pmu);
-		if (counter->hidden)
+		if (!counter->has_row)
 			continue;
 		add_name(names, SERIES_EVENT, counter->event->name, NULL);
 		add_name(names, SERIES_EVENT, counter->event->name, counter->pmu);
-		if (counter->target->has_runs) {
-			scoped_mem char *name = str_fmt(PER_RUN, counter->event->name);
-
-			add_metric_name(names, plan, name, counter->pmu, pinned);
-		}
 	}
-	vec_for_each(bound, &plan->metrics)
-		if (is_compared(bound->formula))
-			add_metric_name(names, plan, bound->formula->name, bound->pmu, pinned);
+	vec_for_each(metric, &info->metrics) {
+		scoped_mem char *name = series_name(metric);
+
+		if (name)
+			add_name(names, SERIES_METRIC, name, metric->pmu);
+		if (name && stands_for_total(info, name, metric->pmu, pinned))
+			add_name(names, SERIES_METRIC, name, NULL);
+	}
 }

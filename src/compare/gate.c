@@ -10,7 +10,7 @@
 
 #define SYNTAX_HINT "write it as in 'instructions > +2%' or 'cpu_core/ipc < 1.5'"
 
-/* Names may hold < and >, through name=; limits never do. */
+/* A name from name= may hold < and >, but a limit never does. */
 static char *last_operator(char *text)
 {
 	char *found = NULL;
@@ -170,7 +170,7 @@ bool gate_names(const struct gate *gate, const struct series_id *id)
 	       str_equal(id->pmu, gate->id.pmu);
 }
 
-/* Never of NaN. */
+/* It never holds for NaN. */
 static bool holds(const struct gate *gate, double value)
 {
 	if (value == gate->limit)

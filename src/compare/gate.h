@@ -40,7 +40,7 @@ static inline void drop_gates(struct gates *gates)
 /* Find the one of @names that it means. @names must outlive it. */
 must_check struct error *gate_resolve(struct gate *gate, const struct side *names);
 
-/* In any scope. */
+/* Whether the gate is about this series, in whatever scope. */
 bool gate_names(const struct gate *gate, const struct series_id *id);
 
 enum outcome {

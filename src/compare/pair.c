@@ -5,7 +5,7 @@
 
 #define LISTED_NAMES 8 /* in one warning */
 
-/* A number in another unit is another number. */
+/* Series in different units cannot be compared, so they get a row each. */
 static const struct series_stats *counterpart(const struct compared_side *in,
 					      const struct series *of)
 {
@@ -18,7 +18,7 @@ static const struct series_stats *counterpart(const struct compared_side *in,
 
 static struct change no_change_known(void)
 {
-	const struct summary none = stats_summary(&(struct values){ 0 });
+	const struct summary none = summary_of(&(struct values){ 0 });
 
 	return stats_change(&none, &none);
 }

@@ -13,13 +13,6 @@ const char *const series_kind_names[NR_SERIES_KINDS] = {
 	[SERIES_RESIDENCY] = "residency",
 };
 
-const char *const series_status_names[NR_SERIES_STATUSES] = {
-	[SERIES_NOT_SUPPORTED] = "not-supported",
-	[SERIES_NOT_COUNTED] = "not-counted",
-	[SERIES_INCOMPLETE] = "incomplete",
-	[SERIES_COUNTED] = "counted",
-};
-
 static char *printable(const char *text)
 {
 	return text ? str_printable(text) : NULL;
@@ -78,7 +71,7 @@ static void fill_missing_runs(struct series *series, size_t runs)
 }
 
 struct series *side_put(struct side *side, struct series_id id, const char *unit,
-			enum series_status status, long double value)
+			enum status status, long double value)
 {
 	struct series *series;
 
@@ -106,7 +99,7 @@ void trust_lower(struct trust *trust, struct trust other)
 		trust->coverage = other.coverage;
 }
 
-/* A ratio has no value in a run that missed its core type. An event has no such excuse. */
+/* A ratio rightly has no value in a run that never used its core type, but an event would be 0. */
 enum quality series_quality(const struct series *series)
 {
 	size_t missing = 0;

@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * record.h: what each run of some commands measured, and where. Plain data that points into no
- * plan, so it is the same whether it was just counted or was loaded. All zero is empty.
+ * record.h: what a saved file holds: for each command, every number of its reports as a series
+ * with a value for each run. It is the same whether it was just counted or loaded. All zero is
+ * empty.
  */
 #pragma once
 
 #include "compare/stats.h"
-#include "plan/notice.h"
-#include "util/lookup.h"
-#include "util/str.h"
+#include "report/names.h"
 
 #define RUN_LIMIT 100000 /* runs of one side */
 #define SIDE_LIMIT 256
@@ -22,17 +21,7 @@ enum series_kind {
 	NR_SERIES_KINDS,
 };
 
-/* From the least that a run can give to the most. */
-enum series_status {
-	SERIES_NOT_SUPPORTED,
-	SERIES_NOT_COUNTED, /* its values are missing, or 0 because the target never ran there */
-	SERIES_INCOMPLETE,  /* a total that lacks one of its PMUs */
-	SERIES_COUNTED,
-	NR_SERIES_STATUSES,
-};
-
 extern const char *const series_kind_names[NR_SERIES_KINDS];
-extern const char *const series_status_names[NR_SERIES_STATUSES];
 
 /* Which number a series follows. */
 struct series_id {
@@ -58,9 +47,9 @@ void trust_lower(struct trust *trust, struct trust other);
 struct series {
 	struct series_id id;
 	char *unit;
-	enum series_status status; /* the best of its runs' */
-	struct trust trust;	   /* the worst of the runs that have a value */
-	bool unlike; /* It cannot be added to another PMU's series of the same name. */
+	enum status status; /* the best of its runs' */
+	struct trust trust; /* the worst of the runs that have a value */
+	bool unlike;	    /* It cannot be added to another PMU's series of the same name. */
 	struct values values;
 };
 
@@ -82,7 +71,7 @@ struct kept_notice {
 
 void kept_notice_touch(struct kept_notice *notice, const char *event, const char *pmu);
 
-/* The runs of one command in one setting. */
+/* One side of a comparison: the runs of one command in one setting. */
 struct side {
 	char *command; /* NULL if there was none */
 	char *pin;     /* the core PMU that it was held to, or NULL */
@@ -98,9 +87,9 @@ const struct series *side_find(const struct side *side, const struct series_id *
 /* The series with this id, which is added with no values if it is new. */
 struct series *side_series(struct side *side, const struct series_id *id, const char *unit);
 
-/* Give a value in the present run to the first occurrence of @id that has none yet. */
+/* Add the present run's value to @id, or to its next occurrence if @id has one already. */
 struct series *side_put(struct side *side, struct series_id id, const char *unit,
-			enum series_status status, long double value);
+			enum status status, long double value);
 void side_end_run(struct side *side);
 
 /* A new notice, for the caller to give counters and subjects. NULL if it would add nothing. */
@@ -130,7 +119,7 @@ struct facts {
 };
 
 #define FACT_CORE_TYPES "core_types"
-/* Of an option that was not given, and that the first release did not note. */
+/* The value for an option that was not given, if the first release did not note that option. */
 #define FACT_NONE "none"
 
 void facts_add(struct facts *facts, const char *name, const char *value);
@@ -138,8 +127,8 @@ const char *facts_get(const struct facts *facts, const char *name);
 
 struct record {
 	char *time;	      /* when it was counted, as in RFC 3339 */
-	struct facts machine; /* where */
-	struct facts setup;   /* how */
+	struct facts machine; /* where it was counted */
+	struct facts setup;   /* how it was counted */
 	VEC(struct side) sides;
 };
 

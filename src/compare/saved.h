@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * saved.h: the file of --save and --baseline, as docs/saved-runs.md defines it. Every later release
- * must read version 1. Keys may be added within a version; none may go or change its meaning.
+ * saved.h: reads the file of --save and --baseline, which docs/saved-runs.md defines and
+ * output/record_json.h writes. Every later release must read version 1. Keys may be added within a
+ * version; none may go or change its meaning.
  */
 #pragma once
 
@@ -13,8 +14,6 @@
 #define SAVED_CONTAINER_LIMIT 1000000 /* objects and arrays */
 #define SAVED_NOTICE_LIMIT 4096	      /* of one side */
 
-/* The caller frees it. */
-char *saved_format(const struct record *record);
 /* Fills an empty @record, which needs record_deinit() after a failure too. */
 must_check struct error *saved_parse(const char *text, const char *path, struct record *record);
 
@@ -24,5 +23,3 @@ must_check struct error *saved_check_size(const char *text, const char *path);
 must_check struct error *saved_load(const char *path, struct record *record);
 /* Fails unless @path can be written, and is new, empty, or a file that saved_load() accepts. */
 must_check struct error *saved_check_target(const char *path);
-/* Checks the same, and replaces the file atomically. */
-must_check struct error *saved_store(const char *path, const struct record *record);

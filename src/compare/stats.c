@@ -19,32 +19,6 @@
 /* Four runs and four more fall apart by chance in 2 of 70 orders. */
 #define APART_MIN_RUNS 4
 
-struct summary stats_summary(const struct values *values)
-{
-	struct summary s = { .mean = NAN, .min = NAN, .max = NAN, .deviation = NAN, .spread = NAN };
-	long double squares = 0;
-
-	/* Welford's update: equal values give exactly their own mean, and no spread. */
-	vec_for_each(value, values) {
-		long double step;
-
-		if (isnan(*value))
-			continue;
-		if (!s.n++)
-			s.mean = s.min = s.max = *value;
-		step = *value - s.mean;
-		s.mean += step / s.n;
-		squares += step * (*value - s.mean);
-		s.min = fminl(s.min, *value);
-		s.max = fmaxl(s.max, *value);
-	}
-	if (s.n > 1) {
-		s.deviation = (double)sqrtl(squares / (s.n - 1));
-		s.spread = squares ? (double)(100 * s.deviation / fabsl(s.mean)) : 0;
-	}
-	return s;
-}
-
 static int ascending(const void *a, const void *b)
 {
 	const long double *x = a, *y = b;
@@ -125,15 +99,10 @@ double stats_t95(double freedom)
 	return low;
 }
 
-static long double variance_of_mean(const struct summary *s)
-{
-	return (long double)s->deviation * s->deviation / s->n;
-}
-
 /* With the Welch-Satterthwaite degrees of freedom. 0 if there is no noise for it to scale. */
 static double welch_t95(const struct summary *a, const struct summary *b)
 {
-	long double va = variance_of_mean(a), vb = variance_of_mean(b);
+	long double va = summary_variance_of_mean(a), vb = summary_variance_of_mean(b);
 	long double sum = va + vb;
 
 	if (!sum)
@@ -150,8 +119,8 @@ static void bound_percent(const struct summary *before, const struct summary *af
 			  struct estimate *percent)
 {
 	long double a = before->mean, b = after->mean;
-	long double noise_a = t * t * variance_of_mean(before);
-	long double noise_b = t * t * variance_of_mean(after);
+	long double noise_a = t * t * summary_variance_of_mean(before);
+	long double noise_b = t * t * summary_variance_of_mean(after);
 	long double firm = a * a - noise_a, centre, reach;
 
 	if (firm <= 0)
@@ -182,7 +151,7 @@ struct change stats_change(const struct summary *before, const struct summary *a
 
 	c.apart = before->n >= APART_MIN_RUNS && after->n >= APART_MIN_RUNS && disjoint;
 	t = welch_t95(before, after);
-	reach = t * sqrtl(variance_of_mean(before) + variance_of_mean(after));
+	reach = t * sqrtl(summary_variance_of_mean(before) + summary_variance_of_mean(after));
 	c.difference.low = (double)(difference - reach);
 	c.difference.high = (double)(difference + reach);
 	bound_percent(before, after, t, &c.percent);

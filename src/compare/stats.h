@@ -1,26 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* stats.h: what a list of numbers says, and whether two lists differ. NaN stands for "none". */
+/* stats.h: whether two lists of numbers differ, and which numbers are outliers. */
 #pragma once
 
-#include "util/vec.h"
-
-/* One number for each run; exact to 64 bits. */
-struct values {
-	VEC_FIELDS(long double);
-};
+#include "util/summary.h"
 
 /* With fewer runs than this, a side's range says next to nothing of its noise. */
 #define ENOUGH_RUNS 3
-
-/* Of the runs that have a value. */
-struct summary {
-	size_t n;
-	long double mean, min, max;
-	double deviation; /* the sample's standard deviation, from two runs on */
-	double spread;	  /* the same, in percent of the mean */
-};
-
-struct summary stats_summary(const struct values *values);
 
 /* Append the runs that lie far from the others. */
 void stats_outliers(const struct values *values, struct indexes *runs);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * `-e big/x/,little/x/` asks for two events, and each has a total of one PMU. To a gate on x they
- * are one event. Files of the first release have such totals too, so they are joined in the record.
+ * `-e big/x/,little/x/` asks for two events, and each has a total of one PMU. A gate on x means
+ * their sum. Saved files of the first release have such totals too, which is why they are joined
+ * here and not in the report.
  */
 #include <math.h>
 #include <sys/param.h>
@@ -11,7 +12,7 @@
 /* The series of one event's name in one scope. */
 struct namesakes {
 	size_t nr_totals;
-	size_t nr_needed; /* the most series that one PMU has */
+	size_t nr_needed; /* the totals to keep: the most series that any one PMU has */
 	const struct series *first_part;
 	bool mixed; /* Its PMUs count different things, as a core and a cache both have "cycles". */
 };
@@ -34,7 +35,7 @@ static size_t unit_length(const char *pmu)
 	return len;
 }
 
-static bool add_up(const struct series *a, const struct series *b, const char *core_types)
+static bool can_add_up(const struct series *a, const struct series *b, const char *core_types)
 {
 	const char *x = a->id.pmu, *y = b->id.pmu;
 
@@ -43,7 +44,7 @@ static bool add_up(const struct series *a, const struct series *b, const char *c
 		(unit_length(x) == unit_length(y) && !strncmp(x, y, unit_length(x))));
 }
 
-/* Fills @all, and gives the index of each series' own. */
+/* Fills @all, and gives for each series the index of its namesakes there. */
 static size_t *find_namesakes(const struct side *side, const char *core_types,
 			      struct namesakes *all)
 {
@@ -64,7 +65,7 @@ static size_t *find_namesakes(const struct side *side, const char *core_types,
 			continue;
 		namesakes->nr_needed = MAX(namesakes->nr_needed, (size_t)id->occurrence + 1);
 		namesakes->first_part = namesakes->first_part ?: series;
-		namesakes->mixed |= !add_up(namesakes->first_part, series, core_types);
+		namesakes->mixed |= !can_add_up(namesakes->first_part, series, core_types);
 	}
 	return namesakes_of;
 }
@@ -124,8 +125,8 @@ static void join_totals(struct side *side, const char *core_types)
 		/* Only a damaged file has a total without parts. */
 		while (series->values.n < side->runs)
 			vec_push(&series->values, NAN);
-		if (series->status == SERIES_COUNTED && !stats_summary(&series->values).n)
-			series->status = SERIES_INCOMPLETE;
+		if (series->status == STATUS_COUNTED && !summary_of(&series->values).n)
+			series->status = STATUS_INCOMPLETE;
 	}
 }
 

@@ -10,6 +10,7 @@
 #include "exporter/http.h"
 #include "exporter/listener.h"
 #include "output/output.h"
+#include "output/warnings.h"
 #include "run/file_limit.h"
 #include "run/run.h"
 #include "util/exit.h"
@@ -19,7 +20,6 @@
 #define DEFAULT_REFRESH_S 5
 #define DEFAULT_CLIENT_TIMEOUT_S 10
 #define DAY_S (24 * 60 * 60)
-#define REMEMBERED_WARNINGS 1024
 
 struct options {
 	struct request_options counting;
@@ -29,7 +29,7 @@ struct options {
 
 struct exporter {
 	struct measure *measure;
-	struct strings told; /* warnings */
+	struct warnings warnings;
 };
 
 enum {
@@ -68,23 +68,13 @@ static struct error *apply(void *input, int key, const char *arg)
 
 static void drop_exporter(struct exporter *exporter)
 {
-	strings_deinit(&exporter->told);
+	warnings_deinit(&exporter->warnings);
 }
 
-/* Each is told once. Some name a cgroup, so the memory of them must not grow for ever. */
 static void warn(struct exporter *exporter, const struct notices *notices)
 {
-	vec_for_each(notice, notices) {
-		if (strings_has(&exporter->told, notice->text))
-			continue;
-		if (exporter->told.n == REMEMBERED_WARNINGS)
-			strings_deinit(&exporter->told);
-		vec_push(&exporter->told, str_dup(notice->text));
-
-		scoped_mem char *safe = str_printable(notice->text);
-
-		fprintf(stderr, PROGRAM ": warning: %s\n", safe);
-	}
+	vec_for_each(notice, notices)
+		warnings_print(&exporter->warnings, notice->text);
 }
 
 /* Add what was counted since the last call, find new cgroups, and drop those long gone. */
@@ -173,7 +163,7 @@ static struct error *loop(struct exporter *exporter, struct http *http, int sign
 static struct error *serve(const struct options *options)
 {
 	scoped(setup) struct setup setup = { 0 };
-	scoped(exporter) struct exporter exporter = {};
+	scoped(exporter) struct exporter exporter = { .warnings = { PROGRAM } };
 	const struct http_options serving = { options->client_timeout_s, make_page, &exporter };
 	scoped_fd int signals = -1, timer = -1, listener = -1;
 	scoped(http) struct http *http = NULL;

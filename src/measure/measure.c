@@ -4,6 +4,7 @@
 #include "count/crosscheck.h"
 #include "measure/backend_set.h"
 #include "measure/counters.h"
+#include "report/sums.h"
 
 struct measure {
 	struct plan *plan;

@@ -3,10 +3,10 @@
 
 #include <langinfo.h>
 #include <limits.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <wchar.h>
 
 #include "util/clock.h"
 
@@ -25,13 +25,23 @@ void buffer_grow(struct buffer *out, size_t more)
 	out->at = mem_check(realloc(out->at, out->room));
 }
 
+void buffer_deinit(struct buffer *out)
+{
+	if (out->widths)
+		freelocale(take_ptr(&out->widths));
+	vec_deinit(out);
+}
+
 char *buffer_take(struct buffer *out, size_t *len)
 {
+	char *text;
+
 	if (len)
 		*len = out->n;
 	put_char(out, '\0');
-	out->n = out->room = 0;
-	return take_ptr(&out->at);
+	text = take_ptr(&out->at);
+	buffer_deinit(out);
+	return text;
 }
 
 /* Make a gap of @len bytes at @start, for the caller to fill. */
@@ -147,23 +157,50 @@ void put_utc(struct buffer *out, uint64_t ns_since_1970)
 	put_char(out, 'Z');
 }
 
-size_t text_width(const char *text, size_t len)
+/*
+ * hstat writes UTF-8 whatever the locale, so it asks a UTF-8 locale of its own how wide a character
+ * is. On a system that has none, each character takes one column.
+ */
+static size_t character_width(struct buffer *out, uint32_t code)
+{
+	static const char *const locales[] = { "C.UTF-8", "", "C" };
+	locale_t before;
+	int width;
+
+	for (size_t i = 0; !out->widths && i < ARRAY_SIZE(locales); i++)
+		out->widths = newlocale(LC_CTYPE_MASK, locales[i], (locale_t)0);
+	before = uselocale(out->widths);
+	width = wcwidth((wchar_t)code);
+	uselocale(before);
+	return width < 0 ? 1 : width;
+}
+
+size_t width_since(struct buffer *out, size_t start)
 {
 	size_t width = 0;
 
-	for (size_t i = 0; i < len; i++) {
-		if (text[i] != '\033')
-			width += (text[i] & 0xc0) != 0x80;
-		else
-			while (i < len && text[i] != 'm')
-				i++;
+	/* utf8_decode() needs the text to end. */
+	*buffer_extend(out, 0) = '\0';
+	for (const char *at = out->at + start, *end = out->at + out->n; at < end;) {
+		uint32_t code;
+		size_t len;
+
+		if (*at == '\033') {
+			at += strcspn(at, "m") + 1; /* A colour takes no room. */
+		} else if ((*at & 0x80) && (len = utf8_decode(at, &code))) {
+			width += character_width(out, code);
+			at += len;
+		} else {
+			width++;
+			at++;
+		}
 	}
 	return width;
 }
 
-static size_t shortfall(const struct buffer *out, size_t start, size_t width)
+static size_t shortfall(struct buffer *out, size_t start, size_t width)
 {
-	size_t has = out->n > start ? text_width(out->at + start, out->n - start) : 0;
+	size_t has = width_since(out, start);
 
 	return has < width ? width - has : 0;
 }
@@ -195,8 +232,8 @@ void paint(struct buffer *out, size_t start, enum colour colour)
 	put(out, "\033[m");
 }
 
-/* From a locale object of our own: after setlocale(), printf() and strtod() would change too. */
-static void learn_grouping(struct grouping *grouping)
+/* This uses a locale object, because setlocale() would also change printf() and strtod(). */
+static void learn_grouping(struct digit_grouping *grouping)
 {
 	locale_t locale = newlocale(LC_NUMERIC_MASK, "", (locale_t)0);
 
@@ -209,7 +246,8 @@ static void learn_grouping(struct grouping *grouping)
 	freelocale(locale);
 }
 
-void put_grouped(struct buffer *out, struct grouping *grouping, long double value, int decimals)
+void put_grouped(struct buffer *out, struct digit_grouping *grouping, long double value,
+		 int decimals)
 {
 	size_t first = out->n + (value < 0), end;
 	const char *size = grouping->sizes;

@@ -5,20 +5,26 @@
  */
 #pragma once
 
+#include <locale.h>
+
 #include "util/str.h"
 
 struct buffer {
 	VEC_FIELDS(char); /* no NUL at the end */
 	bool colour;	  /* without it, paint() does nothing */
+	locale_t widths;  /* for wcwidth(); loaded when the first text that is not ASCII is measured
+			   */
 };
 
 void buffer_grow(struct buffer *out, size_t more);
 /* Give the text away, with a NUL after it, and leave @out empty. @len may be NULL. */
 char *buffer_take(struct buffer *out, size_t *len);
 
+void buffer_deinit(struct buffer *out);
+
 static inline void drop_buffer(struct buffer *out)
 {
-	vec_deinit(out);
+	buffer_deinit(out);
 }
 
 /* Lengthen @out by @len bytes, for the caller to fill. */
@@ -46,7 +52,7 @@ static inline void put_char(struct buffer *out, char c)
 }
 
 void put_repeated(struct buffer *out, char c, size_t times);
-/* Several times slower than the others: not for what every row has. */
+/* This is several times slower than the others, so keep it out of what every row prints. */
 void put_fmt(struct buffer *out, const char *fmt, ...) printf_like(2, 3);
 
 void put_u64(struct buffer *out, uint64_t value);
@@ -59,8 +65,8 @@ void put_seconds(struct buffer *out, uint64_t ns);
 /* 2026-01-05T09:30:00.000Z */
 void put_utc(struct buffer *out, uint64_t ns_since_1970);
 
-/* The columns that @len bytes take on a terminal. Colours take none. */
-size_t text_width(const char *text, size_t len);
+/* The columns that a terminal needs for all that was put since out->n was @start. */
+size_t width_since(struct buffer *out, size_t start);
 /* Widen to @width columns all that was put since out->n was @start. */
 void align_left(struct buffer *out, size_t start, size_t width);
 void align_right(struct buffer *out, size_t start, size_t width);
@@ -80,11 +86,12 @@ enum colour {
 void paint(struct buffer *out, size_t start, enum colour colour);
 
 /* The digit grouping of the user's locale, which is read when a number first needs it. */
-struct grouping {
+struct digit_grouping {
 	bool wanted, known;
 	char separator[8];
 	char sizes[8]; /* as in struct lconv */
 };
 
 /* put_fixed() with the digits grouped. The decimal point is a dot in every locale. */
-void put_grouped(struct buffer *out, struct grouping *grouping, long double value, int decimals);
+void put_grouped(struct buffer *out, struct digit_grouping *grouping, long double value,
+		 int decimals);

@@ -2,8 +2,10 @@
 /* --format=csv: one table with the same columns in every mode, named as in JSON. */
 #include <math.h>
 
+#include "output/counts.h"
 #include "output/escape.h"
 #include "output/format.h"
+#include "output/perf/layout.h"
 #include "output/sink.h"
 
 /* New columns go at the end. */
@@ -25,10 +27,10 @@ enum csv_column {
 
 static const char *const titles[] = { COLUMNS(AS_TITLE) };
 
-/* A target's keys are the titles of its columns. */
+/* The keys of a scope's fields are titles too. */
 static enum csv_column column_named(const char *title)
 {
-	enum csv_column column = COLUMN_thread;
+	enum csv_column column = COLUMN_node;
 
 	while (!str_equal(titles[column], title))
 		column++;
@@ -76,53 +78,42 @@ static void end_row(struct csv_row *row)
 	csv_layout_end_row(row->ctx->csv, field(row, NR_COLUMNS - 1), row->start);
 }
 
-static void scope_fields(struct csv_row *row, const struct scope *scope)
+static void put_scope(struct csv_row *row, const struct scope *scope)
 {
-	static const enum csv_column places[] = {
-		[TOPO_NODE] = COLUMN_node,   [TOPO_SOCKET] = COLUMN_socket,
-		[TOPO_DIE] = COLUMN_die,     [TOPO_CLUSTER] = COLUMN_cluster,
-		[TOPO_CACHE] = COLUMN_cache, [TOPO_CORE] = COLUMN_core,
-	};
-	const struct subject *subject = scope->subject;
-	char place[PLACE_NAME_SIZE];
+	struct scope_fields fields = scope_fields(scope);
 
-	if (scope->level == TOPO_CPU) {
-		put_u64(field(row, COLUMN_cpu), scope->place.id);
-	} else if (scope->level != TOPO_MACHINE) {
-		place_name(scope->level, &scope->place, place);
-		text_field(row, places[scope->level], place);
+	vec_for_each(each, &fields) {
+		if (each->text)
+			text_field(row, column_named(each->key), each->text);
+		else
+			put_u64(field(row, column_named(each->key)), each->number);
 	}
-	if (!subject)
-		return;
-	text_field(row, column_named(subject->target->subject_key), subject_name(subject));
-	if (subject->target->id_key)
-		put_u64(field(row, column_named(subject->target->id_key)), subject->id);
 }
 
 static void put_count(struct csv_row *row, const struct count *count)
 {
-	const struct counter *counter = count->counter;
+	const struct counter_info *counter = count->counter;
 	const struct subject *subject = count->scope->subject;
 
 	begin_row(row, counter ? "counter" : "total");
-	put_u64(field(row, COLUMN_id), count->id);
+	put_u64(field(row, COLUMN_id), count->event->id);
 	text_field(row, COLUMN_event, count->event->name);
 	text_field(row, COLUMN_pmu, counter ? pmu_name(counter->pmu) : NULL);
-	scope_fields(row, count->scope);
+	put_scope(row, count->scope);
 	if (subject && subject->target->has_runs)
 		put_real(field(row, COLUMN_runs), count->runs);
-	text_field(row, COLUMN_backend, counter ? counter_backend(counter) : NULL);
-	text_field(row, COLUMN_status, status_name(count->status));
+	text_field(row, COLUMN_backend, counter ? counter->backend : NULL);
+	text_field(row, COLUMN_status, status_name(count_status(count)));
 	text_field(row, COLUMN_reason, reason_name(count->reason));
 	field(row, COLUMN_value);
-	if (count->has_value)
-		put_value(row->ctx, count);
+	if (count_has_value(count))
+		put_count_value(row->ctx->out, row->ctx->report, count);
 	text_field(row, COLUMN_unit, count->unit);
 	put_u64(field(row, COLUMN_raw), count->raw);
 	put_u64(field(row, COLUMN_enabled_ns), count->enabled_ns);
 	put_u64(field(row, COLUMN_running_ns), count->running_ns);
 	real_field(row, COLUMN_coverage, count->coverage);
-	if (is_repeated(row->ctx->report))
+	if (report_is_repeated(row->ctx->report))
 		real_field(row, COLUMN_noise_percent, count->noise);
 	if (!counter)
 		put(field(row, COLUMN_complete),
@@ -136,29 +127,32 @@ static void put_counts(struct csv_row *row)
 {
 	const struct report *report = row->ctx->report;
 
-	if (row->ctx->request->hybrid_merge) {
-		vec_for_each(line, &report->lines)
-			put_count(row, line->count);
-	} else {
+	if (report->info->merging == MERGING_OFF) {
 		vec_for_each(count, &report->counters)
 			put_count(row, count);
+		return;
 	}
+
+	scoped(perf_rows) struct perf_rows merged = perf_rows_of(report);
+
+	vec_for_each(each, &merged)
+		put_count(row, each->count);
 }
 
 /* Its event column stays empty, so that a sum by event holds only counts. */
 static void put_metric(struct csv_row *row, const struct metric_value *metric)
 {
-	const struct counter *owner = metric_owner(row->ctx->plan, metric);
+	const struct event_info *event = metric_event(metric->info);
 
 	begin_row(row, "metric");
-	if (owner)
-		put_u64(field(row, COLUMN_id), owner->id);
-	text_field(row, COLUMN_name, metric->formula->name);
-	text_field(row, COLUMN_pmu, pmu_name(metric->pmu));
-	scope_fields(row, metric->scope);
+	if (event)
+		put_u64(field(row, COLUMN_id), event->id);
+	text_field(row, COLUMN_name, metric->info->name);
+	text_field(row, COLUMN_pmu, pmu_name(metric->info->pmu));
+	put_scope(row, metric->scope);
 	text_field(row, COLUMN_reason, metric->why_not);
 	real_field(row, COLUMN_value, metric->value);
-	text_field(row, COLUMN_unit, metric->formula->unit);
+	text_field(row, COLUMN_unit, metric->info->unit);
 	put(field(row, COLUMN_exact), metric->quality == QUALITY_EXACT ? "true" : "false");
 	put(field(row, COLUMN_quality), quality_name(metric->quality));
 	end_row(row);
@@ -168,7 +162,7 @@ static void put_residency(struct csv_row *row, const struct residency *residency
 {
 	begin_row(row, "residency");
 	text_field(row, COLUMN_pmu, residency->pmu->name);
-	scope_fields(row, residency->scope);
+	put_scope(row, residency->scope);
 	real_field(row, COLUMN_value, residency->share);
 	put_u64(field(row, COLUMN_enabled_ns), residency->ns);
 	put(field(row, COLUMN_quality), quality_name(residency->quality));
@@ -203,7 +197,7 @@ static char *span_fields(const struct report *report)
 	return buffer_take(&span, NULL);
 }
 
-struct error *csv_prepare_append(struct sink *sink, struct csv_layout *layout)
+static struct error *prepare_append(struct sink *sink, struct csv_layout *layout)
 {
 	/* The sink's own descriptor is open only for writing. */
 	scoped_mem char *path =
@@ -213,14 +207,16 @@ struct error *csv_prepare_append(struct sink *sink, struct csv_layout *layout)
 			    "cannot append to %s", sink->name);
 }
 
-void csv_report(const struct output_ctx *ctx)
+static void put_report(const struct output_ctx *ctx)
 {
 	const struct report *report = ctx->report;
 	scoped_mem char *span = span_fields(report);
 	struct csv_row row = { .ctx = ctx, .span = span };
+	bool needs_header =
+		ctx->options->interval_clear || (!ctx->nr_earlier && !ctx->csv->columns.n);
 
 	csv_layout_begin(ctx->csv, ctx->out);
-	for (size_t i = 0; ctx->titles && i < NR_COLUMNS; i++) {
+	for (size_t i = 0; needs_header && i < NR_COLUMNS; i++) {
 		put(ctx->out, titles[i]);
 		put_char(ctx->out, i + 1 < NR_COLUMNS ? ',' : '\n');
 	}
@@ -233,3 +229,10 @@ void csv_report(const struct output_ctx *ctx)
 	vec_for_each(wait, &report->waits)
 		put_wait(&row, wait);
 }
+
+const struct output_format csv_format = {
+	.name = "csv",
+	.put_report = put_report,
+	.prepare_append = prepare_append,
+	.on_stdout = true,
+};

@@ -54,6 +54,16 @@ void put_printable(struct buffer *out, const char *text)
 		put_character(out, &c, "\\");
 }
 
+size_t printable_width(struct buffer *out, const char *text)
+{
+	size_t start = out->n, width;
+
+	put_printable(out, text);
+	width = width_since(out, start);
+	out->n = start;
+	return width;
+}
+
 static void defuse_formula(struct buffer *out, const char *text)
 {
 	while (*text == ' ')
@@ -120,7 +130,10 @@ void put_json_string(struct buffer *out, const char *text)
 	put_char(out, '"');
 }
 
-/* Whether put_label_value() could have written this. It never writes systemd's \x2d. */
+/*
+ * Whether a name holds what looks like one of put_label_value()'s own escapes. Its backslash must
+ * then be escaped, or two names could get one label. systemd's \x2d is not such a case.
+ */
 static bool reads_as_escape(const char *text)
 {
 	unsigned long byte;

@@ -9,6 +9,8 @@
 
 /* For a terminal. */
 void put_printable(struct buffer *out, const char *text);
+/* The columns that put_printable() would take. It leaves @out as it was. */
+size_t printable_width(struct buffer *out, const char *text);
 /* For -x, whose readers split at @separator and know no quoting: it becomes \xNN too. */
 void put_unquoted_field(struct buffer *out, const char *text, const char *separator);
 /* RFC 4180. Here and for -x, what a spreadsheet would take for a formula gets a ' in front. */

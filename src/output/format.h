@@ -1,78 +1,59 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* format.h: what a format is given, and what all of them need to know of a report. */
+/* format.h: what a format provides and what it is given, and the list of all formats. */
 #pragma once
 
 #include "output/buffer.h"
 #include "output/csv_layout.h"
 #include "output/output.h"
+#include "report/names.h"
 
 /* One report on its way out. */
 struct output_ctx {
 	struct buffer *out;
 	const struct report *report;
-	const struct plan *plan;
-	const struct request *request;
+	const struct plan_info *info; /* the report's */
 	const struct output_options *options;
-	struct grouping *grouping;
+	struct strings *caveats; /* A format adds here what it has no place for, to be warned of. */
+	struct digit_grouping *grouping;
 	struct csv_layout *csv;
-	bool titles;	/* column titles are due */
-	size_t columns; /* of the terminal; 0 if the output is not one */
+	uint64_t nr_earlier; /* the reports that went out before this one */
+	size_t columns;	     /* of the terminal; 0 if the output is not one */
 };
 
-void text_report(const struct output_ctx *ctx);
-void perf_csv_report(const struct output_ctx *ctx);
-void perf_json_report(const struct output_ctx *ctx);
-void csv_report(const struct output_ctx *ctx);
-void json_report(const struct output_ctx *ctx);
-void prometheus_report(const struct output_ctx *ctx);
+struct comparison;
+struct comparison_style;
+struct document;
 
-/* Fit later rows to the header of the file that @sink appends to. */
-must_check struct error *csv_prepare_append(struct sink *sink, struct csv_layout *layout);
+struct output_format {
+	const char *name; /* for --format; NULL if an option of perf's selects it */
+	void (*put_report)(const struct output_ctx *ctx);
+	/* Each of these is NULL if the format does not offer it. */
+	void (*put_comparison)(struct buffer *out, const struct comparison *comparison,
+			       const struct comparison_style *style);
+	void (*put_document)(struct buffer *out, const struct document *document, const void *data);
+	/* Fit later rows to the header of the file that @sink appends to. */
+	must_check struct error *(*prepare_append)(struct sink *sink, struct csv_layout *layout);
 
-/* The parts of text that perf does not have. */
-void text_topdown(const struct output_ctx *ctx);
-void text_footer(const struct output_ctx *ctx);
-void text_notes(const struct output_ctx *ctx);
-
-static inline bool is_repeated(const struct report *report)
-{
-	return report->run_elapsed_ns.n > 1;
-}
-
-/* What a report says of one scope: slices of its arrays. */
-struct section {
-	const struct scope *scope;
-	VEC(const struct count) counters, totals;
-	VEC(const struct metric_value) metrics;
-	VEC(const struct residency) residency;
+	bool on_stdout;	      /* Otherwise reports go to standard error, as perf's do. */
+	bool dated;	      /* A file begins with the date. */
+	bool rows_are_parsed; /* A warning among its rows could break a script. */
+	bool lists_waits;
+	bool cumulative; /* Each report covers all since the start, and replaces the file. */
 };
 
-/* Step from all zero to the first scope, or on to the next. False after the last. */
-bool section_next(const struct report *report, struct section *section);
+/* Each has a file that defines NAME_format. */
+/* clang-format off */
+#define FORMATS(X)	\
+	X(text)		\
+	X(perf_csv)	\
+	X(perf_json)	\
+	X(csv)		\
+	X(json)		\
+	X(prometheus)
+/* clang-format on */
 
-/* Declares @it, each struct section in turn. */
-#define section_for_each(it, report) for (struct section it = {}; section_next(report, &(it));)
+#define DECLARE_FORMAT(name) extern const struct output_format name##_format;
+FORMATS(DECLARE_FORMAT)
 
-/* Whether a counter stands for its PMU's runs of a BPF program: one of each core type does. */
-bool tells_runs(const struct section *section, const struct count *count);
-
-/* "total", "interval", "summary". */
-const char *report_kind_name(enum report_kind kind);
-/* "cpu", "core", "socket" and so on; NULL for TOPO_MACHINE. */
-const char *level_name(enum topo_level level);
-/* "sleep", "blocked", "runqueue". */
-const char *wait_kind_name(enum off_cpu_event kind);
-
-/* A subject's name in hstat's own formats, where the root cgroup is always "/". */
-const char *subject_name(const struct subject *subject);
-
-static inline const char *pmu_name(const struct pmu *pmu)
-{
-	return pmu ? pmu->name : NULL;
-}
-
-/* The counter that a built-in ratio belongs to; NULL for a metric that stands by itself. */
-const struct counter *metric_owner(const struct plan *plan, const struct metric_value *metric);
-
-/* A count in hstat's own formats: whole, unless its scale is not or it is a mean. */
-void put_value(const struct output_ctx *ctx, const struct count *count);
+/* From the argument of --format. */
+must_check struct error *format_parse(const char *name, const struct output_format **ret);

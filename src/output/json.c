@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* --format=json: a report as one object on one line. schema/hstat.schema.json describes it. */
+#include "output/counts.h"
+#include "output/doc/comparison.h"
+#include "output/doc/document.h"
 #include "output/format.h"
 #include "output/json_writer.h"
 
@@ -13,20 +16,14 @@
 
 static void put_scope(struct buffer *out, const struct scope *scope)
 {
-	const struct subject *subject = scope->subject;
-	char place[PLACE_NAME_SIZE];
+	struct scope_fields fields = scope_fields(scope);
 
-	if (scope->level == TOPO_CPU) {
-		json_put_u64(out, "cpu", scope->place.id);
-	} else if (scope->level != TOPO_MACHINE) {
-		place_name(scope->level, &scope->place, place);
-		json_put_string(out, level_name(scope->level), place);
+	vec_for_each(field, &fields) {
+		if (field->text)
+			json_put_string(out, field->key, field->text);
+		else
+			json_put_u64(out, field->key, field->number);
 	}
-	if (!subject)
-		return;
-	json_put_string(out, subject->target->subject_key, subject_name(subject));
-	if (subject->target->id_key)
-		json_put_u64(out, subject->target->id_key, subject->id);
 }
 
 /* What counters and totals both have after their names. */
@@ -41,13 +38,13 @@ static void put_result(const struct output_ctx *ctx, const struct count *count)
 	if (scope->level != TOPO_MACHINE && scope->level != TOPO_CPU)
 		json_put_u64(out, "nr_cpus", count->nr_cpus);
 	json_put_key(out, "value");
-	if (count->has_value)
-		put_value(ctx, count);
+	if (count_has_value(count))
+		put_count_value(ctx->out, ctx->report, count);
 	else
 		put(out, "null");
 	json_put_string(out, "unit", count->unit);
 	json_put_string(out, "quality", quality_name(count->quality));
-	if (is_repeated(ctx->report))
+	if (report_is_repeated(ctx->report))
 		json_put_real(out, "noise_percent", count->noise);
 }
 
@@ -56,11 +53,11 @@ static void put_counter(const struct output_ctx *ctx, const struct count *count)
 	struct buffer *out = ctx->out;
 
 	json_begin_object(out, NULL);
-	json_put_u64(out, "id", count->id);
+	json_put_u64(out, "id", count->event->id);
 	json_put_string(out, "event", count->event->name);
 	json_put_string(out, "pmu", pmu_name(count->counter->pmu));
-	json_put_string(out, "backend", counter_backend(count->counter));
-	json_put_string(out, "status", status_name(count->status));
+	json_put_string(out, "backend", count->counter->backend);
+	json_put_string(out, "status", status_name(count_status(count)));
 	json_put_string(out, "reason", reason_name(count->reason));
 	put_result(ctx, count);
 	json_put_u64(out, "raw", count->raw);
@@ -73,7 +70,7 @@ static void put_counter(const struct output_ctx *ctx, const struct count *count)
 static void put_total(const struct output_ctx *ctx, const struct count *total)
 {
 	json_begin_object(ctx->out, NULL);
-	json_put_u64(ctx->out, "id", total->id);
+	json_put_u64(ctx->out, "id", total->event->id);
 	json_put_string(ctx->out, "event", total->event->name);
 	put_result(ctx, total);
 	json_put_bool(ctx->out, "complete", total->quality != QUALITY_INCOMPLETE);
@@ -82,29 +79,29 @@ static void put_total(const struct output_ctx *ctx, const struct count *total)
 
 static void put_metric(const struct output_ctx *ctx, const struct metric_value *metric)
 {
-	const struct formula *formula = metric->formula;
-	const struct counter *owner = metric_owner(ctx->plan, metric);
+	const struct metric_info *info = metric->info;
+	const struct event_info *event = metric_event(info);
 	struct buffer *out = ctx->out;
 
 	json_begin_object(out, NULL);
-	json_put_string(out, "name", formula->name);
-	json_put_string(out, "pmu", pmu_name(metric->pmu));
-	if (owner) {
-		json_put_u64(out, "id", owner->id);
-		json_put_string(out, "event", owner->event->name);
+	json_put_string(out, "name", info->name);
+	json_put_string(out, "pmu", pmu_name(info->pmu));
+	if (event) {
+		json_put_u64(out, "id", event->id);
+		json_put_string(out, "event", event->name);
 	}
 	put_scope(out, metric->scope);
 	json_put_real(out, "value", metric->value);
-	json_put_string(out, "unit", formula->unit);
+	json_put_string(out, "unit", info->unit);
 	json_put_string(out, "quality", quality_name(metric->quality));
 	json_put_bool(out, "exact", metric->quality == QUALITY_EXACT);
-	if (metric->user_only)
+	if (info->user_only && !metric->why_not)
 		json_put_bool(out, "user_only", true);
 	if (metric->why_not)
 		json_put_string(out, "why_not", metric->why_not);
-	if (formula->topdown_level) {
-		json_put_u64(out, "level", formula->topdown_level);
-		json_put_string(out, "parent", formula->parent);
+	if (info->topdown_level) {
+		json_put_u64(out, "level", info->topdown_level);
+		json_put_string(out, "parent", info->parent);
 	}
 	json_end_object(out);
 }
@@ -135,33 +132,35 @@ static void put_wait(const struct output_ctx *ctx, const struct reported_wait *e
 	json_end_object(out);
 }
 
-static void put_touched(const struct output_ctx *ctx, const struct counter *const *counter)
+static void put_touched(struct buffer *out, const struct counter_info *counter)
 {
-	json_begin_object(ctx->out, NULL);
-	json_put_u64(ctx->out, "id", (*counter)->id);
-	json_put_string(ctx->out, "event", (*counter)->event->name);
-	json_put_string(ctx->out, "pmu", pmu_name((*counter)->pmu));
-	json_end_object(ctx->out);
+	json_begin_object(out, NULL);
+	json_put_u64(out, "id", counter->event->id);
+	json_put_string(out, "event", counter->event->name);
+	json_put_string(out, "pmu", pmu_name(counter->pmu));
+	json_end_object(out);
 }
 
 static void put_notice(const struct output_ctx *ctx, const struct notice *notice)
 {
-	struct counter_list touched = report_touched(ctx->report, notice);
 	struct buffer *out = ctx->out;
 
 	json_begin_object(out, NULL);
 	json_put_string(out, "code", notice_name(notice->code));
 	json_put_string(out, "effect", quality_name(notice_effect(notice->code)));
-	PUT_ARRAY(ctx, "counters", &touched, put_touched);
+	json_begin_array(out, "counters");
+	vec_for_each(counter, &ctx->info->counters)
+		if (report_touches(ctx->report, notice, counter))
+			put_touched(out, counter);
+	json_end_array(out);
 	json_begin_array(out, "subjects");
 	vec_for_each(key, &notice->subjects)
-		json_put_string(out, NULL, **key ? *key : "/");
+		json_put_string(out, NULL, subject_key_name(*key));
 	json_end_array(out);
 	if (notice->cpu.nr >= 0)
 		json_put_u64(out, "cpu", notice->cpu.nr);
 	json_put_string(out, "message", notice->text);
 	json_end_object(out);
-	vec_deinit(&touched);
 }
 
 static void put_pmu(const struct output_ctx *ctx, const struct pmu *const *pmu)
@@ -189,7 +188,7 @@ static void put_pmus(const struct output_ctx *ctx)
 {
 	VEC(const struct pmu *) cores = {};
 
-	vec_for_each(core, &ctx->plan->machine->cores)
+	vec_for_each(core, &ctx->info->cores)
 		vec_push(&cores, *core);
 	vec_sort(&cores, by_first_cpu);
 	PUT_ARRAY(ctx, "pmus", &cores, put_pmu);
@@ -209,26 +208,26 @@ static void put_times(const struct output_ctx *ctx)
 		json_put_u64(out, "user_ns", report->user_ns);
 		json_put_u64(out, "system_ns", report->system_ns);
 	}
-	if (is_repeated(report)) {
+	if (report_is_repeated(report)) {
 		json_put_real(out, "elapsed_error_ns", report->elapsed_error_ns);
 		PUT_ARRAY(ctx, "run_elapsed_ns", &report->run_elapsed_ns, put_run);
 	}
 }
 
-void json_report(const struct output_ctx *ctx)
+static void put_report(const struct output_ctx *ctx)
 {
 	const struct report *report = ctx->report;
 	struct buffer *out = ctx->out;
 
 	json_begin_document(out, report_kind_name(report->kind));
 	put_times(ctx);
-	json_put_string(out, "backend", report->backend);
+	json_put_string(out, "backend", ctx->info->backend);
 	put_pmus(ctx);
 	PUT_ARRAY(ctx, "counters", &report->counters, put_counter);
 	PUT_ARRAY(ctx, "totals", &report->totals, put_total);
 	PUT_ARRAY(ctx, "metrics", &report->metrics, put_metric);
 	PUT_ARRAY(ctx, "residency", &report->residency, put_residency);
-	if (ctx->request->selection.off_cpu_thresh_ns) {
+	if (ctx->info->lists_waits) {
 		PUT_ARRAY(ctx, "off_cpu_waits", &report->waits, put_wait);
 		json_put_u64(out, "off_cpu_waits_total", report->nr_waits);
 		json_put_u64(out, "off_cpu_waits_lost", report->lost_waits);
@@ -241,3 +240,12 @@ void json_report(const struct output_ctx *ctx)
 		json_put_null(out, "exit_status");
 	json_end_document(out);
 }
+
+const struct output_format json_format = {
+	.name = "json",
+	.put_report = put_report,
+	.put_comparison = put_comparison_json,
+	.put_document = put_document_json,
+	.on_stdout = true,
+	.lists_waits = true,
+};

@@ -16,7 +16,7 @@
 void json_begin_document(struct buffer *out, const char *kind);
 void json_end_document(struct buffer *out);
 
-/* For what every row has: inlined, a key is copied as a constant. */
+/* Every row calls these, and inlining lets the compiler copy each key as a constant. */
 #define json_inline static inline __attribute__((always_inline))
 
 /* Put a comma if one is due, and @key, for a value that the caller puts. */
@@ -70,6 +70,8 @@ json_inline void json_put_string(struct buffer *out, const char *key, const char
 
 /* NaN and infinities are null. */
 void json_put_real(struct buffer *out, const char *key, long double value);
+/* The same, but with all the digits that reading it back as a double or uint64_t needs. */
+void json_put_exact(struct buffer *out, const char *key, long double value);
 /* Their sentences, under the key "warnings". */
 void json_put_warnings(struct buffer *out, const struct notices *notices);
 void json_put_strings(struct buffer *out, const char *key, const struct strings *list);
@@ -78,3 +80,9 @@ void json_put_hex(struct buffer *out, const char *key, uint64_t value);
 void json_put_time(struct buffer *out, const char *key, uint64_t ns_since_1970);
 /* "0-3,8" */
 void json_put_cpus(struct buffer *out, const char *key, const struct cpuset *cpus);
+
+/*
+ * Put what the functions above wrote, laid out for people. An object or array gets a line for each
+ * member, unless it is nested @one_line_depth deep, where the top object has a depth of 1.
+ */
+void json_indent(struct buffer *out, const char *json, int one_line_depth);

@@ -4,20 +4,10 @@
 
 #include "report/report.h"
 
-enum format {
-	FORMAT_TEXT,
-	FORMAT_PERF_CSV,  /* -x */
-	FORMAT_PERF_JSON, /* -j */
-	FORMAT_CSV,
-	FORMAT_JSON,
-	FORMAT_PROMETHEUS,
-};
-
-/* From the argument of --format. */
-must_check struct error *format_parse(const char *name, enum format *ret);
+struct output_format;
 
 struct output_options {
-	enum format format;
+	const struct output_format *format;
 	const char *separator; /* of -x */
 	const char *path;      /* -o, or NULL */
 	bool append;
@@ -28,7 +18,7 @@ struct output_options {
 	bool metric_only;
 	bool intervals, interval_clear, summary, no_csv_summary;
 	bool table;
-	bool repeats;	      /* -r above 1: intervals get the noise field that their summary has */
+	bool repeats; /* With -r above 1, intervals get the noise field that their summary has. */
 	char *const *command; /* for the header, or NULL */
 };
 
@@ -48,10 +38,12 @@ must_check struct error *output_open(const struct output_options *options, struc
 must_check struct error *output_start(struct output *output);
 /* Writes and flushes. A failed write is an error. Warnings go to standard error, each once. */
 must_check struct error *output_report(struct output *output, const struct report *report);
-/* Print the plan's warnings that have not been, before counting starts. */
+/* Print those that have not been printed yet. */
 void output_warn(struct output *output, const struct notices *notices);
 /* Frees @output, and gives the error of a write that failed late. NULL is accepted. */
 must_check struct error *output_close(struct output *output);
+
+struct plan;
 
 /* The other modes: text or JSON, on standard output unless -o or --log-fd says otherwise. */
 must_check struct error *output_topology(const struct output_options *options,

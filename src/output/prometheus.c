@@ -2,6 +2,7 @@
 /* --format=prometheus: the text exposition format, of a report that covers all since the start. */
 #include <math.h>
 
+#include "output/counts.h"
 #include "output/escape.h"
 #include "output/format.h"
 #include "util/lookup.h"
@@ -10,17 +11,17 @@
 struct exposition {
 	const struct output_ctx *ctx;
 	struct buffer *out;
-	struct strings counter_labels; /* by position in plan->counters */
-	struct strings scope_labels;   /* by position in report->scopes */
-	const struct family *family;   /* that the last sample was of */
+	struct strings counter_labels;	    /* by position in info->counters */
+	struct strings scope_labels;	    /* by position in report->scopes */
+	const struct metric_family *family; /* of the last line that was put */
 };
 
-struct family {
+struct metric_family {
 	const char *name, *type, *help;
 };
 
 /* clang-format off */
-static const struct family
+static const struct metric_family
 	events = { "hstat_events_total", "counter",
 		   "Events counted, scaled for multiplexing, in the unit of hstat_event_info." },
 	level = { "hstat_event_level", "gauge", "The last reading of an event that is a level." },
@@ -31,7 +32,7 @@ static const struct family
 	status = { "hstat_event_status", "gauge", "1, with the status and its reason as labels." },
 	event_quality = { "hstat_event_quality", "gauge",
 			  "1, with the quality of the count since the start as a label." },
-	info = { "hstat_event_info", "gauge", "1, with the unit and the back end as labels." },
+	event_info = { "hstat_event_info", "gauge", "1, with the unit and the back end as labels." },
 	metric = { "hstat_metric", "gauge", "A metric of -M or --topdown, over all since the start." },
 	metric_quality = { "hstat_metric_quality", "gauge", "1, with the metric's quality as a label." },
 	residency = { "hstat_residency_seconds_total", "counter",
@@ -63,7 +64,7 @@ static void put_number_label(struct buffer *out, const char *name, uint64_t valu
 }
 
 /* Series must differ, so an event that is there twice becomes "cycles#2". */
-static char *counter_labels(const struct counter *counter, struct lookup *taken, size_t index)
+static char *counter_labels(const struct counter_info *counter, struct lookup *taken, size_t index)
 {
 	scoped_mem char *event = str_dup(counter->event->name);
 
@@ -86,27 +87,19 @@ static char *counter_labels(const struct counter *counter, struct lookup *taken,
 
 static char *scope_labels(const struct scope *scope)
 {
-	const struct subject *subject = scope->subject;
-	char place[PLACE_NAME_SIZE];
+	struct scope_fields fields = scope_fields(scope);
 	struct buffer labels = {};
 
-	if (scope->level == TOPO_CPU) {
-		put_number_label(&labels, "cpu", scope->place.id);
-	} else if (scope->level != TOPO_MACHINE) {
-		place_name(scope->level, &scope->place, place);
-		put_label(&labels, level_name(scope->level), place);
-	}
-	if (subject) {
-		const struct target *target = subject->target;
-
-		put_label(&labels, target->subject_key, subject_name(subject));
-		if (target->id_key)
-			put_number_label(&labels, target->id_key, subject->id);
+	vec_for_each(field, &fields) {
+		if (field->text)
+			put_label(&labels, field->key, field->text);
+		else
+			put_number_label(&labels, field->key, field->number);
 	}
 	return buffer_take(&labels, NULL);
 }
 
-static void begin_sample(struct exposition *e, const struct family *family)
+static void begin_sample(struct exposition *e, const struct metric_family *family)
 {
 	if (e->family != family)
 		put_fmt(e->out, "# HELP %s %s\n# TYPE %s %s\n", family->name, family->help,
@@ -116,7 +109,7 @@ static void begin_sample(struct exposition *e, const struct family *family)
 	put_char(e->out, '{');
 }
 
-/* The value follows. */
+/* Close the labels, and give the buffer for the value. */
 static struct buffer *end_labels(struct exposition *e)
 {
 	bool none = e->out->at[--e->out->n] == '{';
@@ -130,11 +123,11 @@ static void put_scope(struct exposition *e, const struct scope *scope)
 	put(e->out, e->scope_labels.at[scope - e->ctx->report->scopes.at]);
 }
 
-static void begin_count(struct exposition *e, const struct family *family,
+static void begin_count(struct exposition *e, const struct metric_family *family,
 			const struct count *count)
 {
 	begin_sample(e, family);
-	put(e->out, e->counter_labels.at[count->counter - e->ctx->plan->counters.at]);
+	put(e->out, e->counter_labels.at[count->counter - e->ctx->info->counters.at]);
 	put_scope(e, count->scope);
 }
 
@@ -150,22 +143,22 @@ static void end_with_number(struct exposition *e, long double value)
 	put_char(e->out, '\n');
 }
 
-static void put_values(struct exposition *e, const struct family *family)
+static void put_values(struct exposition *e, const struct metric_family *family)
 {
 	vec_for_each(count, &e->ctx->report->counters) {
-		if (!count->has_value || count->counter->encoding->snapshot != (family == &level))
+		if (!count_has_value(count) || count->counter->is_snapshot != (family == &level))
 			continue;
 		begin_count(e, family, count);
 		end_labels(e);
-		put_value(e->ctx, count);
+		put_count_value(e->ctx->out, e->ctx->report, count);
 		put_char(e->out, '\n');
 	}
 }
 
-static void put_times(struct exposition *e, const struct family *family)
+static void put_times(struct exposition *e, const struct metric_family *family)
 {
 	vec_for_each(count, &e->ctx->report->counters) {
-		if (count->status == STATUS_NOT_SUPPORTED)
+		if (count_status(count) == STATUS_NOT_SUPPORTED)
 			continue;
 		begin_count(e, family, count);
 		end_with_seconds(e, family == &enabled ? count->enabled_ns : count->running_ns);
@@ -176,7 +169,7 @@ static void put_statuses(struct exposition *e)
 {
 	vec_for_each(count, &e->ctx->report->counters) {
 		begin_count(e, &status, count);
-		put_label(e->out, "status", status_name(count->status));
+		put_label(e->out, "status", status_name(count_status(count)));
 		put_label(e->out, "reason", reason_name(count->reason));
 		end_with_number(e, 1);
 	}
@@ -198,41 +191,41 @@ static void put_event_qualities(struct exposition *e)
 
 static void put_infos(struct exposition *e)
 {
-	const struct plan *plan = e->ctx->plan;
+	const struct plan_info *info = e->ctx->info;
 	scoped(lookup) struct lookup done = {};
 
-	for (size_t i = 0; i < plan->counters.n; i++) {
-		const struct counter *counter = &plan->counters.at[i];
+	for (size_t i = 0; i < info->counters.n; i++) {
+		const struct counter_info *counter = &info->counters.at[i];
 		const char *labels = e->counter_labels.at[i];
 
 		/* With -G, counters of different cgroups share these labels. */
 		if (!labels || lookup_add(&done, labels, strlen(labels), i) != i)
 			continue;
-		begin_sample(e, &info);
+		begin_sample(e, &event_info);
 		put(e->out, labels);
-		put_label(e->out, "unit", counter->encoding->unit);
-		put_label(e->out, "backend", counter_backend(counter));
+		put_label(e->out, "unit", counter->unit);
+		put_label(e->out, "backend", counter->backend);
 		end_with_number(e, 1);
 	}
 }
 
-static void begin_metric(struct exposition *e, const struct family *family,
+static void begin_metric(struct exposition *e, const struct metric_family *family,
 			 const struct metric_value *value)
 {
 	begin_sample(e, family);
-	put_label(e->out, "metric", value->formula->name);
-	put_label(e->out, "pmu", pmu_name(value->pmu));
+	put_label(e->out, "metric", value->info->name);
+	put_label(e->out, "pmu", pmu_name(value->info->pmu));
 	put_scope(e, value->scope);
 }
 
-/* Only those that were asked for: a ratio over a range of time is better had from the counts. */
+/* Built-in ratios are left out, since a query can divide the counts over any range of time. */
 static void put_metrics(struct exposition *e)
 {
 	vec_for_each(value, &e->ctx->report->metrics) {
-		if (!value->requested)
+		if (value->info->kind != METRIC_REQUESTED)
 			continue;
 		begin_metric(e, &metric, value);
-		put_label(e->out, "unit", value->formula->unit);
+		put_label(e->out, "unit", value->info->unit);
 		put_label(e->out, "exact", value->quality == QUALITY_EXACT ? "true" : "false");
 		if (isfinite(value->value))
 			end_with_number(e, value->value);
@@ -240,14 +233,14 @@ static void put_metrics(struct exposition *e)
 			put(end_labels(e), "NaN\n");
 	}
 	vec_for_each(value, &e->ctx->report->metrics) {
-		if (!value->requested)
+		if (value->info->kind != METRIC_REQUESTED)
 			continue;
 		begin_metric(e, &metric_quality, value);
 		end_with_quality(e, value->quality);
 	}
 }
 
-static void put_residency(struct exposition *e, const struct family *family)
+static void put_residency(struct exposition *e, const struct metric_family *family)
 {
 	vec_for_each(part, &e->ctx->report->residency) {
 		begin_sample(e, family);
@@ -262,16 +255,13 @@ static void put_residency(struct exposition *e, const struct family *family)
 
 static void put_runs(struct exposition *e)
 {
-	section_for_each(section, e->ctx->report)
-	{
-		vec_for_each(count, &section.counters) {
-			if (!tells_runs(&section, count))
-				continue;
-			begin_sample(e, &runs);
-			put_label(e->out, "pmu", pmu_name(count->counter->pmu));
-			put_scope(e, count->scope);
-			end_with_number(e, count->runs);
-		}
+	vec_for_each(count, &e->ctx->report->counters) {
+		if (!count_shows_runs(count))
+			continue;
+		begin_sample(e, &runs);
+		put_label(e->out, "pmu", pmu_name(count->counter->pmu));
+		put_scope(e, count->scope);
+		end_with_number(e, count->runs);
 	}
 }
 
@@ -293,7 +283,7 @@ static void put_notices(struct exposition *e)
 
 static void put_about(struct exposition *e)
 {
-	vec_for_each(core, &e->ctx->plan->machine->cores) {
+	vec_for_each(core, &e->ctx->info->cores) {
 		begin_sample(e, &cpus);
 		put_label(e->out, "pmu", (*core)->name);
 		end_with_number(e, cpuset_count((*core)->cpus));
@@ -307,16 +297,16 @@ static void put_about(struct exposition *e)
 	end_with_number(e, 1);
 }
 
-void prometheus_report(const struct output_ctx *ctx)
+static void put_report(const struct output_ctx *ctx)
 {
 	struct exposition e = { .ctx = ctx, .out = ctx->out };
 	scoped(lookup) struct lookup taken = {};
 
-	vec_resize(&e.counter_labels, ctx->plan->counters.n);
+	vec_resize(&e.counter_labels, ctx->info->counters.n);
 	for (size_t i = 0; i < e.counter_labels.n; i++)
-		if (!ctx->plan->counters.at[i].hidden)
+		if (ctx->info->counters.at[i].has_row)
 			e.counter_labels.at[i] =
-				counter_labels(&ctx->plan->counters.at[i], &taken, i);
+				counter_labels(&ctx->info->counters.at[i], &taken, i);
 	vec_for_each(scope, &ctx->report->scopes)
 		vec_push(&e.scope_labels, scope_labels(scope));
 	put_values(&e, &events);
@@ -336,13 +326,17 @@ void prometheus_report(const struct output_ctx *ctx)
 	strings_deinit(&e.scope_labels);
 }
 
+const struct output_format prometheus_format = {
+	.name = "prometheus",
+	.put_report = put_report,
+	.on_stdout = true,
+	.cumulative = true,
+};
+
 char *prometheus_text(const struct report *report, size_t *len)
 {
 	struct buffer out = {};
 
-	prometheus_report(&(struct output_ctx){ .out = &out,
-						.report = report,
-						.plan = report->plan,
-						.request = report->plan->request });
+	put_report(&(struct output_ctx){ .out = &out, .report = report, .info = report->info });
 	return buffer_take(&out, len);
 }

@@ -83,7 +83,7 @@ static bool wants_colour(void)
 
 static void sink_free(struct sink *sink)
 {
-	vec_deinit(&sink->text);
+	buffer_deinit(&sink->text);
 	free(sink->name);
 	free(sink);
 }

@@ -2,57 +2,34 @@
 /* One scope's counters and totals: their statuses, values and noise. */
 #include <math.h>
 
-#include "report/sums_private.h"
+#include "report/scope_counts.h"
 
-bool is_charged_to(const struct plan *plan, const struct counter *counter,
-		   const struct subject_sums *owner)
+bool has_rows(const struct plan *plan, const struct counter *counter, const struct subject *subject,
+	      const struct site *site)
 {
-	if (counter->target == &target_cpus ||
-	    (counter->target == &target_tasks && !plan->selection->per_thread))
-		return !owner->subject.name;
-	return owner->subject.name &&
-	       (!counter->cgroup || str_equal(counter->cgroup, owner->subject.name));
+	return counter_level(plan, counter) == site->level && is_charged_to(plan, counter, subject);
 }
 
-bool has_rows(const struct plan *plan, const struct counter *counter,
-	      const struct subject_sums *owner, const struct site *site)
+static double noise_of(const struct values *of_runs)
 {
-	return counter_level(plan, counter) == site->level && is_charged_to(plan, counter, owner);
+	struct summary runs = summary_of(of_runs);
+
+	return runs.mean > 0 ? 100 * summary_standard_error(&runs) / (double)runs.mean : 0;
 }
 
-double standard_error(const long double *after_run, size_t n)
-{
-	long double squares = 0;
-
-	if (n < 2)
-		return 0;
-	for (size_t i = 0; i < n; i++) {
-		long double off = after_run[i] - (i ? after_run[i - 1] : 0) - after_run[n - 1] / n;
-
-		squares += off * off;
-	}
-	return sqrt((double)(squares / (n - 1) / n));
-}
-
-static double noise_of(const long double *after_run, size_t n)
-{
-	return n && after_run[n - 1] > 0 ?
-		       100 * standard_error(after_run, n) / (double)(after_run[n - 1] / n) :
-		       0;
-}
-
-/* The CPUs of a counter in a site; all_offline is true also if there are none. */
-static int count_cpus(const struct sums *sums, const struct counter *counter, size_t site,
-		      bool *all_offline)
+/* The number of a counter's CPUs in a site. Also says whether all of those are offline. */
+static int count_cpus(const struct sums *sums, const struct counter *counter,
+		      const struct site *site, bool *all_offline)
 {
 	int n = 0;
 
-	*all_offline = true;
-	if (sums->plan->request->level == TOPO_MACHINE && !cpuset_count(sums->offline)) {
+	/* This is the common case, and there may be a thousand subjects to do it for. */
+	if (site->level == TOPO_MACHINE && !cpuset_count(sums->offline)) {
 		*all_offline = false;
 		return cpuset_count(counter->cpus);
 	}
-	cpuset_for_each(cpu, sums->plan->sites.at[site].cpus) {
+	*all_offline = true;
+	cpuset_for_each(cpu, site->cpus) {
 		if (!cpuset_has(counter->cpus, cpu))
 			continue;
 		n++;
@@ -69,19 +46,7 @@ static enum reason reason_of(const struct counter *counter, const struct sum *su
 		return REASON_NONE;
 	if (sum->enabled_ns)
 		return REASON_NO_FREE_COUNTER;
-	return all_offline && counter->target != &target_tasks ? REASON_OFFLINE :
-								 REASON_DID_NOT_RUN;
-}
-
-static void set_reason(struct count *count, enum reason reason)
-{
-	bool unsupported = reason == REASON_NO_PMU || reason == REASON_NO_SUCH_EVENT;
-
-	count->reason = reason;
-	count->status = !reason	    ? STATUS_COUNTED :
-			unsupported ? STATUS_NOT_SUPPORTED :
-				      STATUS_NOT_COUNTED;
-	count->has_value = !reason || reason == REASON_DID_NOT_RUN;
+	return all_offline && !counter->target->follows_tasks ? REASON_OFFLINE : REASON_DID_NOT_RUN;
 }
 
 static void set_coverage(struct count *count)
@@ -91,9 +56,9 @@ static void set_coverage(struct count *count)
 }
 
 static struct count_detail detail_of(const struct sums *sums, const struct counter *counter,
-				     const struct sum *sum, bool all_offline)
+				     const struct counter_info *info, const struct sum *sum)
 {
-	size_t runs = sums->elapsed_after_run.n ?: 1;
+	size_t runs = sums->run_elapsed_ns.n ?: 1;
 	double scale = counter->encoding->scale;
 	struct count_detail detail = {
 		.present = true,
@@ -101,37 +66,40 @@ static struct count_detail detail_of(const struct sums *sums, const struct count
 		.per_run = sum->counted_runs ? (double)sum->raw * scale / (double)sum->counted_runs : NAN,
 		.counted_ns = sums->counted_ns.at[counter - sums->plan->counters.at] / runs,
 		.count = {
-			.id = counter->id,
-			.event = counter->event,
-			.counter = counter,
+			.event = info->event,
+			.counter = info,
 			.value = sum_shown(sums->plan, sum) * scale / runs,
 			.fractional = scale != floor(scale),
-			.unit = counter->encoding->unit,
+			.unit = info->unit,
 			.raw = sum->raw / runs,
 			.enabled_ns = sum->enabled_ns / runs,
 			.running_ns = sum->running_ns / runs,
 			.runs = (double)sum->runs / (double)runs,
 			.has_gap = sum_has_gap(sum),
-			.noise = noise_of(sum->after_run.at, sum->after_run.n),
+			.noise = sum->of_runs.n ? noise_of(&sum->of_runs) : 0,
 		},
 	};
 
 	if (!detail.count.fractional && runs == 1)
 		detail.count.value = roundl(detail.count.value);
-	set_reason(&detail.count, reason_of(counter, sum, all_offline));
 	set_coverage(&detail.count);
-	/* A clock gives only its enabled time, for which it needs no counter. */
-	if (counter->clock)
-		return detail;
-	if (!detail.count.has_value)
-		detail.count.quality = QUALITY_INCOMPLETE;
-	else if (sum->running_ns < sum->enabled_ns || sum->counted_runs < sum->runs)
-		detail.count.quality = QUALITY_ESTIMATED;
 	return detail;
 }
 
-/* A total is counted if any part is. Else it has the reason that most needs the user's attention.
- */
+/* The quality of a counter's value before any notice lowers it. */
+static enum quality quality_of_sum(const struct count *count, const struct sum *sum)
+{
+	/* Residency is only an enabled time, which the kernel keeps without a hardware counter. */
+	if (count->counter->gives_residency)
+		return QUALITY_EXACT;
+	if (!count_has_value(count))
+		return QUALITY_INCOMPLETE;
+	return sum->running_ns < sum->enabled_ns || sum->counted_runs < sum->runs ?
+		       QUALITY_ESTIMATED :
+		       QUALITY_EXACT;
+}
+
+/* A total is counted if any part is. Otherwise it gets the reason that most needs attention. */
 static enum reason stronger(enum reason a, enum reason b)
 {
 	static const int rank[] = {
@@ -142,96 +110,122 @@ static enum reason stronger(enum reason a, enum reason b)
 	return rank[a] >= rank[b] ? a : b;
 }
 
-static void judge_total(struct count_detail *total, const struct count *part)
+static void judge_total(struct count_detail *total, const struct counter *counter,
+			const struct count *part)
 {
-	struct count *sum = &total->count;
+	struct count *whole = &total->count;
 
 	total->nr_parts += !!part->enabled_ns;
-	total->is_unlike = part->counter->unlike && total->nr_parts > 1;
-	total->is_partial |= part->counter->partial;
-	sum->has_gap |= part->has_gap;
-	sum->lacks_part |= !part->has_value;
+	total->is_unlike = counter->unlike && total->nr_parts > 1;
+	total->is_partial |= counter->partial;
+	whole->has_gap |= part->has_gap;
+	if (count_has_value(part))
+		whole->quality_of_parts = quality_worst(whole->quality_of_parts, part->quality);
+	else
+		whole->parts = PARTS_MISSING;
 	if (total->is_unlike || total->is_partial)
-		sum->quality_of_rest = QUALITY_INCOMPLETE;
-	else if (part->has_value)
-		sum->quality_of_rest = quality_worst(sum->quality_of_rest, part->quality);
-	sum->quality = sum->lacks_part ? QUALITY_INCOMPLETE : sum->quality_of_rest;
+		whole->quality_of_parts = QUALITY_INCOMPLETE;
+	whole->quality = whole->parts == PARTS_ALL ? whole->quality_of_parts : QUALITY_INCOMPLETE;
 }
 
 static void add_to_total(struct count_detail *total, const struct count_detail *part)
 {
-	struct count *sum = &total->count;
+	struct count *whole = &total->count;
 
 	if (!total->present) {
 		*total = *part;
-		sum->counter = NULL;
-		judge_total(total, &part->count);
+		whole->counter = NULL;
 		return;
 	}
 	total->estimate += part->estimate;
 	if (total->counted_ns != part->counted_ns)
 		total->counted_ns = 0;
-	sum->value += part->count.value;
-	sum->fractional |= part->count.fractional;
-	sum->raw += part->count.raw;
-	sum->enabled_ns += part->count.enabled_ns;
-	sum->running_ns += part->count.running_ns;
-	sum->runs += part->count.runs;
-	judge_total(total, &part->count);
-	/* Core types have CPUs of their own; an uncore unit's boxes all have the same. */
-	if (part->count.counter->pmu->kind == PMU_CORE)
-		sum->nr_cpus += part->count.nr_cpus;
-	set_reason(sum, stronger(sum->reason, part->count.reason));
-	set_coverage(sum);
+	whole->value += part->count.value;
+	whole->fractional |= part->count.fractional;
+	whole->raw += part->count.raw;
+	whole->enabled_ns += part->count.enabled_ns;
+	whole->running_ns += part->count.running_ns;
+	whole->runs += part->count.runs;
+	/* Each core type has CPUs of its own, but all boxes of an uncore unit have the same. */
+	if (counts_on_a_core(part->count.counter))
+		whole->nr_cpus += part->count.nr_cpus;
+	whole->reason = stronger(whole->reason, part->count.reason);
+	set_coverage(whole);
 }
 
-/* A total's noise is that of its own runs: moving between core types does not disturb it. */
-static void set_total_noise(struct scope_counts *counts, const struct sums *sums,
-			    const struct sum *site_sums)
+/* A total's noise comes from its own runs, so a task that moves between core types adds none. */
+static void set_total_noise(struct scope_counts *counts, const struct sum *site_sums, size_t runs)
 {
-	const struct plan *plan = sums->plan;
-	size_t runs = sums->elapsed_after_run.n;
-	scoped_mem long double *totals = mem_new(plan->events.n * runs, long double);
+	const struct plan_info *info = counts->report->info;
+	scoped_mem long double *totals = mem_new(info->events.n * runs, long double);
 
-	for (size_t i = 0; i < plan->counters.n; i++)
-		for (size_t run = 0; run < site_sums[i].after_run.n && !plan->counters.at[i].hidden;
-		     run++)
-			totals[plan->counters.at[i].id * runs + run] +=
-				site_sums[i].after_run.at[run];
-	for (size_t id = 0; id < plan->events.n; id++)
-		counts->totals[id].count.noise = noise_of(&totals[id * runs], runs);
+	vec_for_each(counter, &info->counters) {
+		const struct values *of_runs = &site_sums[counter - info->counters.at].of_runs;
+
+		for (size_t run = 0; counter->has_row && run < of_runs->n; run++)
+			totals[counter->event->id * runs + run] += of_runs->at[run];
+	}
+	for (size_t id = 0; id < info->events.n; id++)
+		counts->totals[id].count.noise =
+			noise_of(&(struct values){ .at = &totals[id * runs], .n = runs });
 }
 
 void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
-		       const struct subject_sums *owner, size_t site)
+		       const struct subject_sums *subject, const struct site *site)
 {
 	static const struct sum untouched;
 	const struct plan *plan = sums->plan;
-	const struct sum *site_sums = site < owner->sites.n ? owner->sites.at[site] : NULL;
+	size_t site_index = site - plan->sites.at;
+	const struct sum *site_sums =
+		site_index < subject->sites.n ? subject->sites.at[site_index] : NULL;
 
 	for (size_t id = 0; id < plan->events.n; id++)
 		counts->totals[id].present = false;
 	for (size_t i = 0; i < plan->counters.n; i++) {
 		const struct counter *counter = &plan->counters.at[i];
+		const struct sum *sum = site_sums ? &site_sums[i] : &untouched;
 		struct count_detail *detail = &counts->counters[i];
+		struct count *count = &detail->count;
 		bool all_offline;
-		int nr_cpus = has_rows(plan, counter, owner, &plan->sites.at[site]) ?
+		int nr_cpus = has_rows(plan, counter, &subject->subject, site) ?
 				      count_cpus(sums, counter, site, &all_offline) :
 				      0;
 
 		detail->present = nr_cpus;
 		if (!detail->present)
 			continue;
-		*detail = detail_of(sums, counter, site_sums ? &site_sums[i] : &untouched,
-				    all_offline);
-		detail->count.scope = counts->scope;
-		detail->count.nr_cpus = nr_cpus;
-		detail->count.quality =
-			quality_worst(detail->count.quality,
-				      quality_by_notices(sums, i, owner, &plan->sites.at[site]));
-		if (!counter->hidden)
-			add_to_total(&counts->totals[counter->id], detail);
+		*detail = detail_of(sums, counter, &counts->report->info->counters.at[i], sum);
+		count->scope = counts->scope;
+		count->nr_cpus = nr_cpus;
+		count->reason = reason_of(counter, sum, all_offline);
+		count->quality = quality_worst(quality_of_sum(count, sum),
+					       quality_by_notices(plan, i, subject, site));
+		if (!count->counter->has_row)
+			continue;
+		add_to_total(&counts->totals[counter->id], detail);
+		judge_total(&counts->totals[counter->id], counter, count);
 	}
-	if (site_sums && sums->elapsed_after_run.n)
-		set_total_noise(counts, sums, site_sums);
+	if (site_sums && sums->run_elapsed_ns.n)
+		set_total_noise(counts, site_sums, sums->run_elapsed_ns.n);
+}
+
+void report_excuse_unused_parts(struct report *report)
+{
+	const struct plan_info *info = report->info;
+	scoped_mem bool *unused = mem_new(info->pmus.n, bool);
+	scoped_mem bool *missed = mem_new(info->events.n, bool);
+
+	vec_for_each(residency, &report->residency)
+		unused[residency->pmu - info->pmus.at] = true;
+	vec_for_each(residency, &report->residency)
+		unused[residency->pmu - info->pmus.at] &= !residency->ns;
+	vec_for_each(count, &report->counters) {
+		const struct pmu *pmu = count->counter->pmu;
+
+		if (!count_has_value(count) && !(pmu && unused[pmu - info->pmus.at]))
+			missed[count->event->id] = true;
+	}
+	vec_for_each(total, &report->totals)
+		if (total->parts == PARTS_MISSING && !missed[total->event->id])
+			total->parts = PARTS_ALL_USED;
 }

@@ -1,22 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* One scope's metrics, per-run details and residency. */
+/* One scope's metrics, values per run and residency. */
 #include <math.h>
 #include <sys/param.h>
 
-#include "report/sums_private.h"
+#include "report/scope_counts.h"
 #include "util/clock.h"
 
-static const struct formula per_run = { .name = "per_run",
-					.unit = "per run",
-					.style = STYLE_TWO_PLACES };
-
-static const struct count_detail *operand_detail(const struct plan *plan,
-						 const struct scope_counts *counts,
-						 const struct bound_metric *bound, size_t operand)
+static const struct count_detail *operand_detail(const struct scope_counts *counts,
+						 const struct bound_metric *bound, size_t counter)
 {
-	const struct counter *counter = &plan->counters.at[operand];
-
-	return bound->pmu ? &counts->counters[operand] : &counts->totals[counter->id];
+	return bound->pmu ? &counts->counters[counter] :
+			    &counts->totals[counts->plan->counters.at[counter].id];
 }
 
 static const char *why_unusable(const struct count_detail *detail, const struct count_detail *first)
@@ -27,14 +21,17 @@ static const char *why_unusable(const struct count_detail *detail, const struct 
 		return "the target did not run there";
 	if (detail->count.reason == REASON_NO_FREE_COUNTER)
 		return "an event that it needs got no counter";
-	if (detail->count.reason || detail->count.lacks_part || detail->is_partial)
+	if (detail->count.reason || detail->count.parts != PARTS_ALL || detail->is_partial)
 		return "an event that it needs was not counted";
 	if (!detail->counted_ns || detail->counted_ns != first->counted_ns)
 		return "its events were paused at different times";
 	return NULL;
 }
 
-/* Counters of one PMU that are not read at once, as with BPF, differ a little in their time. */
+/*
+ * An operand's value over the enabled time of the first operand. Counters of one PMU that are not
+ * read at once, as with BPF, differ a little in that time.
+ */
 static double over_window_of(const struct count_detail *detail, const struct count_detail *first)
 {
 	const struct count *own = &detail->count, *model = &first->count;
@@ -45,18 +42,21 @@ static double over_window_of(const struct count_detail *detail, const struct cou
 }
 
 /* Whether the tasks spent time on a core type that an operand, or its total, does not count on. */
-static bool misses_task_time(const struct plan *plan, const struct scope_counts *counts,
-			     const struct bound_metric *bound, const struct counter *operand)
+static bool misses_task_time(const struct scope_counts *counts, const struct bound_metric *bound,
+			     const struct counter *operand)
 {
-	vec_for_each(clock, &plan->counters) {
-		const struct count_detail *time = &counts->counters[clock - plan->counters.at];
-		bool covered = clock->pmu == operand->pmu;
+	const struct plan *plan = counts->plan;
 
-		if (!clock->clock || !time->present || !time->count.enabled_ns)
+	vec_for_each(timer, &plan->counters) {
+		const struct count_detail *time = &counts->counters[timer - plan->counters.at];
+		bool covered = timer->pmu == operand->pmu;
+
+		if (!time->present || !time->count.counter->gives_residency ||
+		    !time->count.enabled_ns)
 			continue;
 		vec_for_each(part, &plan->counters)
 			covered |=
-				!bound->pmu && part->id == operand->id && part->pmu == clock->pmu;
+				!bound->pmu && part->id == operand->id && part->pmu == timer->pmu;
 		if (!covered)
 			return true;
 	}
@@ -65,11 +65,11 @@ static bool misses_task_time(const struct plan *plan, const struct scope_counts 
 
 /*
  * Software events count on every core type, so they mix with a hardware event only if that did too.
- * Whoever writes a PMU's name into a formula means that PMU's share.
+ * A formula that names a PMU is exempt, since it asks for that PMU's share.
  */
-static bool mixes_core_types(const struct plan *plan, const struct scope_counts *counts,
-			     const struct bound_metric *bound)
+static bool mixes_core_types(const struct scope_counts *counts, const struct bound_metric *bound)
 {
+	const struct plan *plan = counts->plan;
 	int widest = 0;
 
 	vec_for_each(index, &bound->operands) {
@@ -77,31 +77,27 @@ static bool mixes_core_types(const struct plan *plan, const struct scope_counts 
 
 		if (operand->pmu->kind == PMU_OTHER &&
 		    (operand->event->kind != EVENT_TOOL || operand->attr.config != TOOL_DURATION))
-			widest = MAX(widest,
-				     operand_detail(plan, counts, bound, *index)->count.nr_cpus);
+			widest = MAX(widest, operand_detail(counts, bound, *index)->count.nr_cpus);
 	}
 	vec_for_each(index, &bound->operands) {
 		const struct counter *operand = &plan->counters.at[*index];
 
 		if (!widest || operand->pmu->kind != PMU_CORE || operand->event->names_pmu)
 			continue;
-		if (operand->target == &target_tasks ?
-			    misses_task_time(plan, counts, bound, operand) :
-			    operand_detail(plan, counts, bound, *index)->count.nr_cpus < widest)
+		if (operand->target->follows_tasks ?
+			    misses_task_time(counts, bound, operand) :
+			    operand_detail(counts, bound, *index)->count.nr_cpus < widest)
 			return true;
 	}
 	return false;
 }
 
 /* Sets the metric's value and quality, or returns why it has none. */
-static const char *evaluate(struct report *report, const struct scope_counts *counts,
-			    struct metric_value *metric)
+static const char *evaluate(const struct scope_counts *counts, struct metric_value *metric)
 {
-	const struct plan *plan = report->plan;
-	const struct bound_metric *bound = metric->bound;
-	const struct count_detail *first =
-		operand_detail(plan, counts, bound, bound->operands.at[0]);
-	const struct pmu *pmu = plan->counters.at[bound->operands.at[0]].pmu;
+	const struct bound_metric *bound = bound_of(counts, metric);
+	const struct count_detail *first = operand_detail(counts, bound, bound->operands.at[0]);
+	const struct pmu *pmu = counts->plan->counters.at[bound->operands.at[0]].pmu;
 	scoped_mem const struct count_detail **details =
 		mem_new(bound->operands.n, const struct count_detail *);
 	scoped_mem double *operands = mem_new(bound->operands.n, double);
@@ -110,13 +106,13 @@ static const char *evaluate(struct report *report, const struct scope_counts *co
 	for (size_t i = 0; i < bound->operands.n; i++) {
 		const char *why;
 
-		details[i] = operand_detail(plan, counts, bound, bound->operands.at[i]);
+		details[i] = operand_detail(counts, bound, bound->operands.at[i]);
 		why = why_unusable(details[i], first);
 		if (why)
 			return why;
 		operands[i] = over_window_of(details[i], first);
 	}
-	if (mixes_core_types(plan, counts, bound))
+	if (mixes_core_types(counts, bound))
 		return "its hardware events count on fewer core types than its other events";
 	input.elapsed_s = (double)first->counted_ns / NS_PER_S;
 	/* An uncore unit's stand-in CPUs are not where its events happen. */
@@ -124,99 +120,87 @@ static const char *evaluate(struct report *report, const struct scope_counts *co
 						   (double)first->count.enabled_ns / NS_PER_S;
 	if (!formula_eval(bound->formula, &input, &metric->value))
 		return "it divides by zero, or overflows";
-	quality_of_metric(report, metric, details, &input);
+	quality_of_metric(counts, metric, details, &input);
 	return NULL;
 }
 
-/* One that the plan could not bind is reported once, with the first scope that has counters. */
-static bool belongs_in(const struct report *report, const struct scope_counts *counts,
-		       const struct bound_metric *bound)
+/* A metric that the plan could not bind is reported once, in the first scope. */
+static bool belongs_in(const struct scope_counts *counts, const struct bound_metric *bound)
 {
 	if (bound->host == NO_INDEX)
-		return counts->scope == report->scopes.at;
-	return operand_detail(report->plan, counts, bound, bound->host)->present;
+		return counts->scope == counts->report->scopes.at;
+	return operand_detail(counts, bound, bound->host)->present;
 }
 
-static void add_heading(struct report *report, const struct count *count)
+static void add_topdown_time(struct report *report, const struct count *count)
 {
-	for (size_t i = report->headings.n; i-- && report->headings.at[i].scope == count->scope;)
-		if (report->headings.at[i].counter->pmu == count->counter->pmu)
+	const struct count *times = report->topdown_times.at;
+
+	for (size_t i = report->topdown_times.n; i-- && times[i].scope == count->scope;)
+		if (times[i].counter->pmu == count->counter->pmu)
 			return;
-	vec_push(&report->headings, *count);
+	vec_push(&report->topdown_times, *count);
 }
 
-static void add_metric(struct report *report, const struct scope_counts *counts,
-		       const struct bound_metric *bound)
+static void add_metric(const struct scope_counts *counts, const struct metric_info *info)
 {
-	const struct plan *plan = report->plan;
-	struct metric_value metric = {
-		.formula = bound->formula,
-		.pmu = bound->pmu,
-		.scope = counts->scope,
-		.requested = bound->requested,
-		.extra = bound->extra,
-		.bound = bound,
-		.host = bound->host,
-		.quality = QUALITY_INCOMPLETE,
-		.coverage = NAN,
-	};
+	struct metric_value metric = { info, counts->scope, .quality = QUALITY_INCOMPLETE,
+				       .coverage = NAN };
+	const struct bound_metric *bound = bound_of(counts, &metric);
 
-	metric.why_not = bound->host == NO_INDEX ? bound->why_not ?: "it has no events" :
-						   evaluate(report, counts, &metric);
-	/* A default heading stays when its counters starve, to show its 0%. */
-	if (bound->by_default && (!metric.why_not || counts->counters[bound->host].count.reason ==
-							     REASON_NO_FREE_COUNTER))
-		add_heading(report, &counts->counters[bound->host].count);
-	if (metric.why_not && !bound->requested)
+	if (!belongs_in(counts, bound))
 		return;
+	metric.why_not = info->shown_on ? evaluate(counts, &metric) :
+			 info->why_not	?:
+					  "it has no events";
+	if (info->kind == METRIC_DEFAULT_TOPDOWN) {
+		const struct count *count = &counts->counters[bound->host].count;
+
+		/* If the events got no counter, the times still show that they ran for 0%. */
+		if (!metric.why_not || count->reason == REASON_NO_FREE_COUNTER)
+			add_topdown_time(counts->report, count);
+	}
 	if (metric.why_not)
 		metric.value = NAN;
-	if (!bound->requested && bound->formula->style == STYLE_RATE)
-		metric.of = plan->counters.at[bound->host].event;
-	vec_push(&report->metrics, metric);
+	if (!metric.why_not || info->kind == METRIC_REQUESTED)
+		vec_push(&counts->report->metrics, metric);
 }
 
-/* Of the runs that had a counter, so it needs no estimate. */
-static void add_per_run(struct report *report, const struct scope_counts *counts, size_t index)
+static void add_per_run(const struct scope_counts *counts, const struct metric_info *info)
 {
-	const struct count_detail *detail = &counts->counters[index];
-	const struct counter *counter = &report->plan->counters.at[index];
+	const struct count_detail *detail =
+		&counts->counters[info->shown_on - counts->report->info->counters.at];
 
-	if (!detail->present || counter->hidden || isnan(detail->per_run))
-		return;
-	vec_push(&report->metrics, (struct metric_value){
-					   .formula = &per_run,
-					   .pmu = counter->pmu,
-					   .scope = counts->scope,
-					   .of = counter->event,
-					   .value = detail->per_run,
-					   .quality = detail->count.quality,
-					   .coverage = detail->count.coverage,
-					   .has_gap = detail->count.has_gap,
-					   .extra = true,
-					   .host = index,
-				   });
+	if (detail->present && !isnan(detail->per_run))
+		vec_push(&counts->report->metrics, (struct metric_value){
+							   .info = info,
+							   .scope = counts->scope,
+							   .value = detail->per_run,
+							   .quality = detail->count.quality,
+							   .coverage = detail->count.coverage,
+							   .has_gap = detail->count.has_gap,
+						   });
 }
 
-static void add_residency(struct report *report, const struct scope_counts *counts)
+static void add_residency(const struct scope_counts *counts)
 {
-	const struct plan *plan = report->plan;
+	struct report *report = counts->report;
 	size_t first = report->residency.n;
 	enum quality quality = QUALITY_EXACT;
 	uint64_t all_ns = 0;
 
-	for (size_t i = 0; i < plan->counters.n; i++) {
-		uint64_t ns = counts->counters[i].count.enabled_ns;
+	for (size_t i = 0; i < counts->plan->counters.n; i++) {
+		const struct count *count = &counts->counters[i].count;
 
-		if (!plan->counters.at[i].clock || plan->counters.at[i].partial ||
-		    !counts->counters[i].present)
+		if (!counts->counters[i].present || !count->counter->gives_residency ||
+		    counts->plan->counters.at[i].partial)
 			continue;
-		quality = quality_worst(quality, counts->counters[i].count.quality);
-		vec_push(&report->residency,
-			 (struct residency){ plan->counters.at[i].pmu, counts->scope, .ns = ns });
-		all_ns += ns;
+		quality = quality_worst(quality, count->quality);
+		vec_push(&report->residency, (struct residency){ count->counter->pmu, counts->scope,
+								 .ns = count->enabled_ns });
+		all_ns += count->enabled_ns;
 	}
-	if (!all_ns || !machine_is_hybrid(plan->machine))
+	if (!all_ns || !plan_info_is_hybrid(report->info))
 		report->residency.n = first;
 	for (size_t i = first; i < report->residency.n; i++) {
 		report->residency.at[i].share = (double)report->residency.at[i].ns / (double)all_ns;
@@ -224,16 +208,14 @@ static void add_residency(struct report *report, const struct scope_counts *coun
 	}
 }
 
-void report_add_ratios(struct report *report, const struct scope_counts *counts)
+void scope_add_metrics(const struct scope_counts *counts)
 {
-	size_t first = report->metrics.n;
+	const struct plan_info *info = counts->report->info;
+	size_t first = counts->report->metrics.n;
 
-	vec_for_each(bound, &report->plan->metrics)
-		if (belongs_in(report, counts, bound))
-			add_metric(report, counts, bound);
-	vec_for_each(core, &report->plan->machine->cores)
-		quality_of_topdown(report, first, *core);
-	for (size_t i = 0; i < report->plan->counters.n; i++)
-		add_per_run(report, counts, i);
-	add_residency(report, counts);
+	vec_for_each(metric, &info->metrics)
+		(metric->kind == METRIC_PER_RUN ? add_per_run : add_metric)(counts, metric);
+	vec_for_each(core, &info->cores)
+		quality_of_topdown(counts, first, *core);
+	add_residency(counts);
 }

@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/sums_private.h"
+#include "report/names.h"
+#include "report/scope_counts.h"
 
 #define TOPDOWN_PARTS 4
 /* In percentage points. Intel's top-down counts are 8-bit fractions, and some nodes sum several. */
@@ -22,17 +23,11 @@ static enum quality worst_effect(const struct notices *notices, size_t counter,
 	return quality;
 }
 
-enum quality quality_by_notices(const struct sums *sums, size_t counter,
-				const struct subject_sums *owner, const struct site *site)
+enum quality quality_by_notices(const struct plan *plan, size_t counter,
+				const struct subject_sums *subject, const struct site *site)
 {
-	return quality_worst(worst_effect(&sums->plan->notices, counter, site),
-			     worst_effect(&owner->notices, counter, site));
-}
-
-static const struct counter *operand_counter(const struct report *report,
-					     const struct metric_value *metric, size_t i)
-{
-	return &report->plan->counters.at[metric->bound->operands.at[i]];
+	return quality_worst(worst_effect(&plan->notices, counter, site),
+			     worst_effect(&subject->notices, counter, site));
 }
 
 static bool doubling_changes(const struct formula *formula, struct formula_input input,
@@ -66,17 +61,16 @@ static bool factor_cancels(const struct formula *formula, const struct formula_i
 	       !doubling_changes(formula, *input, shifted, chosen);
 }
 
-/* Operands saw the same time if they were one group, or if one source had them all throughout. */
-static bool ran_apart(const struct report *report, const struct metric_value *metric,
+/* Operands saw the same time if they were one group, or if one back end had them all throughout. */
+static bool ran_apart(const struct plan *plan, const struct bound_metric *bound,
 		      const struct count_detail *const *operands)
 {
-	const struct bound_metric *bound = metric->bound;
-	const struct counter *first = operand_counter(report, metric, 0);
+	const struct counter *first = &plan->counters.at[bound->operands.at[0]];
 
 	if (bound->split || bound->together)
 		return !bound->together;
 	for (size_t i = 0; i < bound->operands.n; i++) {
-		const struct counter *counter = operand_counter(report, metric, i);
+		const struct counter *counter = &plan->counters.at[bound->operands.at[i]];
 
 		if (operands[i]->count.running_ns != operands[i]->count.enabled_ns ||
 		    (counter->pmu->kind == first->pmu->kind && counter->method != first->method))
@@ -85,108 +79,107 @@ static bool ran_apart(const struct report *report, const struct metric_value *me
 	return false;
 }
 
-/* Each PMU's part of a total has a factor of its own, which then weighs the core types. */
-static bool scaling_cancels(const struct metric_value *metric,
+static bool scaling_cancels(const struct bound_metric *bound,
 			    const struct count_detail *const *operands,
 			    const struct formula_input *input)
 {
-	scoped_mem bool *scaled = mem_new(metric->bound->operands.n, bool);
+	scoped_mem bool *scaled = mem_new(bound->operands.n, bool);
 
-	for (size_t i = 0; i < metric->bound->operands.n; i++) {
-		const struct count *count = &operands[i]->count;
-
-		scaled[i] = count->quality == QUALITY_ESTIMATED;
+	for (size_t i = 0; i < bound->operands.n; i++) {
+		scaled[i] = operands[i]->count.quality == QUALITY_ESTIMATED;
+		/* Each part of a total has a factor of its own, which shifts the PMUs' weights. */
 		if (scaled[i] && operands[i]->nr_parts > 1)
 			return false;
 	}
-	return factor_cancels(metric->formula, input, scaled);
+	return factor_cancels(bound->formula, input, scaled);
 }
 
-static void spoil(struct metric_value *metric, struct notice *notice)
+/* Make @notice touch a metric's operands, and lower the metric's quality to match. */
+static void mark_metric(const struct scope_counts *counts, struct metric_value *metric,
+			struct notice *notice)
 {
 	metric->quality = quality_worst(metric->quality, notice_effect(notice->code));
-	notice_touch_all(notice, &metric->bound->operands);
-	if (metric->scope->subject) {
-		scoped_mem char *key = subject_key(metric->scope->subject);
-
-		notice_add_subject(notice, key);
-	}
+	notice_touch_all(notice, &bound_of(counts, metric)->operands);
+	if (metric->scope->subject)
+		notice_name_subject(notice, metric->scope->subject);
 }
 
 /* The clock events count the kernel's time whatever their modifiers say. */
-static bool lacks_kernel(const struct counter *counter)
+bool counter_lacks_kernel(const struct counter *counter)
 {
 	return counter->user_only && !str_equal(counter->encoding->generic, "task-clock") &&
 	       !str_equal(counter->encoding->generic, "cpu-clock");
 }
 
-bool metric_is_user_only(const struct plan *plan, const struct bound_metric *bound)
-{
-	vec_for_each(index, &bound->operands)
-		if (lacks_kernel(&plan->counters.at[*index]))
-			return true;
-	return false;
-}
-
-/* A ratio of two counts of user mode is that of user mode. Any other value is simply short. */
-static void check_privilege(struct report *report, struct metric_value *metric,
+/* A ratio of two user-mode counts is right for user mode. Any other value lacks the kernel's share.
+ */
+static void check_privilege(const struct scope_counts *counts, struct metric_value *metric,
 			    const struct formula_input *input)
 {
-	scoped_mem bool *restricted = mem_new(metric->bound->operands.n, bool);
+	const struct bound_metric *bound = bound_of(counts, metric);
 
-	for (size_t i = 0; i < metric->bound->operands.n; i++) {
-		restricted[i] = lacks_kernel(operand_counter(report, metric, i));
-		metric->user_only |= restricted[i];
-	}
-	if (metric->user_only && metric->requested &&
-	    !factor_cancels(metric->formula, input, restricted))
-		spoil(metric,
-		      notices_add(
-			      &report->notices, NOTICE_USER_MODE_ONLY,
-			      "%s lacks the kernel's share of its events, which needs more privilege or kernel.perf_event_paranoid=1",
-			      metric->formula->name));
+	if (!metric->info->user_only || metric->info->kind != METRIC_REQUESTED)
+		return;
+
+	scoped_mem bool *restricted = mem_new(bound->operands.n, bool);
+
+	for (size_t i = 0; i < bound->operands.n; i++)
+		restricted[i] =
+			counter_lacks_kernel(&counts->plan->counters.at[bound->operands.at[i]]);
+	if (!factor_cancels(bound->formula, input, restricted))
+		mark_metric(
+			counts, metric,
+			notices_add(
+				&counts->report->notices, NOTICE_USER_MODE_ONLY,
+				"%s lacks the kernel's share of its events, which needs more privilege or kernel.perf_event_paranoid=1",
+				metric->info->name));
 }
 
-static void check_range(struct report *report, struct metric_value *metric)
+static void check_range(const struct scope_counts *counts, struct metric_value *metric)
 {
-	if (metric->formula->topdown_level &&
+	if (metric->info->topdown_level &&
 	    (metric->value < -SHARE_TOLERANCE || metric->value > 100 + SHARE_TOLERANCE))
-		spoil(metric,
-		      notices_add(
-			      &report->notices, NOTICE_OUT_OF_RANGE,
-			      "%s is outside 0 to 100%%: the run is too short for multiplexing, or the formula does not suit this core",
-			      metric->formula->name));
+		mark_metric(
+			counts, metric,
+			notices_add(
+				&counts->report->notices, NOTICE_OUT_OF_RANGE,
+				"%s is outside 0 to 100%%: the run is too short for multiplexing, or the formula does not suit this core",
+				metric->info->name));
 }
 
-void quality_of_metric(struct report *report, struct metric_value *metric,
+void quality_of_metric(const struct scope_counts *counts, struct metric_value *metric,
 		       const struct count_detail *const *operands,
 		       const struct formula_input *input)
 {
+	const struct bound_metric *bound = bound_of(counts, metric);
 	enum quality worst = QUALITY_EXACT;
 
-	for (size_t i = 0; i < metric->bound->operands.n; i++) {
+	for (size_t i = 0; i < bound->operands.n; i++) {
 		worst = quality_worst(worst, operands[i]->count.quality);
 		metric->coverage = fmin(metric->coverage, operands[i]->count.coverage);
 		metric->has_gap |= operands[i]->count.has_gap;
 	}
-	metric->apart = ran_apart(report, metric, operands);
+	metric->apart = ran_apart(counts->plan, bound, operands);
 	if (metric->apart)
 		worst = quality_worst(worst, QUALITY_ESTIMATED);
-	else if (worst == QUALITY_ESTIMATED && scaling_cancels(metric, operands, input))
+	else if (worst == QUALITY_ESTIMATED && scaling_cancels(bound, operands, input))
 		worst = QUALITY_EXACT;
 	metric->quality = worst;
-	check_privilege(report, metric, input);
-	check_range(report, metric);
+	check_privilege(counts, metric, input);
+	check_range(counts, metric);
 }
 
 static bool is_level_1(const struct metric_value *metric, const struct pmu *core)
 {
-	return metric->pmu == core && metric->requested && metric->formula->topdown_level == 1;
+	const struct metric_info *info = metric->info;
+
+	return info->pmu == core && info->kind == METRIC_REQUESTED && info->topdown_level == 1;
 }
 
 /* Level 1 divides all of a core's slots, so its sum checks the formulas against the hardware. */
-void quality_of_topdown(struct report *report, size_t first, const struct pmu *core)
+void quality_of_topdown(const struct scope_counts *counts, size_t first, const struct pmu *core)
 {
+	struct report *report = counts->report;
 	struct metric_value *metrics = report->metrics.at;
 	size_t parts = 0;
 	double sum = 0;
@@ -199,29 +192,28 @@ void quality_of_topdown(struct report *report, size_t first, const struct pmu *c
 		return;
 	for (size_t i = first; i < report->metrics.n; i++)
 		if (is_level_1(&metrics[i], core))
-			spoil(&metrics[i],
-			      notices_add(
-				      &report->notices, NOTICE_TOPDOWN_SUM,
-				      "top-down's level 1 is far from 100%% in all on %s: the run is too short for multiplexing, or the formulas do not suit this core",
-				      core->name));
+			mark_metric(
+				counts, &metrics[i],
+				notices_add(
+					&report->notices, NOTICE_TOPDOWN_SUM,
+					"top-down's level 1 is far from 100%% in all on %s: the run is too short for multiplexing, or the formulas do not suit this core",
+					core->name));
 }
 
-void report_note_unlike(struct report *report, const struct count *total)
+void report_note_unlike(struct report *report, const struct event_info *event)
 {
 	struct notice *notice = notices_add(
 		&report->notices, NOTICE_UNLIKE_EVENTS,
 		"the total of %s adds up unlike events: a raw code means something else on each core type",
-		total->event->name);
+		event->name);
 
-	vec_for_each(counter, &report->plan->counters)
-		if (counter->id == total->id && !counter->hidden)
-			notice_touch(notice, counter - report->plan->counters.at);
+	vec_for_each(counter, &report->info->counters)
+		if (counter->event == event && counter->has_row)
+			notice_touch(notice, counter - report->info->counters.at);
 }
 
-static void note_starved(struct report *report)
+static void note_starved(struct report *report, const struct plan *plan)
 {
-	const struct plan *plan = report->plan;
-
 	vec_for_each(count, &report->counters)
 		if (count->reason == REASON_NO_FREE_COUNTER)
 			notice_touch(
@@ -231,15 +223,15 @@ static void note_starved(struct report *report)
 					plan->has_watchdog ?
 						", or free the one that the NMI watchdog holds (sysctl kernel.nmi_watchdog=0)" :
 						""),
-				count->counter - plan->counters.at);
+				count->counter - report->info->counters.at);
 }
 
 void report_add_notices(struct report *report, const struct sums *sums)
 {
 	notices_add_all(&report->notices, &sums->notices);
-	vec_for_each(owner, &sums->owners)
-		notices_add_all(&report->notices, &owner->notices);
-	note_starved(report);
+	vec_for_each(subject, &sums->subjects)
+		notices_add_all(&report->notices, &subject->notices);
+	note_starved(report, sums->plan);
 	if (sums->lost_waits)
 		notices_add(&report->notices, NOTICE_WAITS_LOST,
 			    "%" PRIu64 " long waits came too fast to be listed; the off-CPU times "
@@ -247,25 +239,16 @@ void report_add_notices(struct report *report, const struct sums *sums)
 			    sums->lost_waits);
 }
 
-static bool are_twins(const struct counter *a, const struct counter *b)
+bool report_touches(const struct report *report, const struct notice *notice,
+		    const struct counter_info *counter)
 {
-	return a->id == b->id && a->pmu == b->pmu;
-}
+	vec_for_each(index, &notice->counters) {
+		const struct counter_info *touched = &report->info->counters.at[*index];
 
-struct counter_list report_touched(const struct report *report, const struct notice *notice)
-{
-	const struct plan *plan = report->plan;
-	struct counter_list touched = {};
-
-	vec_for_each(counter, &plan->counters) {
-		bool touches = false;
-
-		vec_for_each(index, &notice->counters)
-			touches |= are_twins(counter, &plan->counters.at[*index]);
-		if (touches && !counter->hidden)
-			vec_push(&touched, counter);
+		if (touched->event == counter->event && touched->pmu == counter->pmu)
+			return counter->has_row;
 	}
-	return touched;
+	return false;
 }
 
 /* Every incomplete value either is missing or has a notice, which names the cause. */
@@ -276,13 +259,14 @@ struct error *report_check(const struct report *report)
 	if (notices_find(&report->notices, NOTICE_BPF_FALLBACK))
 		return error_new(0, hint, "--strict: BPF counters were not used");
 	vec_for_each(count, &report->counters)
-		if (!count->has_value)
+		if (!count_has_value(count))
 			return error_new(0, hint, "--strict: %s is %s (%s)", count->counter->label,
-					 status_name(count->status), reason_name(count->reason));
-	vec_for_each(metric, &report->plan->metrics)
+					 status_name(count_status(count)),
+					 reason_name(count->reason));
+	vec_for_each(metric, &report->info->metrics)
 		if (metric->why_not)
 			return error_new(0, hint, "--strict: the metric %s has no value: %s",
-					 metric->formula->name, metric->why_not);
+					 metric->name, metric->why_not);
 	vec_for_each(notice, &report->notices)
 		if (notice_effect(notice->code) == QUALITY_INCOMPLETE)
 			return error_new(0, hint, "--strict: %s", notice->text);

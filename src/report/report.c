@@ -1,61 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A report's scopes, times and warnings, and the names of what it holds. */
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
+/* A report's scopes, times and waits. */
+#include "report/names.h"
+#include "report/scope_counts.h"
 
-#include "report/sums_private.h"
-
-const char *status_name(enum status status)
-{
-	static const char *const names[] = {
-		[STATUS_COUNTED] = "counted",
-		[STATUS_NOT_SUPPORTED] = "not-supported",
-		[STATUS_NOT_COUNTED] = "not-counted",
-	};
-
-	return names[status];
-}
-
-const char *reason_name(enum reason reason)
-{
-	static const char *const names[] = {
-		[REASON_NO_SUCH_EVENT] = "no-such-event",
-		[REASON_NO_PMU] = "no-pmu",
-		[REASON_DID_NOT_RUN] = "did-not-run",
-		[REASON_NO_FREE_COUNTER] = "no-free-counter",
-		[REASON_OFFLINE] = "offline",
-	};
-
-	return names[reason];
-}
-
-void place_name(enum topo_level level, const struct topo_id *place, char name[PLACE_NAME_SIZE])
-{
-	/* A small letter stands for the socket, the die, the cache's level or the id. */
-	static const char *const formats[] = {
-		[TOPO_MACHINE] = "",	       [TOPO_NODE] = "Ni",
-		[TOPO_SOCKET] = "Ss",	       [TOPO_DIE] = "Ss-Dd",
-		[TOPO_CLUSTER] = "Ss-Dd-CLSi", [TOPO_CACHE] = "Ss-Dd-Ll-IDi",
-		[TOPO_CORE] = "Ss-Dd-Ci",      [TOPO_CPU] = "CPUi",
-	};
-	static const char fields[] = "sdli";
-	const int values[] = { place->socket, place->die, place->cache_level, place->id };
-
-	for (const char *letter = formats[level]; *letter; letter++) {
-		const char *field = strchr(fields, *letter);
-
-		if (field)
-			name += sprintf(name, "%d", values[field - fields]);
-		else
-			*name++ = *letter;
-	}
-	*name = '\0';
-}
-
-/* Where a scope's sums are. */
+/* The sums that one scope is worked out from. */
 struct scope_source {
-	const struct subject_sums *owner;
+	const struct subject_sums *subject;
 	const struct site *site;
 };
 
@@ -74,14 +24,14 @@ static int by_place(const void *left, const void *right)
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
 		if (order[i])
 			return order[i];
-	return ORDER(a->owner, b->owner);
+	return ORDER(a->subject, b->subject);
 }
 
-static bool has_counters(const struct plan *plan, const struct subject_sums *owner,
+static bool has_counters(const struct plan *plan, const struct subject *subject,
 			 const struct site *site)
 {
 	vec_for_each(counter, &plan->counters) {
-		if (!has_rows(plan, counter, owner, site))
+		if (!has_rows(plan, counter, subject, site))
 			continue;
 		cpuset_for_each(cpu, site->cpus)
 			if (cpuset_has(counter->cpus, cpu))
@@ -90,70 +40,96 @@ static bool has_counters(const struct plan *plan, const struct subject_sums *own
 	return false;
 }
 
-/* There is always a scope, for metrics that have nothing but a reason to report. */
-static void find_scopes(const struct sums *sums, struct scope_sources *origins)
+static void find_scopes(const struct sums *sums, struct scope_sources *sources)
 {
 	const struct plan *plan = sums->plan;
 
 	vec_for_each(site, &plan->sites)
-		vec_for_each(owner, &sums->owners)
-			if (has_counters(plan, owner, site))
-				vec_push(origins, (struct scope_source){ owner, site });
-	if (!origins->n)
-		vec_push(origins, (struct scope_source){ sums->owners.at, plan->sites.at });
-	vec_sort(origins, by_place);
+		vec_for_each(subject, &sums->subjects)
+			if (has_counters(plan, &subject->subject, site))
+				vec_push(sources, (struct scope_source){ subject, site });
+	/* A metric that could not be bound needs a scope in which to give its reason. */
+	if (!sources->n)
+		vec_push(sources, (struct scope_source){ sums->subjects.at, plan->sites.at });
+	vec_sort(sources, by_place);
 }
+
+static void name_scope(struct scope *scope, const struct subject *subject, const struct site *site)
+{
+	scope->subject = subject->name ? subject : NULL;
+	scope->level = site->level;
+	scope->cpu = site->level == TOPO_CPU ? (struct cpu){ site->place.id } : ANY_CPU;
+	place_name(site->level, &site->place, scope->place);
+}
+
+static void add_counts(const struct scope_counts *counts)
+{
+	struct report *report = counts->report;
+
+	for (size_t i = 0; i < report->info->counters.n; i++)
+		if (counts->counters[i].present && report->info->counters.at[i].has_row)
+			vec_push(&report->counters, counts->counters[i].count);
+	vec_for_each(event, &report->info->events) {
+		const struct count_detail *total = &counts->totals[event->id];
+
+		if (total->present)
+			vec_push(&report->totals, total->count);
+		if (total->present && total->is_unlike)
+			report_note_unlike(report, event);
+	}
+}
+
+/* Give each scope its slice of one of the report's lists, which must not grow any more. */
+#define SLICE_BY_SCOPE(report, list)                                                          \
+	vec_for_each(entry, &(report)->list) {                                                \
+		struct scope *own = &(report)->scopes.at[entry->scope - (report)->scopes.at]; \
+                                                                                              \
+		if (!own->list.n++)                                                           \
+			own->list.at = entry;                                                 \
+	}
 
 static void add_scopes(struct report *report, const struct sums *sums)
 {
 	const struct plan *plan = sums->plan;
 	scoped_mem struct count_detail *counters = mem_new(plan->counters.n, struct count_detail);
 	scoped_mem struct count_detail *totals = mem_new(plan->events.n, struct count_detail);
-	struct scope_sources origins = {};
+	struct scope_sources sources = {};
 
-	find_scopes(sums, &origins);
-	vec_resize(&report->scopes, origins.n);
-	for (size_t i = 0; i < origins.n; i++) {
-		const struct scope_source *origin = &origins.at[i];
-		struct scope_counts counts = { &report->scopes.at[i], counters, totals };
+	find_scopes(sums, &sources);
+	vec_resize(&report->scopes, sources.n);
+	vec_for_each(source, &sources) {
+		struct scope *scope = &report->scopes.at[source - sources.at];
+		struct scope_counts counts = { report, plan, scope, counters, totals };
 
-		report->scopes.at[i] =
-			(struct scope){ origin->owner->subject.name ? &origin->owner->subject :
-								      NULL,
-					origin->site->level, origin->site->place };
-		scope_counts_fill(&counts, sums, origin->owner, origin->site - plan->sites.at);
-		for (size_t c = 0; c < plan->counters.n; c++)
-			if (counters[c].present && !plan->counters.at[c].hidden)
-				vec_push(&report->counters, counters[c].count);
-		for (size_t id = 0; id < plan->events.n; id++) {
-			if (totals[id].present)
-				vec_push(&report->totals, totals[id].count);
-			if (totals[id].present && totals[id].is_unlike)
-				report_note_unlike(report, &totals[id].count);
-		}
-		report_add_ratios(report, &counts);
+		name_scope(scope, &report->subjects.at[source->subject - sums->subjects.at],
+			   source->site);
+		scope_counts_fill(&counts, sums, source->subject, source->site);
+		add_counts(&counts);
+		scope_add_metrics(&counts);
 	}
-	vec_deinit(&origins);
+	vec_deinit(&sources);
+	SLICE_BY_SCOPE(report, counters);
+	SLICE_BY_SCOPE(report, totals);
+	SLICE_BY_SCOPE(report, topdown_times);
+	SLICE_BY_SCOPE(report, metrics);
+	SLICE_BY_SCOPE(report, residency);
 }
 
 static void add_times(struct report *report, const struct sums *sums)
 {
-	size_t runs = sums->elapsed_after_run.n;
-	scoped_mem long double *after_run = mem_new(runs, long double);
-	uint64_t before_ns = 0;
+	struct summary elapsed = summary_of(&sums->run_elapsed_ns);
+	size_t runs = elapsed.n ?: 1;
 
-	for (size_t i = 0; i < runs; i++) {
-		vec_push(&report->run_elapsed_ns, sums->elapsed_after_run.at[i] - before_ns);
-		after_run[i] = before_ns = sums->elapsed_after_run.at[i];
-	}
-	report->elapsed_error_ns = standard_error(after_run, runs);
-	report->elapsed_ns = sums->elapsed_ns / (runs ?: 1);
-	report->user_ns = sums->user_ns / (runs ?: 1);
-	report->system_ns = sums->system_ns / (runs ?: 1);
+	vec_for_each(ns, &sums->run_elapsed_ns)
+		vec_push(&report->run_elapsed_ns, (uint64_t)*ns);
+	report->elapsed_error_ns = summary_standard_error(&elapsed);
+	report->elapsed_ns = sums->elapsed_ns / runs;
+	report->user_ns = sums->user_ns / runs;
+	report->system_ns = sums->system_ns / runs;
 	report->time_ns = sums->time_ns;
 }
 
-/* The plan still knows a CPU that has gone offline since. */
+/* The machine forgets the core type of a CPU that goes offline, but the plan's counters do not. */
 static const struct pmu *pmu_of_wait(const struct plan *plan, const struct long_wait *wait)
 {
 	vec_for_each(counter, &plan->counters)
@@ -163,24 +139,33 @@ static const struct pmu *pmu_of_wait(const struct plan *plan, const struct long_
 	return machine_core_of(plan->machine, wait->cpu);
 }
 
+static void add_waits(struct report *report, const struct sums *sums)
+{
+	vec_for_each(wait, &sums->waits) {
+		const struct pmu *pmu = pmu_of_wait(sums->plan, wait);
+
+		vec_push(&report->waits,
+			 (struct reported_wait){ *wait,
+						 copy_of_pmu(report->info, sums->plan, pmu) });
+	}
+	report->nr_waits = sums->nr_waits;
+	report->lost_waits = sums->lost_waits;
+}
+
 struct report *report_new(const struct sums *sums)
 {
 	struct report *report = mem_new(1, struct report);
-	const struct plan *plan = sums->plan;
 
-	report->plan = plan;
-	report->backend = "perf";
-	vec_for_each(counter, &plan->counters)
-		if (counter->support == SUPPORTED && counter_needs_bpf(counter))
-			report->backend = counter_backend(counter);
-	notices_add_all(&report->notices, &plan->notices);
+	report->info = plan_info_new(sums->plan);
+	vec_for_each(each, &sums->subjects)
+		vec_push(&report->subjects,
+			 (struct subject){ each->subject.target, str_dup(each->subject.name),
+					   each->subject.id });
+	notices_add_all(&report->notices, &sums->plan->notices);
 	add_scopes(report, sums);
-	report_add_lines(report);
+	report_excuse_unused_parts(report);
 	add_times(report, sums);
-	vec_for_each(wait, &sums->waits)
-		vec_push(&report->waits, (struct reported_wait){ *wait, pmu_of_wait(plan, wait) });
-	report->nr_waits = sums->nr_waits;
-	report->lost_waits = sums->lost_waits;
+	add_waits(report, sums);
 	report_add_notices(report, sums);
 	return report;
 }
@@ -189,18 +174,18 @@ void report_free(struct report *report)
 {
 	if (!report)
 		return;
-	vec_for_each(line, &report->lines)
-		vec_deinit(&line->metrics);
-	vec_deinit(&report->lines);
+	vec_for_each(subject, &report->subjects)
+		free(subject->name);
+	vec_deinit(&report->subjects);
 	vec_deinit(&report->scopes);
 	vec_deinit(&report->counters);
 	vec_deinit(&report->totals);
+	vec_deinit(&report->topdown_times);
 	vec_deinit(&report->metrics);
 	vec_deinit(&report->residency);
-	vec_deinit(&report->headings);
 	vec_deinit(&report->waits);
 	vec_deinit(&report->run_elapsed_ns);
 	notices_deinit(&report->notices);
-	strings_deinit(&report->labels);
+	plan_info_free(report->info);
 	free(report);
 }

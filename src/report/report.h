@@ -1,15 +1,24 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* report.h: statuses, totals and metrics, worked out from a sums. Plain data, for the formats. */
+/*
+ * report.h: statuses, totals and metrics, worked out from sums. A report is plain data and owns all
+ * of it, so it can be kept after its sums, its plan and its machine are freed.
+ */
 #pragma once
 
-#include "report/sums.h"
+#include "plan/readings.h"
+#include "report/plan_info.h"
 
+/* From the least that counting can give to the most. */
 enum status {
-	STATUS_COUNTED,
 	STATUS_NOT_SUPPORTED,
-	STATUS_NOT_COUNTED
+	STATUS_NOT_COUNTED,
+	STATUS_INCOMPLETE, /* a total with PARTS_MISSING; only comparisons give it a status of its
+			      own */
+	STATUS_COUNTED,
+	NR_STATUSES,
 };
 
+/* Why something was not counted. */
 enum reason {
 	REASON_NONE,
 	REASON_NO_SUCH_EVENT,
@@ -19,65 +28,59 @@ enum reason {
 	REASON_OFFLINE,
 };
 
-/* "not-supported"; "no-such-event", or NULL for REASON_NONE. */
-const char *status_name(enum status status);
-const char *reason_name(enum reason reason);
-
-/* Whose and where a number is. */
-struct scope {
-	const struct subject *subject; /* a thread, cgroup or program; else NULL */
-	enum topo_level level;	       /* TOPO_MACHINE if it has no place */
-	struct topo_id place;
+/* Which of a total's PMUs gave a value. */
+enum parts {
+	PARTS_ALL,
+	PARTS_ALL_USED, /* It lacks only core types on which the target is known not to have run. */
+	PARTS_MISSING,
 };
 
-/* One counter in one scope, or one event's total over its PMUs there. With -r, a mean. */
+struct scope;
+
+/* One counter in one scope, or one event's total over its PMUs there. With -r, it is a mean. */
 struct count {
-	size_t id; /* its event's place in the request */
-	const struct event *event;
-	const struct counter *counter; /* NULL for a total */
+	const struct event_info *event;
+	const struct counter_info *counter; /* NULL for a total */
 	const struct scope *scope;
-	enum status status;
 	enum reason reason;
-	bool has_value;	   /* counted, or a 0 because the target never ran there */
-	long double value; /* scaled, by sysfs's scale too; exact to 64 bits */
-	bool fractional;   /* its scale is not whole, so it prints with decimals */
+	enum quality quality; /* QUALITY_INCOMPLETE if it has no value, or lacks a part */
+	long double value;    /* scaled, by sysfs's scale too; exact to 64 bits */
+	bool fractional;      /* Its scale is not whole, so it prints with decimals. */
 	const char *unit;
 	uint64_t raw, enabled_ns, running_ns;
-	double coverage;      /* running / enabled, or NaN */
-	enum quality quality; /* QUALITY_INCOMPLETE if it has no value */
-	bool has_gap;	      /* Some CPU never had a counter, and is estimated from the others. */
-	bool lacks_part;      /* Of a total: one of its PMUs has no value. */
-	enum quality quality_of_rest; /* Of a total: its quality if such PMUs are left aside. */
-	int nr_cpus;		      /* counted in this place */
-	double runs;		      /* of a BPF program, on this PMU */
-	double noise; /* with -r: the standard error of the mean, in percent of it */
+	double coverage; /* running / enabled, or NaN */
+	bool has_gap;	 /* Some CPU never had a counter, and is estimated from the others. */
+	int nr_cpus;	 /* on which it is counted, within its scope */
+	double runs;	 /* of a BPF program, on this PMU */
+	double noise;	 /* with -r: the standard error of the mean, in percent of the mean */
+
+	enum parts parts;	       /* PARTS_ALL unless it is a total */
+	enum quality quality_of_parts; /* of a total, judged only by the parts that have a value */
 };
 
+static inline enum status count_status(const struct count *count)
+{
+	if (count->reason == REASON_NO_PMU || count->reason == REASON_NO_SUCH_EVENT)
+		return STATUS_NOT_SUPPORTED;
+	return count->reason ? STATUS_NOT_COUNTED : STATUS_COUNTED;
+}
+
+/* Where the target never ran, the value is a true 0. */
+static inline bool count_has_value(const struct count *count)
+{
+	return count->reason == REASON_NONE || count->reason == REASON_DID_NOT_RUN;
+}
+
+/* One metric in one scope. */
 struct metric_value {
-	const struct formula *formula; /* its name, unit and style */
-	const struct pmu *pmu;	       /* NULL: over all PMUs, from totals */
+	const struct metric_info *info;
 	const struct scope *scope;
-	const struct event *of; /* for a rate or a per-run figure: whose it is; else NULL */
-	double value;		/* NaN only if it was requested, and then why_not is set */
+	double value; /* NaN only if it was requested, and then why_not is set */
 	const char *why_not;
-	enum quality quality;  /* QUALITY_INCOMPLETE if it has no value */
-	double coverage;       /* the lowest of its operands', or NaN */
-	bool has_gap;	       /* as in struct count, of any operand */
-	bool apart;	       /* Its operands were not counted over the same time. */
-	bool user_only;	       /* Its operands leave out the kernel, for lack of privilege. */
-	bool requested, extra; /* as in struct bound_metric */
-	const struct bound_metric *bound; /* NULL for a per-run figure */
-	size_t host;			  /* the counter on whose row it prints, or NO_INDEX */
-};
-
-/* A row of perf's formats: a counter, or a total where PMUs are merged. */
-struct line {
-	const struct count *count;
-	const char *label;
-	/* "TopdownL1 (cpu_core)": metrics under a title. Its count gives the times, and no value.
-	 */
-	bool heading;
-	VEC(const struct metric_value *) metrics; /* those that have a value */
+	enum quality quality; /* QUALITY_INCOMPLETE if it has no value */
+	double coverage;      /* the lowest of its operands', or NaN */
+	bool has_gap;	      /* as in struct count, of any operand */
+	bool apart;	      /* Its operands were not counted over the same time. */
 };
 
 /* The share of the tasks' time that was spent on one core type. */
@@ -87,6 +90,21 @@ struct residency {
 	double share; /* 0 to 1 */
 	uint64_t ns;
 	enum quality quality;
+};
+
+#define PLACE_NAME_SIZE 64
+
+/* A subject, if any, in a part of the machine, with the values that the report has for it. */
+struct scope {
+	const struct subject *subject; /* a thread, cgroup or program; else NULL */
+	enum topo_level level;
+	struct cpu cpu;		     /* at TOPO_CPU */
+	char place[PLACE_NAME_SIZE]; /* as perf writes it: "CPU2", "S0-D0-C2"; "" at TOPO_MACHINE */
+
+	/* These are slices of the report's lists of the same names. */
+	VEC(const struct count) counters, totals, topdown_times;
+	VEC(const struct metric_value) metrics;
+	VEC(const struct residency) residency;
 };
 
 struct reported_wait {
@@ -100,23 +118,24 @@ enum report_kind {
 	REPORT_SUMMARY
 };
 
-#define REPORT_WAIT_LIMIT 20 /* the longest waits that a report lists */
+#define REPORT_WAIT_LIMIT 20 /* A report lists only the longest waits. */
 
-/* It points into its sums and plan: free it before either changes. */
 struct report {
-	const struct plan *plan;
-	VEC(struct scope) scopes;
-	VEC(struct count) counters; /* scope by scope, in the plan's order; so are the next three */
-	VEC(struct count) totals;
+	struct plan_info *info;
+	VEC(struct subject) subjects;
+	VEC(struct scope)
+	scopes; /* place by place, and in each the scope without a subject first */
+
+	/* These go scope by scope, and within a scope in the order of the plan. */
+	VEC(struct count) counters, totals;
+	/* For each core type with METRIC_DEFAULT_TOPDOWN, a count that says how long those ran. */
+	VEC(struct count) topdown_times;
 	VEC(struct metric_value) metrics;
 	VEC(struct residency) residency;
-	VEC(struct count) headings;	 /* the counts of heading lines */
-	VEC(struct line) lines;		 /* in perf's order */
+
 	VEC(struct reported_wait) waits; /* longest first */
 	uint64_t nr_waits, lost_waits; /* all that passed the threshold; those that never arrived */
 	struct notices notices;	       /* the plan's, then those of this span */
-	struct strings labels;	       /* owns the labels of merged lines */
-	const char *backend;	       /* "bpf" if any counter used it, else "perf" */
 	uint64_t time_ns;	       /* when its span ended, since 1970 */
 	uint64_t elapsed_ns, user_ns, system_ns; /* with -r, means */
 	VEC(uint64_t) run_elapsed_ns;		 /* with -r, each run's; else empty */
@@ -129,23 +148,20 @@ struct report {
 	int exit_status;
 };
 
+struct sums;
+
 struct report *report_new(const struct sums *sums);
 void report_free(struct report *report);
 DEFINE_SCOPED(report, struct report *, report_free)
 
-/* As metric_value.user_only, but known before there is a value. */
-bool metric_is_user_only(const struct plan *plan, const struct bound_metric *bound);
+static inline bool report_is_repeated(const struct report *report)
+{
+	return report->run_elapsed_ns.n > 1;
+}
 
-struct counter_list {
-	VEC_FIELDS(const struct counter *);
-};
-
-/* The counters with rows that a notice touches, itself or through a twin. The caller frees it. */
-struct counter_list report_touched(const struct report *report, const struct notice *notice);
+/* Whether a counter has a row that @notice is about, be it through a hidden copy of the counter. */
+bool report_touches(const struct report *report, const struct notice *notice,
+		    const struct counter_info *counter);
 
 /* For --strict: names the first value that is missing or incomplete, or the fallback from BPF. */
 must_check struct error *report_check(const struct report *report);
-
-/* As perf writes it: "CPU2", "S0-D0-C2", "N0". */
-#define PLACE_NAME_SIZE 64
-void place_name(enum topo_level level, const struct topo_id *place, char name[PLACE_NAME_SIZE]);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <sys/param.h>
 
+#include "report/report.h"
 #include "report/sums_private.h"
 
 struct sums *sums_new(const struct plan *plan)
@@ -9,82 +10,90 @@ struct sums *sums_new(const struct plan *plan)
 
 	sums->plan = plan;
 	sums->offline = cpuset_new();
-	vec_resize(&sums->owners, 1);
+	vec_resize(&sums->subjects, 1);
 	vec_resize(&sums->counted_ns, plan->counters.n);
 	return sums;
 }
 
-static void owner_deinit(const struct sums *sums, struct subject_sums *owner)
+static void subject_sums_deinit(const struct sums *sums, struct subject_sums *own)
 {
-	vec_for_each(site_sums, &owner->sites) {
+	vec_for_each(site_sums, &own->sites) {
 		for (size_t i = 0; *site_sums && i < sums->plan->counters.n; i++) {
-			vec_deinit(&(*site_sums)[i].after_run);
+			vec_deinit(&(*site_sums)[i].of_runs);
 			vec_deinit(&(*site_sums)[i].scheduling);
 		}
 		free(*site_sums);
 	}
-	vec_deinit(&owner->sites);
-	notices_deinit(&owner->notices);
-	free(owner->subject.name);
+	vec_deinit(&own->sites);
+	notices_deinit(&own->notices);
+	free(own->subject.name);
 }
 
 void sums_free(struct sums *sums)
 {
 	if (!sums)
 		return;
-	vec_for_each(owner, &sums->owners)
-		owner_deinit(sums, owner);
-	vec_deinit(&sums->owners);
+	vec_for_each(own, &sums->subjects)
+		subject_sums_deinit(sums, own);
+	vec_deinit(&sums->subjects);
 	vec_deinit(&sums->counted_ns);
 	vec_deinit(&sums->waits);
-	vec_deinit(&sums->elapsed_after_run);
-	lookup_deinit(&sums->owner_index);
+	vec_deinit(&sums->run_elapsed_ns);
+	lookup_deinit(&sums->subject_index);
 	notices_deinit(&sums->notices);
 	cpuset_free(sums->offline);
 	free(sums);
 }
 
-/* Each run of a command has a new tid, and is the same thread to the user. */
+bool is_charged_to(const struct plan *plan, const struct counter *counter,
+		   const struct subject *subject)
+{
+	if (!counter->target->subject_key ||
+	    (counter->target->follows_tasks && !plan->selection->per_thread))
+		return !subject->name;
+	return subject->name && (!counter->cgroup || str_equal(counter->cgroup, subject->name));
+}
+
+/* Each run of a command has a new tid but is the same thread to the user, so its key is empty. */
 static size_t key_length(const struct sums *sums, const char *key)
 {
 	return sums->plan->target == &target_command ? 0 : strlen(key);
 }
 
-static size_t index_owner(struct sums *sums, const struct subject *subject, size_t index)
+static size_t index_subject(struct sums *sums, const struct subject *subject, size_t index)
 {
 	scoped_mem char *key = subject_key(subject);
 
-	return lookup_add(&sums->owner_index, key, key_length(sums, key), index);
+	return lookup_add(&sums->subject_index, key, key_length(sums, key), index);
 }
 
-static size_t meet_owner(struct sums *sums, const struct subject *subject)
+static size_t find_or_add_subject(struct sums *sums, const struct subject *subject)
 {
-	size_t index = index_owner(sums, subject, sums->owners.n);
-	struct subject_sums *owner =
-		index < sums->owners.n ? &sums->owners.at[index] : vec_add(&sums->owners);
+	size_t index = index_subject(sums, subject, sums->subjects.n);
+	struct subject_sums *own =
+		index < sums->subjects.n ? &sums->subjects.at[index] : vec_add(&sums->subjects);
 
-	free(owner->subject.name);
-	owner->subject = (struct subject){ subject->target, str_dup(subject->name), subject->id };
-	owner->seen_ns = sums->elapsed_ns;
+	free(own->subject.name);
+	own->subject = (struct subject){ subject->target, str_dup(subject->name), subject->id };
+	own->seen_ns = sums->elapsed_ns;
 	return index;
 }
 
-static struct sum *sum_of(struct sums *sums, const size_t *owners, const struct reading *reading)
+static struct sum *sum_of(struct sums *sums, const size_t *positions, const struct reading *reading)
 {
-	struct subject_sums *owner =
-		&sums->owners.at[reading->subject == NO_INDEX ? 0 : owners[reading->subject]];
+	struct subject_sums *own =
+		&sums->subjects.at[reading->subject == NO_INDEX ? 0 : positions[reading->subject]];
 	size_t site =
 		plan_site(sums->plan, &sums->plan->counters.at[reading->counter], reading->cpu);
 
-	if (site >= owner->sites.n)
-		vec_resize(&owner->sites, site + 1);
-	if (!owner->sites.at[site])
-		owner->sites.at[site] = mem_new(sums->plan->counters.n, struct sum);
-	return &owner->sites.at[site][reading->counter];
+	if (site >= own->sites.n)
+		vec_resize(&own->sites, site + 1);
+	if (!own->sites.at[site])
+		own->sites.at[site] = mem_new(sums->plan->counters.n, struct sum);
+	return &own->sites.at[site][reading->counter];
 }
 
-/* An interval or a thread too short for a turn leaves no gap, if its CPU had one at another time.
- */
+/* A span too short to be scheduled leaves no gap if the counter ran on that CPU in another. */
 static void note_scheduling(struct sum *sum, const struct reading *reading)
 {
 	size_t slot = reading->cpu.nr + 1;
@@ -124,11 +133,12 @@ static void add_reading(struct sum *sum, const struct reading *reading)
 			       reading->running_ns;
 }
 
-/* A level is not scaled, and replaces the one before; with -r, that of the same run. */
+/* A snapshot is not scaled. It replaces the earlier snapshots of its run, but not those of others.
+ */
 static void add_snapshot(struct sum *sum, const struct reading *reading)
 {
 	if (!sum->fresh_running_ns) {
-		sum->scaled = sum->after_run.n ? sum->after_run.at[sum->after_run.n - 1] : 0;
+		sum->scaled = sum->before_run;
 		sum->raw = (uint64_t)sum->scaled;
 	}
 	sum->raw += reading->raw;
@@ -140,7 +150,7 @@ static void add_snapshot(struct sum *sum, const struct reading *reading)
 
 /*
  * Time without any counter is filled in at the rate of the sum's other CPUs or threads in the same
- * span, or else at its rate so far. If it has never run, the debt waits until it does.
+ * span, or else at its rate so far. If it has no rate yet, the time is kept for a later call.
  */
 static void estimate_gaps(struct sum *sum)
 {
@@ -169,10 +179,10 @@ static void add_waits(struct sums *sums, const struct readings *readings)
 	sums->lost_waits += readings->lost_waits;
 }
 
-/* Time that one span lacked and the next one brought leaves their sum right. */
+/* If a child's time was missing from one span and arrives in the next, the sum of both is right. */
 static bool cancel_pending_child_time(struct sums *sums)
 {
-	struct notices *lists[] = { &sums->notices, &sums->owners.at->notices };
+	struct notices *lists[] = { &sums->notices, &sums->subjects.at->notices };
 	const struct notice *pending = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
@@ -181,30 +191,30 @@ static bool cancel_pending_child_time(struct sums *sums)
 	return pending;
 }
 
-static bool spoils(const struct sums *sums, const struct notice *notice,
-		   const struct subject_sums *owner)
+static bool lowers_quality(const struct sums *sums, const struct notice *notice,
+			   const struct subject_sums *own)
 {
 	vec_for_each(index, &notice->counters)
-		if (is_charged_to(sums->plan, &sums->plan->counters.at[*index], owner))
+		if (is_charged_to(sums->plan, &sums->plan->counters.at[*index], &own->subject))
 			return notice_effect(notice->code) != QUALITY_EXACT;
 	return false;
 }
 
-/* A task that has no rows of its own is a part of the sums of all tasks. */
+/* Where to keep a notice about one subject. A task without rows is in the sums of all tasks. */
 static struct notices *notices_of(struct sums *sums, const struct notice *notice, const char *key)
 {
-	size_t index = lookup_get(&sums->owner_index, key, key_length(sums, key));
+	size_t index = lookup_get(&sums->subject_index, key, key_length(sums, key));
 
 	if (index != NO_INDEX)
-		return &sums->owners.at[index].notices;
+		return &sums->subjects.at[index].notices;
 	vec_for_each(counter, &notice->counters)
-		if (sums->plan->counters.at[*counter].target == &target_tasks &&
-		    spoils(sums, notice, sums->owners.at))
-			return &sums->owners.at->notices;
+		if (sums->plan->counters.at[*counter].target->follows_tasks &&
+		    lowers_quality(sums, notice, sums->subjects.at))
+			return &sums->subjects.at->notices;
 	return &sums->notices;
 }
 
-/* Each subject keeps its own copy, so that one which comes later starts clean. */
+/* Each subject keeps its own copy, so that the notice does not mark one that appears later. */
 void sums_notice(struct sums *sums, const struct notice *notice)
 {
 	if (notice->code == NOTICE_CHILD_TIME_ARRIVED && cancel_pending_child_time(sums))
@@ -214,14 +224,14 @@ void sums_notice(struct sums *sums, const struct notice *notice)
 	if (notice->subjects.n)
 		return;
 	notices_add_like(&sums->notices, notice);
-	vec_for_each(owner, &sums->owners)
-		if (spoils(sums, notice, owner))
-			notices_add_like(&owner->notices, notice);
+	vec_for_each(own, &sums->subjects)
+		if (lowers_quality(sums, notice, own))
+			notices_add_like(&own->notices, notice);
 }
 
 void sums_add(struct sums *sums, const struct readings *readings)
 {
-	scoped_mem size_t *owners = mem_new(readings->subjects.n, size_t);
+	scoped_mem size_t *positions = mem_new(readings->subjects.n, size_t);
 
 	sums->elapsed_ns += readings->elapsed_ns;
 	sums->user_ns += readings->user_ns;
@@ -231,16 +241,16 @@ void sums_add(struct sums *sums, const struct readings *readings)
 		sums->counted_ns.at[i] += i < readings->counted_ns.n ? readings->counted_ns.at[i] :
 								       readings->elapsed_ns;
 	for (size_t i = 0; i < readings->subjects.n; i++)
-		owners[i] = meet_owner(sums, &readings->subjects.at[i]);
+		positions[i] = find_or_add_subject(sums, &readings->subjects.at[i]);
 
 	vec_for_each(reading, &readings->values) {
 		if (sums->plan->counters.at[reading->counter].encoding->snapshot)
-			add_snapshot(sum_of(sums, owners, reading), reading);
+			add_snapshot(sum_of(sums, positions, reading), reading);
 		else
-			add_reading(sum_of(sums, owners, reading), reading);
+			add_reading(sum_of(sums, positions, reading), reading);
 	}
 	vec_for_each(reading, &readings->values)
-		estimate_gaps(sum_of(sums, owners, reading));
+		estimate_gaps(sum_of(sums, positions, reading));
 
 	add_waits(sums, readings);
 	vec_for_each(notice, &readings->notices)
@@ -251,16 +261,20 @@ void sums_add(struct sums *sums, const struct readings *readings)
 
 void sums_end_run(struct sums *sums)
 {
-	size_t run = sums->elapsed_after_run.n;
+	size_t run = sums->run_elapsed_ns.n;
 
-	vec_push(&sums->elapsed_after_run, sums->elapsed_ns);
-	vec_for_each(owner, &sums->owners)
-		vec_for_each(site_sums, &owner->sites)
+	vec_push(&sums->run_elapsed_ns, sums->elapsed_ns - sums->elapsed_before_run_ns);
+	sums->elapsed_before_run_ns = sums->elapsed_ns;
+	vec_for_each(own, &sums->subjects)
+		vec_for_each(site_sums, &own->sites)
 			for (size_t i = 0; *site_sums && i < sums->plan->counters.n; i++) {
 				struct sum *sum = &(*site_sums)[i];
 
-				vec_resize(&sum->after_run, run + 1);
-				sum->after_run.at[run] = sum_shown(sums->plan, sum);
+				/* A subject that appears in a later run counted 0 in those before.
+				 */
+				vec_resize(&sum->of_runs, run + 1);
+				sum->of_runs.at[run] = sum_shown(sums->plan, sum) - sum->before_run;
+				sum->before_run = sum_shown(sums->plan, sum);
 			}
 }
 
@@ -275,7 +289,7 @@ static bool is_repeat(const struct notices *notices, const struct notice *notice
 	return false;
 }
 
-/* Sentences hold numbers, so a loss that keeps happening would grow the list for ever. */
+/* Keep one notice for each loss. Their texts hold numbers, so repeats would pile up for ever. */
 static void thin_out(struct notices *notices)
 {
 	for (size_t i = notices->n; i--;)
@@ -289,22 +303,22 @@ void sums_forget(struct sums *sums, uint64_t absent_ns)
 {
 	size_t kept = 1;
 
-	for (size_t i = 1; i < sums->owners.n; i++) {
-		struct subject_sums *owner = &sums->owners.at[i];
+	for (size_t i = 1; i < sums->subjects.n; i++) {
+		struct subject_sums *own = &sums->subjects.at[i];
 
-		if (sums->elapsed_ns - owner->seen_ns > absent_ns)
-			owner_deinit(sums, owner);
+		if (sums->elapsed_ns - own->seen_ns > absent_ns)
+			subject_sums_deinit(sums, own);
 		else
-			sums->owners.at[kept++] = *owner;
+			sums->subjects.at[kept++] = *own;
 	}
-	if (kept < sums->owners.n) {
-		sums->owners.n = kept;
-		lookup_deinit(&sums->owner_index);
+	if (kept < sums->subjects.n) {
+		sums->subjects.n = kept;
+		lookup_deinit(&sums->subject_index);
 		for (size_t i = 1; i < kept; i++)
-			index_owner(sums, &sums->owners.at[i].subject, i);
+			index_subject(sums, &sums->subjects.at[i].subject, i);
 	}
-	vec_for_each(owner, &sums->owners)
-		thin_out(&owner->notices);
+	vec_for_each(own, &sums->subjects)
+		thin_out(&own->notices);
 	notices_deinit(&sums->notices);
 	sums->waits.n = sums->nr_waits = sums->lost_waits = 0;
 }

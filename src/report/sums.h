@@ -7,6 +7,7 @@
 
 struct sums;
 
+/* @plan must outlive them. */
 struct sums *sums_new(const struct plan *plan);
 void sums_free(struct sums *sums);
 DEFINE_SCOPED(sums, struct sums *, sums_free)
@@ -19,7 +20,7 @@ void sums_end_run(struct sums *sums);
 /* Add a notice that no readings brought. It holds for every subject so far. */
 void sums_notice(struct sums *sums, const struct notice *notice);
 /*
- * Drop the subjects that no readings have named for @absent_ns, and all waits. Of the notices, only
- * those stay that spoil a sum that stays.
+ * Drop the subjects that no readings have named for @absent_ns, and all waits. A notice is kept
+ * only if it lowers the quality of a sum that is kept.
  */
 void sums_forget(struct sums *sums, uint64_t absent_ns);

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* sums.h: what a sums holds. Private to src/report. */
+/* sums_private.h: what struct sums holds. Private to src/report. */
 #pragma once
 
-#include "report/report.h"
+#include "report/sums.h"
+#include "util/summary.h"
 
-/* What a CPU got of a counter while it had to share. */
+/* Whether a counter that had to share the hardware on some CPU was ever given it there. */
 enum scheduling {
 	NOT_MULTIPLEXED,
 	NEVER_SCHEDULED,
 	SCHEDULED,
 };
 
-/* One counter, in one site, for one owner. */
+/* One counter, in one site, for one subject. */
 struct sum {
 	long double scaled; /* for multiplexing, but not yet by the event's scale */
 	uint64_t raw, enabled_ns, running_ns;
@@ -19,28 +20,30 @@ struct sum {
 	uint64_t starved_ns;		 /* enabled with no counter, and not yet estimated */
 	VEC(enum scheduling) scheduling; /* by CPU number + 1, and empty without multiplexing */
 	uint64_t fresh_raw, fresh_running_ns; /* of the readings that are being added */
-	VEC(long double) after_run;	      /* with -r: the sum at the end of each run */
+	struct values of_runs;		      /* with -r: what each run added to sum_shown() */
+	long double before_run;		      /* sum_shown() when the last run ended */
 };
 
-/* A subject, or nobody. */
 struct subject_sums {
-	struct subject subject;	 /* its name is NULL for nobody */
-	uint64_t seen_ns;	 /* on the sums's clock, which is elapsed_ns */
-	struct notices notices;	 /* those that spoil its sums */
+	/* Its name is NULL in the sums that have no subject: those of CPUs, or of all tasks. */
+	struct subject subject;
+	uint64_t seen_ns;	 /* the elapsed_ns of struct sums when readings last named it */
+	struct notices notices;	 /* those that lower the quality of its sums */
 	VEC(struct sum *) sites; /* for each site NULL, or a sum for each counter */
 };
 
 struct sums {
 	const struct plan *plan;
-	VEC(struct subject_sums) owners; /* nobody first */
-	struct lookup owner_index;
+	VEC(struct subject_sums) subjects; /* The first has the sums without a subject. */
+	struct lookup subject_index;
 	VEC(uint64_t) counted_ns; /* by counter */
 	VEC(struct long_wait) waits;
 	uint64_t nr_waits, lost_waits;
 	struct notices notices; /* those that name no subject */
 	struct cpuset *offline;
 	uint64_t elapsed_ns, user_ns, system_ns, time_ns;
-	VEC(uint64_t) elapsed_after_run;
+	struct values run_elapsed_ns; /* with -r */
+	uint64_t elapsed_before_run_ns;
 };
 
 /* The sum that a row shows: --no-scale leaves it as it was counted. */
@@ -49,54 +52,9 @@ static inline long double sum_shown(const struct plan *plan, const struct sum *s
 	return plan->request->no_scale ? (long double)sum->raw : sum->scaled;
 }
 
-/* As count.has_gap. */
+/* As has_gap in struct count. */
 bool sum_has_gap(const struct sum *sum);
 
-/* A counter or a total in the scope that is being worked out. */
-struct count_detail {
-	bool present;
-	size_t nr_parts; /* of a total: the PMUs on which the target ran */
-	bool is_unlike;	 /* of a total: its parts count different things */
-	bool is_partial; /* of a total: a core type came online too late to be in it */
-	struct count count;
-	long double estimate; /* scaled even under --no-scale, for ratios */
-	double per_run;	      /* of a BPF program, over the runs that had a counter; else NaN */
-	uint64_t counted_ns;  /* wall time, less pauses */
-};
-
-/* One scope's details: by counter, hidden ones too, and by event. */
-struct scope_counts {
-	const struct scope *scope;
-	struct count_detail *counters, *totals;
-};
-
-/* details.c */
-void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
-		       const struct subject_sums *owner, size_t site);
+/* Whether a counter's readings go into the sums of @subject. */
 bool is_charged_to(const struct plan *plan, const struct counter *counter,
-		   const struct subject_sums *owner);
-/* Whether a counter has rows for an owner at the level of a site. */
-bool has_rows(const struct plan *plan, const struct counter *counter,
-	      const struct subject_sums *owner, const struct site *site);
-/* The standard error of the mean of @n runs, from the sum after each. */
-double standard_error(const long double *after_run, size_t n);
-
-/* ratios.c: add a scope's metrics, headings and residency. */
-void report_add_ratios(struct report *report, const struct scope_counts *counts);
-
-/* quality.c: the best quality that the notices leave to a counter's sum for an owner in a site. */
-enum quality quality_by_notices(const struct sums *sums, size_t counter,
-				const struct subject_sums *owner, const struct site *site);
-/* Judge a metric that has a value, from the details of its operands and the @input they gave. */
-void quality_of_metric(struct report *report, struct metric_value *metric,
-		       const struct count_detail *const *operands,
-		       const struct formula_input *input);
-/* Check the sum of top-down's level 1 among the report's metrics from @first on. */
-void quality_of_topdown(struct report *report, size_t first, const struct pmu *core);
-/* Explain a total that is the sum of unlike events. */
-void report_note_unlike(struct report *report, const struct count *total);
-/* Add the sums's notices, and those that its counts call for. */
-void report_add_notices(struct report *report, const struct sums *sums);
-
-/* lines.c: perf's rows, once all else is in place. */
-void report_add_lines(struct report *report);
+		   const struct subject *subject);

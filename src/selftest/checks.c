@@ -104,11 +104,12 @@ static struct observation observe(const struct report *report, const struct chec
 	for (const struct count *count = counts; count < counts + nr_counts; count++) {
 		double weight = (double)count->running_ns;
 
-		if (count->id % nr_events(check) != event || (core && count->counter->pmu != core))
+		if (count->event->id % nr_events(check) != event ||
+		    (core && !str_equal(pmu_name(count->counter->pmu), core->name)))
 			continue;
-		mean.supported |= count->status != STATUS_NOT_SUPPORTED;
-		mean.has_value |= count->has_value;
-		if (!count->has_value || !count->running_ns)
+		mean.supported |= count_status(count) != STATUS_NOT_SUPPORTED;
+		mean.has_value |= count_has_value(count);
+		if (!count_has_value(count) || !count->running_ns)
 			continue;
 		mean.value += weight * (double)count->value;
 		mean.raw += weight * (double)count->raw;
@@ -133,7 +134,7 @@ static struct error *on_report(void *context, const struct report *report)
 			sample->rows.at[row].of[event] =
 				observe(report, sample->check, event, core_of_row(machine, row));
 	/* A fallback gets a line of its own, and too many events are what this check wants. */
-	if (report->plan->fallback || sample->check->multiplexed)
+	if (notices_find(&report->notices, NOTICE_BPF_FALLBACK) || sample->check->multiplexed)
 		return NULL;
 	vec_for_each(notice, &report->notices)
 		notices_add(&sample->tester->scorecard->notices, notice->code, "%s", notice->text);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Takes each input as a command line, as a gate, and as a saved file. */
 #include "output/doc/comparison.h"
-#include "compare/saved.h"
 #include "compare/words.h"
+#include "output/record_json.h"
 #include "util/json_file.h"
 
 static bool succeeds(struct error *err)
@@ -59,7 +59,7 @@ static void try_comparing(const struct record *record, const struct record *base
 	}
 	comparison = comparison_new(record, baseline, &gates);
 	put_comparison_text(&text, comparison, &(struct comparison_style){ 0 });
-	put_comparison_json(&json, comparison);
+	put_comparison_json(&json, comparison, &(struct comparison_style){ 0 });
 	put_char(&json, '\0');
 	require(succeeds(json_text_parse(json.at, &parsed)));
 }

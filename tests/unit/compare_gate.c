@@ -113,7 +113,7 @@ static void add_side(struct record *record, const char *values)
 		double value = strtod(rest, &rest);
 
 		side_put(side, (struct series_id){ SERIES_EVENT, "x" }, "",
-			 isnan(value) ? SERIES_NOT_COUNTED : SERIES_COUNTED, value);
+			 isnan(value) ? STATUS_NOT_COUNTED : STATUS_COUNTED, value);
 	}
 }
 
@@ -223,9 +223,9 @@ static void add_parts(struct record *record, const char *core_types, const char 
 
 	facts_add(&record->machine, FACT_CORE_TYPES, core_types);
 	strings_split(&names, pmus, ' ');
-	side_put(side, (struct series_id){ SERIES_EVENT, "x" }, "", SERIES_COUNTED, 100 * names.n);
+	side_put(side, (struct series_id){ SERIES_EVENT, "x" }, "", STATUS_COUNTED, 100 * names.n);
 	vec_for_each(pmu, &names)
-		side_put(side, (struct series_id){ SERIES_EVENT, "x", *pmu }, "", SERIES_COUNTED,
+		side_put(side, (struct series_id){ SERIES_EVENT, "x", *pmu }, "", STATUS_COUNTED,
 			 100);
 	side_end_run(side);
 }
@@ -259,9 +259,9 @@ static bool residency_differs(double before, double after)
 		struct side *side = vec_add(&record.sides);
 
 		side_put(side, (struct series_id){ SERIES_RESIDENCY, "residency", "big" }, "%",
-			 SERIES_COUNTED, shares[i]);
+			 STATUS_COUNTED, shares[i]);
 		side_put(side, (struct series_id){ SERIES_RESIDENCY, "residency", "little" }, "%",
-			 SERIES_COUNTED, 100 - shares[i]);
+			 STATUS_COUNTED, 100 - shares[i]);
 		side_end_run(side);
 	}
 	comparison = comparison_new(&record, NULL, &(struct gates){ 0 });

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <setjmp.h>
 
-#include "compare/saved.h"
+#include "output/record_json.h"
 #include "util/file.h"
 
 #include <cmocka.h>
@@ -51,9 +51,9 @@ static void version_1_is_read_for_good(void **state)
 		assert_true(event(side, "work", "cpu_atom")->values.at[run] == 400);
 		assert_true(isnan(event(side, "L1-dcache-load-misses", NULL)->values.at[run]));
 	}
-	assert_int_equal(event(side, "L1-dcache-load-misses", NULL)->status, SERIES_INCOMPLETE);
+	assert_int_equal(event(side, "L1-dcache-load-misses", NULL)->status, STATUS_INCOMPLETE);
 	assert_int_equal(event(side, "L1-dcache-load-misses", "cpu_atom")->status,
-			 SERIES_NOT_SUPPORTED);
+			 STATUS_NOT_SUPPORTED);
 	assert_int_equal(series_quality(event(side, "work", NULL)), QUALITY_EXACT);
 	assert_int_equal(series_quality(event(side, "L1-dcache-load-misses", NULL)),
 			 QUALITY_INCOMPLETE);
@@ -112,8 +112,8 @@ static void saving_loses_nothing(void **state)
 	scoped_mem char *text = NULL;
 
 	for (size_t run = 0; run < ARRAY_SIZE(values); run++) {
-		side_put(side, id, "", SERIES_COUNTED, 7);
-		side_put(side, id, "J", SERIES_COUNTED, values[run])->trust = trust;
+		side_put(side, id, "", STATUS_COUNTED, 7);
+		side_put(side, id, "J", STATUS_COUNTED, values[run])->trust = trust;
 		side_end_run(side);
 	}
 	notice = side_add_notice(side, "of-a-later-release", QUALITY_INCOMPLETE, "lost");

@@ -19,7 +19,7 @@ static void assert_near(long double got, long double want, double tolerance)
 
 static struct change change_of(const struct values *before, const struct values *after)
 {
-	struct summary a = stats_summary(before), b = stats_summary(after);
+	struct summary a = summary_of(before), b = summary_of(after);
 
 	return stats_change(&a, &b);
 }
@@ -99,7 +99,7 @@ static struct summary draw_runs(double (*draw)(unsigned short[3]), unsigned shor
 
 	for (size_t i = 0; i < ARRAY_SIZE(runs); i++)
 		runs[i] = centre + scale * draw(seed);
-	return stats_summary(&(struct values){ runs, ARRAY_SIZE(runs) });
+	return summary_of(&(struct values){ runs, ARRAY_SIZE(runs) });
 }
 
 static int changes_found(double (*draw)(unsigned short[3]), double shift, int trials)
@@ -181,7 +181,7 @@ static void a_count_falls_by_no_more_than_all_of_it(void **state)
 
 static void missing_runs_are_left_out(void **state)
 {
-	struct summary s = stats_summary(VALUES(NAN, 2, 4, NAN, 6));
+	struct summary s = summary_of(VALUES(NAN, 2, 4, NAN, 6));
 
 	assert_true(s.n == 3 && s.mean == 4 && s.min == 2 && s.max == 6);
 	assert_true(s.deviation == 2 && s.spread == 50);

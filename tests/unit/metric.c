@@ -14,27 +14,28 @@ static const struct ratio {
 	enum metric_style style;
 	double value; /* of 300 and 1200 */
 } ratios[] = {
-	{ "task-clock", NULL, "cpus_utilized", "CPUs utilized", STYLE_THREE_PLACES, 0.15 },
-	{ "cpu-clock", NULL, "cpus_utilized", "CPUs utilized", STYLE_THREE_PLACES, 0.15 },
+	{ "task-clock", NULL, "cpus_utilized", "CPUs utilized", STYLE_UTILIZATION, 0.15 },
+	{ "cpu-clock", NULL, "cpus_utilized", "CPUs utilized", STYLE_UTILIZATION, 0.15 },
 	{ "cycles", NULL, "ghz", "GHz", STYLE_THREE_PLACES, 600e-9 },
 	{ "instructions", "cycles", "ipc", "insn per cycle", STYLE_TWO_PLACES, 0.25 },
 	{ "stalled-cycles-frontend", "cycles", "frontend_cycles_idle", "% frontend cycles idle",
 	  STYLE_PERCENT, 25 },
 	{ "stalled-cycles-backend", "cycles", "backend_cycles_idle", "% backend cycles idle",
 	  STYLE_PERCENT, 25 },
-	{ "branch-misses", "branches", "branch_miss_rate", "% of all branches", STYLE_PERCENT, 25 },
+	{ "branch-misses", "branches", "branch_miss_rate", "% of all branches", STYLE_MISS_RATE,
+	  25 },
 	{ "cache-misses", "cache-references", "cache_miss_rate", "% of all cache refs",
-	  STYLE_PERCENT, 25 },
+	  STYLE_MISS_RATE, 25 },
 	{ "L1-dcache-load-misses", "L1-dcache-loads", "l1d_miss_rate",
-	  "% of all L1-dcache accesses", STYLE_PERCENT, 25 },
+	  "% of all L1-dcache accesses", STYLE_MISS_RATE, 25 },
 	{ "L1-icache-load-misses", "L1-icache-loads", "l1i_miss_rate",
-	  "% of all L1-icache accesses", STYLE_PERCENT, 25 },
+	  "% of all L1-icache accesses", STYLE_MISS_RATE, 25 },
 	{ "LLC-load-misses", "LLC-loads", "llc_miss_rate", "% of all LL-cache accesses",
-	  STYLE_PERCENT, 25 },
+	  STYLE_MISS_RATE, 25 },
 	{ "dTLB-load-misses", "dTLB-loads", "dtlb_miss_rate", "% of all dTLB cache accesses",
-	  STYLE_PERCENT, 25 },
+	  STYLE_MISS_RATE, 25 },
 	{ "iTLB-load-misses", "iTLB-loads", "itlb_miss_rate", "% of all iTLB cache accesses",
-	  STYLE_PERCENT, 25 },
+	  STYLE_MISS_RATE, 25 },
 };
 
 /* The plan finds a ratio's operands by the name that the catalog gives an event. */

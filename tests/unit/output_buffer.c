@@ -9,7 +9,7 @@
 
 #include "output/escape.h"
 #include "output/json_writer.h"
-#include "output/doc/table.h"
+#include "output/doc/terminal.h"
 #include "util/lookup.h"
 
 /* What @call puts into the buffer `out`. The caller frees it. */
@@ -72,9 +72,11 @@ static void times_are_utc(void **state)
 
 static void digits_are_grouped_as_the_locale_says(void **state)
 {
-	struct grouping english = { true, true, ",", "\3" }, indian = { true, true, ",", "\3\2" };
-	struct grouping german = { true, true, ".", "\3" }, off = { false, true, ",", "\3" };
-	struct grouping french = { true, true, "\u202f", "\3\3" }, none = { true, true, "", "" };
+	struct digit_grouping english = { true, true, ",", "\3" },
+			      indian = { true, true, ",", "\3\2" };
+	struct digit_grouping german = { true, true, ".", "\3" }, off = { false, true, ",", "\3" };
+	struct digit_grouping french = { true, true, "\u202f", "\3\3" },
+			      none = { true, true, "", "" };
 
 	assert_puts(put_grouped(out, &english, 999, 0), "999");
 	assert_puts(put_grouped(out, &english, -123456.789, 2), "-123,456.79");

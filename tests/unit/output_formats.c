@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Each format to the byte, for made-up readings on the rig's machine. */
 #include <fcntl.h>
+#include <malloc.h>
 #include <pty.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -9,7 +10,8 @@
 
 #include <cmocka.h>
 
-#include "output/output.h"
+#include "output/format.h"
+#include "report/sums.h"
 #include "tests/unit/support/fixture.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -22,6 +24,7 @@ struct scene {
 	struct plan *plan;
 	struct readings readings;
 	struct sums *sums;
+	struct report *kept; /* If it is set, it is printed in place of a new report. */
 	struct output_options options;
 	enum report_kind kind;
 	char *text, *warnings; /* of the last print() */
@@ -37,15 +40,22 @@ static int scene_new(void **state)
 	return 0;
 }
 
+static void free_all_but_the_report(struct scene *scene)
+{
+	sums_free(take_ptr(&scene->sums));
+	readings_deinit(&scene->readings);
+	plan_free(take_ptr(&scene->plan));
+	request_deinit(&scene->request);
+	scene->request = (struct request){};
+	fixture_free(take_ptr(&scene->machine));
+}
+
 static int scene_free(void **state)
 {
 	struct scene *scene = *state;
 
-	sums_free(scene->sums);
-	readings_deinit(&scene->readings);
-	plan_free(scene->plan);
-	request_deinit(&scene->request);
-	fixture_free(scene->machine);
+	free_all_but_the_report(scene);
+	report_free(scene->kept);
 	free(scene->text);
 	free(scene->warnings);
 	free(scene);
@@ -116,9 +126,10 @@ static char *contents(int fd)
 	return text;
 }
 
-static void print_to(struct scene *scene, enum format format, int fd)
+static void print_to(struct scene *scene, const struct output_format *format, int fd)
 {
-	scoped(report) struct report *report = report_new(scene->sums);
+	scoped(report) struct report *fresh = scene->kept ? NULL : report_new(scene->sums);
+	struct report *report = scene->kept ?: fresh;
 	scoped_fd int errors = memfd_create("stderr", 0), real_stderr = dup(STDERR_FILENO);
 	struct output *output;
 	struct error *err;
@@ -150,7 +161,7 @@ static const char *trim_lines(char *text)
 	return text;
 }
 
-static const char *print(struct scene *scene, enum format format)
+static const char *print(struct scene *scene, const struct output_format *format)
 {
 	scoped_fd int fd = memfd_create("output", 0);
 
@@ -168,7 +179,7 @@ static const char *print_on_terminal(struct scene *scene, unsigned short columns
 
 	cfmakeraw(&raw);
 	assert_int_equal(openpty(&screen, &line, NULL, &raw, &(struct winsize){ 24, columns }), 0);
-	print_to(scene, FORMAT_TEXT, line);
+	print_to(scene, &text_format, line);
 	drop_fd(&line);
 	str_replace(&scene->text, mem_new(4096, char));
 	while ((got = read(screen, scene->text + len, 4095 - len)) > 0)
@@ -204,7 +215,7 @@ static void text_has_totals_and_time_by_core_type(void **state)
 {
 	visit_both_core_types(*state);
 	assert_string_equal(
-		print(*state, FORMAT_TEXT),
+		print(*state, &text_format),
 		"\n Performance counter stats for 'sleep 1\\x0a':\n\n"
 		"         200000000      cpu_atom/cycles/                 #    2.000 GHz\n"
 		"         400000000      cpu_core/cycles/                 #    4.000 GHz\n"
@@ -227,7 +238,7 @@ static void an_interval_has_its_time_by_core_type_in_a_comment(void **state)
 	scene->kind = REPORT_INTERVAL;
 	visit_both_core_types(scene);
 	assert_has(
-		print(scene, FORMAT_TEXT),
+		print(scene, &text_format),
 		"insn per cycle\n#      1.500000000              50.0% on cpu_atom,  50.0% on cpu_core\n");
 }
 
@@ -235,7 +246,7 @@ static void perfs_formats_have_only_perfs_rows(void **state)
 {
 	visit_both_core_types(*state);
 	assert_string_equal(
-		print(*state, FORMAT_PERF_CSV),
+		print(*state, &perf_csv_format),
 		"200000000,,cpu_atom/cycles/,100000000,100.00,,\n"
 		"400000000,,cpu_core/cycles/,100000000,100.00,,\n"
 		"100000000,,cpu_atom/instructions/,100000000,100.00,0.50,insn per cycle\n"
@@ -247,13 +258,13 @@ static void counts_are_exact_to_64_bits_in_every_format(void **state)
 	plan_events(*state, "cs");
 	count(*state, "cs", UINT64_MAX - 2);
 	end_span(*state, 100);
-	assert_has(print(*state, FORMAT_TEXT), "\n18446744073709551613      cs");
-	assert_has(print(*state, FORMAT_PERF_CSV), "18446744073709551613,,cs,");
-	assert_has(print(*state, FORMAT_PERF_JSON), "\"18446744073709551613.000000\"");
-	assert_has(print(*state, FORMAT_CSV),
+	assert_has(print(*state, &text_format), "\n18446744073709551613      cs");
+	assert_has(print(*state, &perf_csv_format), "18446744073709551613,,cs,");
+	assert_has(print(*state, &perf_json_format), "\"18446744073709551613.000000\"");
+	assert_has(print(*state, &csv_format),
 		   ",counted,,18446744073709551613,,18446744073709551613,");
-	assert_has(print(*state, FORMAT_JSON), "\"value\":18446744073709551613,");
-	assert_has(print(*state, FORMAT_PROMETHEUS), "\"software\"} 18446744073709551613\n");
+	assert_has(print(*state, &json_format), "\"value\":18446744073709551613,");
+	assert_has(print(*state, &prometheus_format), "\"software\"} 18446744073709551613\n");
 }
 
 static void a_multiplexed_count_shows_its_share(void **state)
@@ -263,10 +274,10 @@ static void a_multiplexed_count_shows_its_share(void **state)
 	     (struct reading){
 		     .subject = NO_INDEX, .raw = 200, .enabled_ns = 300, .running_ns = 200 });
 	end_span(*state, 100);
-	assert_has(print(*state, FORMAT_TEXT), "  (66.67%)\n");
-	assert_string_equal(print(*state, FORMAT_PERF_CSV),
+	assert_has(print(*state, &text_format), "  (66.67%)\n");
+	assert_string_equal(print(*state, &perf_csv_format),
 			    "300,,cpu_core/branches/,200,66.00,,\n");
-	assert_has(print(*state, FORMAT_JSON), "\"coverage\":0.666666666666667}");
+	assert_has(print(*state, &json_format), "\"coverage\":0.666666666666667}");
 }
 
 static void a_total_that_lacks_a_core_type_is_marked(void **state)
@@ -278,11 +289,11 @@ static void a_total_that_lacks_a_core_type_is_marked(void **state)
 	count(scene, "cpu_core/branches/", 7);
 	count_part(scene, "cpu_atom/branches/", 0, 0);
 	end_span(scene, 100);
-	assert_has(print(scene, FORMAT_TEXT), "  (incomplete)\n");
-	assert_has(print(scene, FORMAT_JSON),
+	assert_has(print(scene, &text_format), "  (incomplete)\n");
+	assert_has(print(scene, &json_format),
 		   "\"value\":7,\"unit\":\"\",\"quality\":\"incomplete\",\"complete\":false}");
-	assert_has(print(scene, FORMAT_CSV), ",false,,incomplete\n");
-	print(scene, FORMAT_PERF_CSV);
+	assert_has(print(scene, &csv_format), ",false,,incomplete\n");
+	print(scene, &perf_csv_format);
 	assert_has(scene->warnings, "branches is incomplete");
 }
 
@@ -297,14 +308,14 @@ static void an_inexact_ratio_is_marked(void **state)
 	count_part(scene, "cpu_atom/cycles/", 50, 50);
 	count_part(scene, "cpu_atom/instructions/", 25, 50);
 	end_span(scene, 100);
-	assert_has(print(scene, FORMAT_TEXT), "1.25  insn per cycle (inexact)");
+	assert_has(print(scene, &text_format), "1.25  insn per cycle (inexact)");
 	assert_has(
-		print(scene, FORMAT_JSON),
+		print(scene, &json_format),
 		"\"value\":1.25,\"unit\":\"insn per cycle\",\"quality\":\"estimated\",\"exact\":false");
-	print(scene, FORMAT_PERF_JSON);
+	print(scene, &perf_json_format);
 	assert_has(scene->warnings, "inexact value for ipc");
 	scene->options.metric_only = true;
-	assert_has(print(scene, FORMAT_TEXT), "(inexact) 1.25");
+	assert_has(print(scene, &text_format), "(inexact) 1.25");
 }
 
 static void a_scaled_metric_is_marked_and_brings_no_warning(void **state)
@@ -316,17 +327,17 @@ static void a_scaled_metric_is_marked_and_brings_no_warning(void **state)
 	plan_events(scene, NULL);
 	count_part(scene, "cpu_core/cycles/", 200000000, 50);
 	end_span(scene, 100);
-	assert_has(print(scene, FORMAT_TEXT), " (estimated)");
-	assert_has(print(scene, FORMAT_CSV), ",false,estimated\n");
+	assert_has(print(scene, &text_format), " (estimated)");
+	assert_has(print(scene, &csv_format), ",false,estimated\n");
 	assert_has(
-		print(scene, FORMAT_PROMETHEUS),
+		print(scene, &prometheus_format),
 		"hstat_metric_quality{metric=\"ghz\",pmu=\"cpu_core\",quality=\"estimated\"} 1\n");
-	assert_null(strstr(print(scene, FORMAT_PERF_CSV), "estimated"));
+	assert_null(strstr(print(scene, &perf_csv_format), "estimated"));
 	assert_string_equal(scene->warnings, "");
 	scene->options.metric_only = true;
-	assert_has(print(scene, FORMAT_TEXT), "(estimated) 4.0");
-	assert_has(print(scene, FORMAT_PERF_JSON), "0(estimated)\"}\n");
-	assert_has(print(scene, FORMAT_PERF_CSV), "0(estimated),\n");
+	assert_has(print(scene, &text_format), "(estimated) 4.0");
+	assert_has(print(scene, &perf_json_format), "0(estimated)\"}\n");
+	assert_has(print(scene, &perf_csv_format), "0(estimated),\n");
 	assert_string_equal(scene->warnings, "");
 }
 
@@ -344,27 +355,27 @@ static void a_loss_marks_all_that_is_made_from_it_in_every_format(void **state)
 	visit_both_core_types(scene);
 	lose_time(scene);
 	assert_has(
-		print(scene, FORMAT_TEXT),
+		print(scene, &text_format),
 		"cpu_core/instructions/           #    2.00  insn per cycle (incomplete)  (incomplete)\n");
 	assert_has(scene->text, "1.50  insn per cycle (incomplete)  (incomplete)\n");
 	assert_has(scene->text, "50.0% on cpu_core  (incomplete)\n");
-	assert_null(strstr(print(scene, FORMAT_JSON), "\"quality\":\"exact\""));
+	assert_null(strstr(print(scene, &json_format), "\"quality\":\"exact\""));
 	assert_has(
 		scene->text,
 		"\"notices\":[{\"code\":\"time-mismatch\",\"effect\":\"incomplete\",\"counters\":["
 		"{\"id\":0,\"event\":\"cycles\",\"pmu\":\"cpu_atom\"},");
 	assert_has(scene->text, "\"subjects\":[],\"message\":\"lost\"}],\"warnings\":[\"lost\"]");
-	assert_null(strstr(print(scene, FORMAT_CSV), ",exact\n"));
+	assert_null(strstr(print(scene, &csv_format), ",exact\n"));
 	assert_has(
-		print(scene, FORMAT_PROMETHEUS),
+		print(scene, &prometheus_format),
 		"hstat_event_quality{event=\"cycles\",pmu=\"cpu_atom\",quality=\"incomplete\"} 1\n");
 	assert_has(scene->text,
 		   "hstat_residency_quality{pmu=\"cpu_atom\",quality=\"incomplete\"} 1\n");
 	assert_has(scene->text, "hstat_notices{code=\"time-mismatch\",effect=\"incomplete\"} 1\n");
-	print(scene, FORMAT_PERF_CSV);
+	print(scene, &perf_csv_format);
 	assert_string_equal(scene->warnings, "hstat: warning: lost\n");
 	scene->options.metric_only = true;
-	assert_has(print(scene, FORMAT_PERF_CSV), "0.50(incomplete),2.00(incomplete),\n");
+	assert_has(print(scene, &perf_csv_format), "0.50(incomplete),2.00(incomplete),\n");
 }
 
 static void metric_only_titles_tell_all_columns_apart(void **state)
@@ -380,7 +391,7 @@ static void metric_only_titles_tell_all_columns_apart(void **state)
 	count(scene, "cpu_core/cycles/k", 100);
 	count(scene, "cpu_core/instructions/k", 300);
 	end_span(scene, 100);
-	assert_string_equal(print(scene, FORMAT_PERF_CSV),
+	assert_string_equal(print(scene, &perf_csv_format),
 			    "insn per cycle (cpu_atom),insn per cycle (cpu_core) (instructions:u),"
 			    "insn per cycle (cpu_core) (instructions:k),"
 			    "insn per cycle (cpu_core) (instructions:k) #2,\n"
@@ -398,15 +409,15 @@ static void repeats_have_noise_and_a_table(void **state)
 		end_span(scene, 80 + 40 * run);
 		sums_end_run(scene->sums);
 	}
-	assert_has(print(scene, FORMAT_TEXT),
+	assert_has(print(scene, &text_format),
 		   "  ( +- 10.45% )\n\n"
 		   "            # Table of individual measurements:\n"
 		   "            0.0800 (-0.0200) ######\n"
 		   "            0.1200 (+0.0200) ####\n\n"
 		   "            # Final result:\n"
 		   "            0.1000 +- 0.0200 seconds time elapsed  ( +- 20.00% )\n");
-	assert_has(print(scene, FORMAT_JSON), "\"run_elapsed_ns\":[80000000,120000000]");
-	assert_has(print(scene, FORMAT_JSON), "\"value\":100.5,");
+	assert_has(print(scene, &json_format), "\"run_elapsed_ns\":[80000000,120000000]");
+	assert_has(print(scene, &json_format), "\"value\":100.5,");
 }
 
 static void intervals_of_repeats_have_the_noise_field_too(void **state)
@@ -418,7 +429,7 @@ static void intervals_of_repeats_have_the_noise_field_too(void **state)
 	plan_events(scene, "cs");
 	count(scene, "cs", 5);
 	end_span(scene, 100);
-	assert_string_equal(print(scene, FORMAT_PERF_CSV),
+	assert_string_equal(print(scene, &perf_csv_format),
 			    "1.500000000,5,,cs,0.00%,100000000,100.00,,\n");
 }
 
@@ -445,12 +456,12 @@ static void topdown_has_the_core_types_side_by_side(void **state)
 	scene->request.topdown_level = 1;
 	scene->options.metric_only = true;
 	count_topdown(scene);
-	assert_has(print(scene, FORMAT_TEXT), "   Top-down             cpu_atom  cpu_core\n");
+	assert_has(print(scene, &text_format), "   Top-down             cpu_atom  cpu_core\n");
 	assert_has(scene->text, "   tma_retiring           15.0 %    40.0 %\n");
 	assert_has(scene->text, "   tma_backend_bound      55.0 %    30.0 %\n");
-	assert_has(print(scene, FORMAT_PERF_JSON), "\"%  tma_retiring (cpu_atom)\" : \"15.0\"");
+	assert_has(print(scene, &perf_json_format), "\"%  tma_retiring (cpu_atom)\" : \"15.0\"");
 	scene->kind = REPORT_INTERVAL;
-	assert_has(print(scene, FORMAT_TEXT), "   1.500000000          cpu_atom  cpu_core\n");
+	assert_has(print(scene, &text_format), "   1.500000000          cpu_atom  cpu_core\n");
 }
 
 static void topdown_marks_what_is_incomplete(void **state)
@@ -461,7 +472,7 @@ static void topdown_marks_what_is_incomplete(void **state)
 	scene->options.metric_only = true;
 	count_topdown(scene);
 	lose_time(scene);
-	assert_has(print(scene, FORMAT_TEXT), "   tma_retiring          !15.0 %   !40.0 %\n");
+	assert_has(print(scene, &text_format), "   tma_retiring          !15.0 %   !40.0 %\n");
 	assert_has(scene->text, "\n   ! incomplete: ");
 }
 
@@ -480,17 +491,17 @@ static void a_terminal_gets_bars_that_fit_and_colour_unless_refused(void **state
 	assert_null(strchr(print_on_terminal(scene, 50), '#'));
 	unsetenv("NO_COLOR");
 	assert_has(print_on_terminal(scene, 90), "\033[32m########");
-	assert_null(strchr(print(scene, FORMAT_TEXT), '\033'));
+	assert_null(strchr(print(scene, &text_format), '\033'));
 }
 
 static void the_default_topdown_rows_have_perfs_heading(void **state)
 {
 	count_topdown(*state);
-	assert_has(print(*state, FORMAT_TEXT),
+	assert_has(print(*state, &text_format),
 		   "\n             TopdownL1 (cpu_core)                 #  ");
-	assert_has(print(*state, FORMAT_PERF_CSV),
+	assert_has(print(*state, &perf_csv_format),
 		   "\n,100000000,100.00,,,,TopdownL1 (cpu_core)\n,,,,,");
-	assert_has(print(*state, FORMAT_PERF_JSON),
+	assert_has(print(*state, &perf_json_format),
 		   "\n{\"event-runtime\" : 100000000, \"pcnt-running\" : 100.00, "
 		   "\"metricgroup\" : \"TopdownL1 (cpu_core)\"}\n{\"metric-value\" : ");
 }
@@ -502,12 +513,12 @@ static void a_metric_without_a_value_says_why(void **state)
 	vec_push(&scene->request.metrics, "tma_memory_bound");
 	plan_events(scene, NULL);
 	end_span(scene, 100);
-	print(scene, FORMAT_TEXT);
+	print(scene, &text_format);
 	assert_has(scene->warnings, "no value on cpu_atom for tma_memory_bound: no formula");
 	assert_has(
-		print(scene, FORMAT_JSON),
+		print(scene, &json_format),
 		"\"value\":null,\"unit\":\"%\",\"quality\":\"incomplete\",\"exact\":false,\"why_not\"");
-	assert_has(print(scene, FORMAT_PROMETHEUS), "exact=\"false\"} NaN\n");
+	assert_has(print(scene, &prometheus_format), "exact=\"false\"} NaN\n");
 }
 
 static void programs_have_their_runs_once_for_each_core_type(void **state)
@@ -526,14 +537,14 @@ static void programs_have_their_runs_once_for_each_core_type(void **state)
 	give(scene, "cpu_atom/cycles/", reading);
 	give(scene, "cpu_atom/instructions/", reading);
 	end_span(scene, 100);
-	assert_has(print(scene, FORMAT_TEXT), " Runs of BPF programs:\n\n"
-					      "   0 runs of  a-5  on cpu_atom\n"
-					      "   0 runs of  a-5  on cpu_core\n"
-					      "   7 runs of  b-6  on cpu_atom\n"
-					      "   0 runs of  b-6  on cpu_core\n\n");
+	assert_has(print(scene, &text_format), " Runs of BPF programs:\n\n"
+					       "   0 runs of  a-5  on cpu_atom\n"
+					       "   0 runs of  a-5  on cpu_core\n"
+					       "   7 runs of  b-6  on cpu_atom\n"
+					       "   0 runs of  b-6  on cpu_core\n\n");
 	assert_has(scene->text, "10.00  per run");
-	assert_has(print(scene, FORMAT_PERF_CSV), "\nb-6,70,,cpu_atom/cycles/,");
-	assert_has(print(scene, FORMAT_PROMETHEUS),
+	assert_has(print(scene, &perf_csv_format), "\nb-6,70,,cpu_atom/cycles/,");
+	assert_has(print(scene, &prometheus_format),
 		   "hstat_prog_runs_total{pmu=\"cpu_atom\",prog=\"b\",prog_id=\"6\"} 7\n");
 }
 
@@ -548,13 +559,13 @@ static void long_waits_are_listed(void **state)
 	vec_push(&scene->readings.waits,
 		 (struct long_wait){ 42, "a\033b", { 3 }, OFF_CPU_BLOCKED, 25 * MS });
 	end_span(scene, 100);
-	assert_has(print(scene, FORMAT_TEXT),
+	assert_has(print(scene, &text_format),
 		   "   25.00 msec  blocked  a\\x1bb-42  CPU3  cpu_atom\n");
 	assert_has(
-		print(scene, FORMAT_JSON),
+		print(scene, &json_format),
 		"[{\"tid\":42,\"comm\":\"a\\u001bb\",\"cpu\":3,\"pmu\":\"cpu_atom\",\"kind\":\"blocked\",\"ns\":25000000}]");
-	assert_has(print(scene, FORMAT_CSV), ",blocked,cpu_atom,,,,,,,3,a\\x1bb,42,");
-	print(scene, FORMAT_PERF_CSV);
+	assert_has(print(scene, &csv_format), ",blocked,cpu_atom,,,,,,,3,a\\x1bb,42,");
+	print(scene, &perf_csv_format);
 	assert_has(scene->warnings, "cannot list long waits");
 }
 
@@ -564,7 +575,7 @@ static void a_repeated_event_is_a_series_of_its_own(void **state)
 	count(*state, "cs", 1);
 	count(*state, "cs#2", 2);
 	end_span(*state, 100);
-	assert_has(print(*state, FORMAT_PROMETHEUS),
+	assert_has(print(*state, &prometheus_format),
 		   "# TYPE hstat_events_total counter\n"
 		   "hstat_events_total{event=\"cs\",pmu=\"software\"} 1\n"
 		   "hstat_events_total{event=\"cs#2\",pmu=\"software\"} 2\n"
@@ -581,9 +592,80 @@ static void a_level_is_a_gauge(void **state)
 	count(scene, "power/energy-pkg/", 3ULL << 31);
 	end_span(scene, 100);
 	assert_has(
-		print(scene, FORMAT_PROMETHEUS),
+		print(scene, &prometheus_format),
 		"# TYPE hstat_event_level gauge\nhstat_event_level{event=\"energy-pkg\",pmu=\"power\"} 1.5\n");
 	assert_null(strstr(scene->text, "hstat_events_total"));
+}
+
+static void count_in_thread(struct scene *scene, const char *name, uint32_t tid)
+{
+	size_t subject = readings_subject(&scene->readings, &target_tasks, name, tid);
+
+	vec_for_each(counter, &scene->plan->counters)
+		vec_push(&scene->readings.values,
+			 (struct reading){ counter - scene->plan->counters.at, ANY_CPU, subject,
+					   tid, MS, MS });
+}
+
+static void plan_threads(struct scene *scene, const char *events)
+{
+	scene->request.target = &target_tasks;
+	scene->request.selection.per_thread = true;
+	vec_push(&scene->request.selection.pids, 7);
+	plan_events(scene, events);
+}
+
+static void wide_names_line_up(void **state)
+{
+	plan_threads(*state, "cs");
+	count_in_thread(*state, "abcdef", 9);
+	count_in_thread(*state, "\u65e5\u672c\u8a9e", 8);
+	count_in_thread(*state, "cafe\u0301s!", 7);
+	end_span(*state, 100);
+	assert_has(print(*state, &text_format),
+		   "\n          abcdef-9                        9      cs"
+		   "\n          \u65e5\u672c\u8a9e-8                        8      cs"
+		   "\n          cafe\u0301s!-7                        7      cs");
+}
+
+#define ADDRESS_OF_FORMAT(name) &name##_format,
+
+static void print_in_every_format(struct scene *scene, struct strings *texts)
+{
+	static const struct output_format *const formats[] = { FORMATS(ADDRESS_OF_FORMAT) };
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(formats); i++) {
+		scene->options.metric_only = i % 2;
+		print(scene, formats[i / 2]);
+		strings_addf(texts, "%s%s", scene->warnings, scene->text);
+	}
+}
+
+static void a_report_outlives_its_sums_plan_and_machine(void **state)
+{
+	scoped(strings) struct strings before = {}, after = {};
+	struct scene *scene = *state;
+
+	vec_push(&scene->request.metrics, "tma_memory_bound,ipc");
+	scene->request.off_cpu = true;
+	scene->request.selection.off_cpu_thresh_ns = MS;
+	plan_threads(scene, "task-clock,cycles,branches,branch-misses");
+	count_in_thread(scene, "worker", 7);
+	vec_push(&scene->readings.waits,
+		 (struct long_wait){ 7, "worker", { 3 }, OFF_CPU_SLEEP, MS });
+	end_span(scene, 100);
+	lose_time(scene);
+	scene->kept = report_new(scene->sums);
+	print_in_every_format(scene, &before);
+	assert_has(before.at[0], "worker-7");
+
+	/* Freed memory is overwritten, so that a stale pointer shows without ASan too. */
+	mallopt(M_PERTURB, '?');
+	free_all_but_the_report(scene);
+	print_in_every_format(scene, &after);
+	mallopt(M_PERTURB, 0);
+	for (size_t i = 0; i < before.n; i++)
+		assert_string_equal(after.at[i], before.at[i]);
 }
 
 #define scene_test(test) cmocka_unit_test_setup_teardown(test, scene_new, scene_free)
@@ -612,6 +694,8 @@ int main(void)
 		scene_test(long_waits_are_listed),
 		scene_test(a_repeated_event_is_a_series_of_its_own),
 		scene_test(a_level_is_a_gauge),
+		scene_test(wide_names_line_up),
+		scene_test(a_report_outlives_its_sums_plan_and_machine),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

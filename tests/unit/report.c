@@ -4,7 +4,8 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
-#include "report/report.h"
+#include "output/perf/layout.h"
+#include "report/sums.h"
 #include "tests/unit/support/fixture.h"
 #include "tests/unit/support/planned.h"
 
@@ -23,11 +24,13 @@ struct script {
 	struct sums *sums;
 	struct readings readings;
 	struct report *report;
+	struct perf_rows rows;
 	const char *cgroup; /* of the readings to come */
 };
 
 static void drop_script(struct script *script)
 {
+	perf_rows_deinit(&script->rows);
 	report_free(script->report);
 	readings_deinit(&script->readings);
 	sums_free(script->sums);
@@ -63,16 +66,18 @@ static void end_span(struct script *script)
 
 static void make_report(struct script *script)
 {
+	perf_rows_deinit(&script->rows);
 	report_free(script->report);
 	script->report = report_new(script->sums);
+	script->rows = perf_rows_of(script->report);
 }
 
 static const struct count *count_of(struct script *script, const char *label)
 {
 	make_report(script);
-	vec_for_each(line, &script->report->lines)
-		if (str_equal(line->label, label))
-			return line->count;
+	vec_for_each(row, &script->rows)
+		if (str_equal(row->label, label))
+			return row->count;
 	fail_msg("no row %s", label);
 	abort();
 }
@@ -82,28 +87,26 @@ static const struct metric_value *metric_of(struct script *script, const char *n
 {
 	make_report(script);
 	vec_for_each(metric, &script->report->metrics)
-		if (str_equal(metric->formula->name, name) &&
-		    str_equal(metric->pmu ? metric->pmu->name : NULL, pmu))
+		if (str_equal(metric->info->name, name) &&
+		    str_equal(pmu_name(metric->info->pmu), pmu))
 			return metric;
 	return NULL;
 }
 
-static void assert_lines(struct script *script, const char *want)
+static void assert_rows(struct script *script, const char *want)
 {
-	scoped(strings) struct strings lines = {};
+	scoped(strings) struct strings rows = {};
 	scoped_mem char *text = NULL;
 
 	make_report(script);
-	vec_for_each(line, &script->report->lines) {
-		const struct scope *scope = line->count->scope;
-		char place[PLACE_NAME_SIZE];
+	vec_for_each(row, &script->rows) {
+		const struct scope *scope = row->count->scope;
 
-		place_name(scope->level, &scope->place, place);
-		strings_addf(&lines, "%s%s:%s=%.0Lf", place,
-			     scope->subject ? scope->subject->name : "", line->label,
-			     line->count->value);
+		strings_addf(&rows, "%s%s:%s=%.0Lf", scope->place,
+			     scope->subject ? scope->subject->name : "", row->label,
+			     row->count->value);
 	}
-	text = strings_join(&lines, " ");
+	text = strings_join(&rows, " ");
 	assert_string_equal(text, want);
 }
 
@@ -130,7 +133,7 @@ static void a_starved_cpu_is_estimated_and_sums_never_fall(void **state)
 	put(&script, ATOM, 2, 0, 1000, 0);
 	end_span(&script);
 	assert_int_equal(count_of(&script, ATOM)->reason, REASON_NO_FREE_COUNTER);
-	assert_false(count_of(&script, ATOM)->has_value);
+	assert_false(count_has_value(count_of(&script, ATOM)));
 	assert_int_equal(script.report->totals.at[0].quality, QUALITY_INCOMPLETE);
 	assert_int_equal(script.report->notices.at[0].code, NOTICE_NO_FREE_COUNTER);
 	assert_null(strstr(script.report->notices.at[0].text, "NMI watchdog"));
@@ -201,7 +204,7 @@ static void a_mark_lasts_as_long_as_the_sum_that_it_spoils(void **state)
 	put(&script, "cs", 0, 1, 1, 1);
 	end_span(&script);
 	sums_forget(script.sums, 0);
-	assert_lines(&script, "whole:cs=4");
+	assert_rows(&script, "whole:cs=4");
 	assert_int_equal(script.report->notices.n, 0);
 }
 
@@ -228,13 +231,13 @@ static void the_three_statuses_stay_apart(void **state)
 	put(&script, CORE, 0, 0, 1000, 1000);
 	assert_null(cpuset_parse("2-3", &script.readings.offline));
 	end_span(&script);
-	assert_int_equal(count_of(&script, CORE)->status, STATUS_COUNTED);
+	assert_int_equal(count_status(count_of(&script, CORE)), STATUS_COUNTED);
 	assert_int_equal(count_of(&script, ATOM)->reason, REASON_OFFLINE);
-	assert_int_equal(count_of(&script, "cpu_atom/L1-dcache-load-misses/")->status,
+	assert_int_equal(count_status(count_of(&script, "cpu_atom/L1-dcache-load-misses/")),
 			 STATUS_NOT_SUPPORTED);
 	assert_int_equal(count_of(&script, "cpu_core/L1-dcache-load-misses/")->reason,
 			 REASON_DID_NOT_RUN);
-	assert_false(script.report->totals.at[1].has_value);
+	assert_false(count_has_value(&script.report->totals.at[1]));
 	err = report_check(script.report);
 	assert_non_null(strstr(err->cause, "cpu_atom/cycles/ is not-counted (offline)"));
 	error_free(err);
@@ -264,8 +267,8 @@ static void ratios_keep_to_their_core_type_and_its_time(void **state)
 	/* The small cores' weight in the total comes from scaling. */
 	assert_int_equal(metric_of(&script, "ipc", NULL)->quality, QUALITY_ESTIMATED);
 	assert_float_equal(script.report->residency.at[0].share, 0.75, 1e-6);
-	assert_lines(&script, ":cycles=1000 :instructions=1100");
-	assert_float_equal(script.report->lines.at[1].metrics.at[0]->value, 1.1, 1e-6);
+	assert_rows(&script, ":cycles=1000 :instructions=1100");
+	assert_float_equal(script.rows.at[1].metrics.at[0]->value, 1.1, 1e-6);
 }
 
 static void no_ratio_spans_different_pmus_or_windows(void **state)
@@ -336,10 +339,10 @@ static void every_cores_merged_row_has_its_ratio(void **state)
 	put(&script, CORE, 1, 4000, 1000, 1000);
 	put(&script, ATOM, 2, 2000, 1000, 1000);
 	end_span(&script);
-	assert_lines(&script, "S0-D0-C1:cycles=4000 S0-D0-C2:cycles=2000");
-	vec_for_each(line, &script.report->lines) {
-		assert_int_equal(line->metrics.n, 1);
-		assert_float_equal(line->metrics.at[0]->value, line->count->value / 1000, 1e-6);
+	assert_rows(&script, "S0-D0-C1:cycles=4000 S0-D0-C2:cycles=2000");
+	vec_for_each(row, &script.rows) {
+		assert_int_equal(row->metrics.n, 1);
+		assert_float_equal(row->metrics.at[0]->value, row->count->value / 1000, 1e-6);
 	}
 }
 
@@ -418,11 +421,11 @@ static void rows_come_in_perfs_order(void **state)
 
 	start(&cpus, "rig", "cs,cycles");
 	end_span(&cpus);
-	assert_lines(&cpus,
-		     "CPU1:cs [software]=0 CPU2:cs [software]=0 CPU2:" ATOM "=0 CPU1:" CORE "=0");
+	assert_rows(&cpus,
+		    "CPU1:cs [software]=0 CPU2:cs [software]=0 CPU2:" ATOM "=0 CPU1:" CORE "=0");
 	start(&cores, "rig", "cs,cycles");
 	end_span(&cores);
-	assert_lines(&cores, "S0-D0-C1:cs=0 S0-D0-C1:" CORE "=0 S0-D0-C2:cs=0 S0-D0-C2:" ATOM "=0");
+	assert_rows(&cores, "S0-D0-C1:cs=0 S0-D0-C1:" CORE "=0 S0-D0-C2:cs=0 S0-D0-C2:" ATOM "=0");
 
 	start(&each, "rig", "cs,cas_count_read,faults");
 	put(&each, "cas_count_read", 0, 16384, 1, 1);
@@ -431,7 +434,7 @@ static void rows_come_in_perfs_order(void **state)
 	each.cgroup = "a";
 	put(&each, "faults", 0, 3, 1, 1);
 	end_span(&each);
-	assert_lines(&each, "b:cs=2 :cas_count_read=1 b:faults=0 a:cs=0 a:faults=3");
+	assert_rows(&each, "b:cs=2 :cas_count_read=1 b:faults=0 a:cs=0 a:faults=3");
 }
 
 static void percore_sums_the_threads_of_a_core(void **state)
@@ -445,7 +448,7 @@ static void percore_sums_the_threads_of_a_core(void **state)
 		put(&script, "each", cpu, 1 + cpu, 1, 1);
 	}
 	end_span(&script);
-	assert_lines(&script, "S0-D0-C0:both=3 CPU0:each=1 CPU1:each=2");
+	assert_rows(&script, "S0-D0-C0:both=3 CPU0:each=1 CPU1:each=2");
 }
 
 static void absent_cgroups_are_forgotten_after_their_time(void **state)
@@ -459,8 +462,8 @@ static void absent_cgroups_are_forgotten_after_their_time(void **state)
 		put(&script, "cs", 0, 1, 1, 1);
 		end_span(&script);
 		sums_forget(script.sums, SPAN_NS);
-		assert_lines(&script, (const char *[]){ "goes:cs=1", "goes:cs=1 stays:cs=1",
-							"stays:cs=2" }[span]);
+		assert_rows(&script, (const char *[]){ "goes:cs=1", "goes:cs=1 stays:cs=1",
+						       "stays:cs=2" }[span]);
 	}
 }
 

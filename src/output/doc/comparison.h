@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* compare.h: a comparison as text or as JSON. Does no statistics. */
+/* comparison.h: a comparison as text or as JSON. Does no statistics. */
 #pragma once
 
 #include "compare/comparison.h"
@@ -14,7 +14,8 @@ struct comparison_style {
 /* The sides, a table for each pair, and the gates. Warnings are left to the caller. */
 void put_comparison_text(struct buffer *out, const struct comparison *comparison,
 			 const struct comparison_style *style);
-void put_comparison_json(struct buffer *out, const struct comparison *comparison);
+void put_comparison_json(struct buffer *out, const struct comparison *comparison,
+			 const struct comparison_style *style);
 
 /* Why a gate has its outcome: "work changed by +10.0% [+9.1%, +10.9%]". The caller frees it. */
 char *verdict_text(const struct comparison *comparison, const struct verdict *verdict);

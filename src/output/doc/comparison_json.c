@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "output/doc/comparison.h"
-#include "output/json_writer.h"
+#include "output/record_json.h"
 
 static const char *const finding_names[] = {
 	[FINDING_NO_VALUE] = "no-value", [FINDING_NO_INTERVAL] = "no-interval",
@@ -16,38 +16,12 @@ static const char *const outcome_names[] = {
 	[OUTCOME_NO_REFERENCE] = "no-reference",
 };
 
-static void put_id(struct buffer *out, const struct series_id *id)
-{
-	json_put_string(out, "kind", series_kind_names[id->kind]);
-	json_put_string(out, "name", id->name);
-	json_put_string(out, "pmu", id->pmu);
-	if (id->subject)
-		json_put_string(out, "subject", id->subject);
-	if (id->place)
-		json_put_string(out, "place", id->place);
-	if (id->occurrence)
-		json_put_u64(out, "occurrence", id->occurrence);
-}
-
-static void put_trust(struct buffer *out, enum quality quality, const struct trust *trust)
-{
-	json_put_string(out, "quality", quality_name(quality));
-	if (trust->coverage)
-		json_put_real(out, "coverage", trust->coverage);
-	if (trust->has_gap)
-		json_put_bool(out, "gap", true);
-}
-
 static void put_stats(struct buffer *out, const struct series_stats *stats)
 {
 	const struct series *series = stats->series;
 
 	json_begin_object(out, NULL);
-	put_id(out, &series->id);
-	json_put_string(out, "unit", series->unit);
-	json_put_string(out, "status", series_status_names[series->status]);
-	json_put_bool(out, "estimated", series->trust.quality != QUALITY_EXACT);
-	put_trust(out, stats->quality, &series->trust);
+	json_put_series(out, series, json_put_real);
 	json_put_real(out, "mean", stats->summary.mean);
 	json_put_real(out, "stddev", stats->summary.deviation);
 	json_put_real(out, "min", stats->summary.min);
@@ -63,24 +37,6 @@ static void put_stats(struct buffer *out, const struct series_stats *stats)
 	json_end_object(out);
 }
 
-static void put_notice(struct buffer *out, const struct kept_notice *notice)
-{
-	json_begin_object(out, NULL);
-	json_put_string(out, "code", notice->code);
-	json_put_string(out, "effect", quality_name(notice->effect));
-	json_begin_array(out, "counters");
-	vec_for_each(counter, &notice->counters) {
-		json_begin_object(out, NULL);
-		json_put_string(out, "event", counter->event);
-		json_put_string(out, "pmu", counter->pmu);
-		json_end_object(out);
-	}
-	json_end_array(out);
-	json_put_strings(out, "subjects", &notice->subjects);
-	json_put_string(out, "message", notice->message);
-	json_end_object(out);
-}
-
 static void put_side(struct buffer *out, const struct compared_side *side)
 {
 	json_begin_object(out, NULL);
@@ -93,10 +49,7 @@ static void put_side(struct buffer *out, const struct compared_side *side)
 	vec_for_each(stats, &side->stats)
 		put_stats(out, stats);
 	json_end_array(out);
-	json_begin_array(out, "notices");
-	vec_for_each(notice, &side->side->notices)
-		put_notice(out, notice);
-	json_end_array(out);
+	json_put_side_notices(out, side->side);
 	json_end_object(out);
 }
 
@@ -118,7 +71,7 @@ static void put_pair(struct buffer *out, const struct side_pair *pair)
 	json_begin_array(out, "changes");
 	vec_for_each(row, &pair->rows) {
 		json_begin_object(out, NULL);
-		put_id(out, &row->series->id);
+		json_put_series_id(out, &row->series->id);
 		json_put_string(out, "finding", finding_names[row->change.finding]);
 		json_put_string(out, "quality", quality_name(row_quality(row)));
 		put_estimate(out, "percent", &row->change.percent);
@@ -137,15 +90,16 @@ static void put_verdict(struct buffer *out, const struct comparison *comparison,
 	json_begin_object(out, NULL);
 	json_put_string(out, "gate", verdict->gate->text);
 	json_put_string(out, "side", verdict->side->name);
-	put_id(out, verdict->id);
+	json_put_series_id(out, verdict->id);
 	json_put_bool(out, "failed", verdict->fails);
 	json_put_string(out, "outcome", outcome_names[verdict->outcome]);
-	put_trust(out, verdict->trust.quality, &verdict->trust);
+	json_put_trust(out, verdict->trust.quality, &verdict->trust, json_put_real);
 	json_put_string(out, "text", text);
 	json_end_object(out);
 }
 
-void put_comparison_json(struct buffer *out, const struct comparison *comparison)
+void put_comparison_json(struct buffer *out, const struct comparison *comparison,
+			 const struct comparison_style *style)
 {
 	json_begin_document(out, "comparison");
 	json_put_string(out, "time", comparison->record->time);

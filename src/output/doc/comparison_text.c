@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "output/doc/comparison.h"
-#include "output/doc/table.h"
+#include "output/doc/terminal.h"
 
 #define SIGNIFICANT_DIGITS 4
 #define MAX_DECIMALS 9
@@ -22,7 +22,7 @@ struct comparison_ctx {
 	struct buffer *out;
 	const struct comparison *comparison;
 	const struct comparison_style *style;
-	struct grouping grouping;
+	struct digit_grouping grouping;
 	bool has_outliers;
 	bool shown[ARRAY_SIZE(marks)]; /* by quality */
 };
@@ -88,11 +88,11 @@ static struct change_text describe_change(const struct change *change, bool perc
 
 static const char *why_no_value(const struct series_stats *stats)
 {
-	static const char *const words[NR_SERIES_STATUSES] = {
-		[SERIES_NOT_SUPPORTED] = "not supported",
-		[SERIES_NOT_COUNTED] = "not counted",
-		[SERIES_INCOMPLETE] = "incomplete",
-		[SERIES_COUNTED] = "not counted",
+	static const char *const words[NR_STATUSES] = {
+		[STATUS_NOT_SUPPORTED] = "not supported",
+		[STATUS_NOT_COUNTED] = "not counted",
+		[STATUS_INCOMPLETE] = "incomplete",
+		[STATUS_COUNTED] = "not counted",
 	};
 
 	return stats ? words[stats->series->status] : "not counted";

@@ -5,10 +5,10 @@
 #include "output/doc/attr.h"
 #include "output/doc/document.h"
 #include "output/escape.h"
-#include "output/format.h"
 #include "output/json_writer.h"
 #include "output/sink.h"
-#include "output/doc/table.h"
+#include "plan/plan.h"
+#include "output/doc/terminal.h"
 
 static const struct wording {
 	const char *name, *text;
@@ -181,9 +181,9 @@ static void put_plan(struct buffer *out, const struct plan *plan)
 	put_table(out, &table, "");
 }
 
-static void put_text(struct buffer *out, const void *subject)
+static void put_text(struct buffer *out, const void *data)
 {
-	const struct plan *plan = subject;
+	const struct plan *plan = data;
 
 	put_plan(out, plan);
 	vec_for_each(notice, &plan->notices) {
@@ -263,9 +263,9 @@ static void put_json_metric(struct buffer *out, const struct bound_metric *bound
 	json_end_object(out);
 }
 
-static void put_json(struct buffer *out, const void *subject)
+static void put_json(struct buffer *out, const void *data)
 {
-	const struct plan *plan = subject;
+	const struct plan *plan = data;
 
 	json_begin_document(out, "explain");
 	json_put_string(out, "target", plan->target->name);

@@ -47,9 +47,9 @@ static void put_entry(struct buffer *out, const struct listed *entry)
 	put_char(out, '\n');
 }
 
-static void put_text(struct buffer *out, const void *subject)
+static void put_text(struct buffer *out, const void *data)
 {
-	const struct listing *listing = subject;
+	const struct listing *listing = data;
 
 	vec_for_each(entry, listing)
 		put_entry(out, entry);
@@ -74,11 +74,11 @@ static void put_json_entries(struct buffer *out, const struct listing *listing, 
 	json_end_array(out);
 }
 
-static void put_json(struct buffer *out, const void *subject)
+static void put_json(struct buffer *out, const void *data)
 {
 	json_begin_document(out, "list");
-	put_json_entries(out, subject, false);
-	put_json_entries(out, subject, true);
+	put_json_entries(out, data, false);
+	put_json_entries(out, data, true);
 	json_end_document(out);
 }
 

@@ -7,7 +7,7 @@
 
 #include "output/doc/document.h"
 #include "output/json_writer.h"
-#include "output/doc/table.h"
+#include "output/doc/terminal.h"
 #include "util/file.h"
 
 struct self_test {
@@ -141,9 +141,9 @@ static void put_cores(struct buffer *out, const struct machine *machine)
 	put_table(out, &table, "");
 }
 
-static void put_text(struct buffer *out, const void *subject)
+static void put_text(struct buffer *out, const void *data)
 {
-	const struct self_test *test = subject;
+	const struct self_test *test = data;
 	const struct scorecard *scorecard = test->scorecard;
 	scoped_mem char *kernel = str_fmt("%s %s, %s", test->kernel.release, test->kernel.machine,
 					  test->kernel.version);
@@ -243,9 +243,9 @@ static void put_json_topology(struct buffer *out, const struct machine *machine)
 	json_end_object(out);
 }
 
-static void put_json(struct buffer *out, const void *subject)
+static void put_json(struct buffer *out, const void *data)
 {
-	const struct self_test *test = subject;
+	const struct self_test *test = data;
 
 	json_begin_document(out, "self-test");
 	json_put_string(out, "version", PACKAGE_VERSION);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* table.h: text in columns that are as wide as their cells. Escapes the cells. All zero is empty.
+/*
+ * table.h: rows of cells, before they are drawn. The text of a cell is as it came, so whatever
+ * draws the table must escape it. All zero is empty.
  */
 #pragma once
 
@@ -31,8 +33,6 @@ void table_end_row(struct table *table);
 /* A whole row of bold titles, split at '|'. One that starts with '>' is aligned right. */
 void table_titles(struct table *table, const char *titles);
 
-/* Put each row after @indent, with two spaces between columns and none at the end. */
-void put_table(struct buffer *out, const struct table *table, const char *indent);
 void table_deinit(struct table *table);
 
 static inline void drop_table(struct table *table)

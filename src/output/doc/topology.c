@@ -3,7 +3,7 @@
 #include "output/doc/document.h"
 #include "output/escape.h"
 #include "output/json_writer.h"
-#include "output/doc/table.h"
+#include "output/doc/terminal.h"
 
 struct topology {
 	const struct machine *machine;
@@ -81,9 +81,9 @@ static void put_summary(struct buffer *out, const struct topology *topology)
 	put_char(out, '\n');
 }
 
-static void put_text(struct buffer *out, const void *subject)
+static void put_text(struct buffer *out, const void *data)
 {
-	const struct topology *topology = subject;
+	const struct topology *topology = data;
 	scoped(table) struct table cores = {}, others = {};
 
 	put_summary(out, topology);
@@ -130,9 +130,9 @@ static void put_json_core(struct buffer *out, const struct topology *topology,
 	json_end_object(out);
 }
 
-static void put_json(struct buffer *out, const void *subject)
+static void put_json(struct buffer *out, const void *data)
 {
-	const struct topology *topology = subject;
+	const struct topology *topology = data;
 	const struct machine *machine = topology->machine;
 
 	json_begin_document(out, "topology");

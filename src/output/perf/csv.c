@@ -4,7 +4,7 @@
 
 #include "output/escape.h"
 #include "output/perf/metric_columns.h"
-#include "output/perf/row.h"
+#include "output/perf/caveats.h"
 
 static void end_field(const struct output_ctx *ctx)
 {
@@ -33,8 +33,7 @@ static bool has_summary_field(const struct output_ctx *ctx)
 /* The fields before the count. */
 static void put_start(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus)
 {
-	const struct subject *owner = row_owner(ctx, scope);
-	char place[PLACE_NAME_SIZE];
+	const struct subject *subject = row_subject(ctx, scope);
 
 	if (ctx->report->kind == REPORT_INTERVAL) {
 		put_seconds(ctx->out, ctx->report->since_start_ns);
@@ -43,17 +42,16 @@ static void put_start(const struct output_ctx *ctx, const struct scope *scope, i
 		put(ctx->out, "summary");
 		end_field(ctx);
 	}
-	if (owner) {
-		put_name(ctx, *owner->name ? owner->name : "?");
+	if (subject) {
+		put_name(ctx, *subject->name ? subject->name : "?");
 		put_char(ctx->out, '-');
-		put_u64(ctx->out, owner->id);
+		put_u64(ctx->out, subject->id);
 	}
-	if (rows_have_owners(ctx))
+	if (rows_have_subjects(ctx))
 		end_field(ctx);
-	if (ctx->request->level == TOPO_MACHINE)
+	if (ctx->info->level == TOPO_MACHINE)
 		return;
-	place_name(scope->level, &scope->place, place);
-	put(ctx->out, place);
+	put(ctx->out, scope->place);
 	end_field(ctx);
 	if (rows_have_cpus(ctx)) {
 		put_u64(ctx->out, nr_cpus);
@@ -80,19 +78,19 @@ static void put_empty_fields(const struct output_ctx *ctx, int fields)
 		end_field(ctx);
 }
 
-/* The title of the default metrics has its times early, and itself as the ratio's text. */
-static void put_heading(const struct output_ctx *ctx, const struct line *line)
+/* perf puts a heading's times where other rows have their unit, and its title last. */
+static void put_heading(const struct output_ctx *ctx, const struct perf_row *row)
 {
 	end_field(ctx);
-	put_timing(ctx, line->count);
-	put_empty_fields(ctx, 3 + rows_have_cgroups(ctx));
-	put_name(ctx, line->label);
+	put_timing(ctx, row->count);
+	put_empty_fields(ctx, 3 + ctx->info->has_cgroups);
+	put_name(ctx, row->label);
 }
 
 /* The fields between the id and the ratio. */
-static void put_count(const struct output_ctx *ctx, const struct line *line)
+static void put_count(const struct output_ctx *ctx, const struct perf_row *row)
 {
-	const struct count *count = line->count;
+	const struct count *count = row->count;
 	struct buffer *out = ctx->out;
 
 	if (row_mark(count))
@@ -103,32 +101,32 @@ static void put_count(const struct output_ctx *ctx, const struct line *line)
 	put_name_field(ctx, count->unit);
 	/* Scripts look for cpu/event=1,umask=2/ as they typed it, and chose a separator to suit. */
 	if (count->event->renamed)
-		put_name(ctx, line->label);
+		put_name(ctx, row->label);
 	else
-		put_printable(out, line->label);
+		put_printable(out, row->label);
 	end_field(ctx);
-	if (rows_have_cgroups(ctx))
+	if (ctx->info->has_cgroups)
 		put_name_field(ctx, row_cgroup(count->scope));
 	put_timing(ctx, count);
 }
 
-static void put_line(const struct output_ctx *ctx, const struct line *line)
+static void put_row(const struct output_ctx *ctx, const struct perf_row *row)
 {
-	bool first = !line->heading;
+	bool first = !row->heading;
 
-	put_start(ctx, line->count->scope, line->count->nr_cpus);
-	(line->heading ? put_heading : put_count)(ctx, line);
-	vec_for_each(metric, &line->metrics) {
-		if (!row_shows(ctx, *metric))
+	put_start(ctx, row->count->scope, row->count->nr_cpus);
+	(row->heading ? put_heading : put_count)(ctx, row);
+	vec_for_each(metric, &row->metrics) {
+		if (!row_shows(PERF_CSV, *metric))
 			continue;
 
-		scoped(ratio) struct ratio ratio = row_ratio(line, *metric);
+		scoped(ratio) struct ratio ratio = row_ratio(row, *metric);
 
 		/* A further ratio has a row of its own, and stays in the ratio's column. */
 		if (!first) {
 			put_char(ctx->out, '\n');
-			put_start(ctx, line->count->scope, line->count->nr_cpus);
-			put_empty_fields(ctx, 5 + rows_have_cgroups(ctx) + rows_have_noise(ctx));
+			put_start(ctx, row->count->scope, row->count->nr_cpus);
+			put_empty_fields(ctx, 5 + ctx->info->has_cgroups + rows_have_noise(ctx));
 		}
 		first = false;
 		put_fixed(ctx->out, ratio.value, ratio.decimals);
@@ -144,12 +142,12 @@ static void put_titles(const struct output_ctx *ctx, const struct metric_columns
 {
 	const char *const leading[] = {
 		ctx->options->intervals ? "time" : NULL,
-		ctx->request->selection.per_thread ? "comm-pid" :
-		rows_have_owners(ctx)		   ? "prog" :
-						     NULL,
-		level_name(ctx->request->level),
+		ctx->info->per_thread	? "comm-pid" :
+		rows_have_subjects(ctx) ? "prog" :
+					  NULL,
+		level_name(ctx->info->level),
 		rows_have_cpus(ctx) ? "cpus" : NULL,
-		rows_have_cgroups(ctx) ? "cgroup" : NULL,
+		ctx->info->has_cgroups ? "cgroup" : NULL,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(leading); i++)
@@ -162,10 +160,10 @@ static void put_titles(const struct output_ctx *ctx, const struct metric_columns
 
 static void put_cell(const struct output_ctx *ctx, const struct metric_value *metric)
 {
-	scoped(ratio) struct ratio ratio = ratio_of(metric->formula, metric->value);
+	scoped(ratio) struct ratio ratio = ratio_of(metric->info, metric->value);
 
 	put_fixed(ctx->out, ratio.value, ratio.decimals);
-	/* No field has the coverage here. After the number, a mark leaves awk and strtod() right.
+	/* There is no field for a mark. It follows the number, which awk and strtod() still read.
 	 */
 	put_name(ctx, metric_mark(metric));
 }
@@ -174,13 +172,12 @@ static void put_columns(const struct output_ctx *ctx)
 {
 	scoped(metric_columns) struct metric_columns columns = metric_columns_new(ctx, true);
 
-	if (ctx->titles)
+	if (titles_are_due(ctx))
 		put_titles(ctx, &columns);
-	section_for_each(section, ctx->report)
-	{
-		put_start(ctx, section.scope, metric_columns_fill(&columns, &section));
-		if (rows_have_cgroups(ctx))
-			put_name_field(ctx, row_cgroup(section.scope));
+	vec_for_each(scope, &ctx->report->scopes) {
+		put_start(ctx, scope, metric_columns_fill(&columns, scope));
+		if (ctx->info->has_cgroups)
+			put_name_field(ctx, row_cgroup(scope));
 		for (size_t i = 0; i < columns.titles.n; i++) {
 			if (columns.cells[i])
 				put_cell(ctx, columns.cells[i]);
@@ -190,12 +187,21 @@ static void put_columns(const struct output_ctx *ctx)
 	}
 }
 
-void perf_csv_report(const struct output_ctx *ctx)
+static void put_report(const struct output_ctx *ctx)
 {
+	scoped(perf_rows) struct perf_rows rows = perf_rows_of(ctx->report);
+
+	add_perf_caveats(ctx, PERF_CSV, &rows);
 	if (ctx->options->metric_only) {
 		put_columns(ctx);
 		return;
 	}
-	vec_for_each(line, &ctx->report->lines)
-		put_line(ctx, line);
+	vec_for_each(row, &rows)
+		put_row(ctx, row);
 }
+
+const struct output_format perf_csv_format = {
+	.put_report = put_report,
+	.dated = true,
+	.rows_are_parsed = true,
+};

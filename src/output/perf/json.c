@@ -4,7 +4,8 @@
 
 #include "output/escape.h"
 #include "output/perf/metric_columns.h"
-#include "output/perf/row.h"
+#include "output/perf/caveats.h"
+#include "output/doc/document.h"
 
 enum {
 	DECIMALS = 6
@@ -39,15 +40,13 @@ static void put_quoted_number(struct buffer *out, long double value, int decimal
 
 static void put_place(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus)
 {
-	char place[PLACE_NAME_SIZE];
 
 	put_key(ctx->out, level_name(scope->level));
 	if (scope->level == TOPO_CPU) {
-		put_quoted_number(ctx->out, scope->place.id, 0);
+		put_quoted_number(ctx->out, scope->cpu.nr, 0);
 		return;
 	}
-	place_name(scope->level, &scope->place, place);
-	put_json_string(ctx->out, place);
+	put_json_string(ctx->out, scope->place);
 	if (rows_have_cpus(ctx)) {
 		put_key(ctx->out, "aggregate-number");
 		put_u64(ctx->out, nr_cpus);
@@ -56,25 +55,25 @@ static void put_place(const struct output_ctx *ctx, const struct scope *scope, i
 
 static void begin_row(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus)
 {
-	const struct subject *owner = row_owner(ctx, scope);
+	const struct subject *subject = row_subject(ctx, scope);
 
 	put_char(ctx->out, '{');
 	if (ctx->report->kind == REPORT_INTERVAL) {
 		put_key(ctx->out, "interval");
 		put_seconds(ctx->out, ctx->report->since_start_ns);
 	}
-	if (owner) {
-		scoped_mem char *id = str_fmt("%s-%u", owner->name, owner->id);
+	if (subject) {
+		scoped_mem char *id = str_fmt("%s-%u", subject->name, subject->id);
 
-		put_string(ctx->out, owner->target->subject_key, id);
+		put_string(ctx->out, subject->target->subject_key, id);
 	}
 	if (scope->level != TOPO_MACHINE)
 		put_place(ctx, scope, nr_cpus);
 }
 
-static void put_count(const struct output_ctx *ctx, const struct line *line)
+static void put_count(const struct output_ctx *ctx, const struct perf_row *row)
 {
-	const struct count *count = line->count;
+	const struct count *count = row->count;
 	struct buffer *out = ctx->out;
 
 	put_key(out, "counter-value");
@@ -83,8 +82,8 @@ static void put_count(const struct output_ctx *ctx, const struct line *line)
 	else
 		put_quoted_number(out, count->value, DECIMALS);
 	put_string(out, "unit", count->unit);
-	put_string(out, "event", line->label);
-	if (rows_have_cgroups(ctx))
+	put_string(out, "event", row->label);
+	if (ctx->info->has_cgroups)
 		put_string(out, "cgroup", row_cgroup(count->scope));
 }
 
@@ -110,37 +109,37 @@ static void end_row(struct buffer *out, double value, const char *unit)
 	put(out, "}\n");
 }
 
-static void put_line(const struct output_ctx *ctx, const struct line *line)
+static void put_row(const struct output_ctx *ctx, const struct perf_row *row)
 {
-	bool first = !line->heading;
+	bool first = !row->heading;
 
-	begin_row(ctx, line->count->scope, line->count->nr_cpus);
-	if (!line->heading)
-		put_count(ctx, line);
-	put_timing(ctx, line->count);
-	if (line->heading) {
-		put_string(ctx->out, "metricgroup", line->label);
+	begin_row(ctx, row->count->scope, row->count->nr_cpus);
+	if (!row->heading)
+		put_count(ctx, row);
+	put_timing(ctx, row->count);
+	if (row->heading) {
+		put_string(ctx->out, "metricgroup", row->label);
 		put(ctx->out, "}\n");
 	}
-	vec_for_each(metric, &line->metrics) {
-		if (!row_shows(ctx, *metric))
+	vec_for_each(metric, &row->metrics) {
+		if (!row_shows(PERF_JSON, *metric))
 			continue;
 
-		scoped(ratio) struct ratio ratio = row_ratio(line, *metric);
+		scoped(ratio) struct ratio ratio = row_ratio(row, *metric);
 
 		if (!first)
-			begin_row(ctx, line->count->scope, line->count->nr_cpus);
+			begin_row(ctx, row->count->scope, row->count->nr_cpus);
 		first = false;
 		end_row(ctx->out, ratio.value, ratio.text);
 	}
-	/* perf may name the ratio that it lacks here, which reads as a true 0 GHz. */
+	/* perf may name a ratio that it could not work out here, but that reads as a true 0 GHz. */
 	if (first)
-		end_row(ctx->out, 0, row_mark(line->count) ? "" : "(null)");
+		end_row(ctx->out, 0, row_mark(row->count) ? "" : "(null)");
 }
 
 static void put_cell(struct buffer *out, const char *title, const struct metric_value *metric)
 {
-	scoped(ratio) struct ratio ratio = ratio_of(metric->formula, metric->value);
+	scoped(ratio) struct ratio ratio = ratio_of(metric->info, metric->value);
 
 	put_comma(out);
 	put_json_string(out, title);
@@ -155,13 +154,12 @@ static void put_columns(const struct output_ctx *ctx)
 	scoped(metric_columns) struct metric_columns columns = metric_columns_new(ctx, true);
 	struct buffer *out = ctx->out;
 
-	section_for_each(section, ctx->report)
-	{
+	vec_for_each(scope, &ctx->report->scopes) {
 		size_t cells_start;
 
-		begin_row(ctx, section.scope, metric_columns_fill(&columns, &section));
-		if (rows_have_cgroups(ctx))
-			put_string(out, "cgroup", row_cgroup(section.scope));
+		begin_row(ctx, scope, metric_columns_fill(&columns, scope));
+		if (ctx->info->has_cgroups)
+			put_string(out, "cgroup", row_cgroup(scope));
 		cells_start = out->n;
 		for (size_t i = 0; i < columns.titles.n; i++)
 			if (columns.cells[i])
@@ -172,12 +170,21 @@ static void put_columns(const struct output_ctx *ctx)
 	}
 }
 
-void perf_json_report(const struct output_ctx *ctx)
+static void put_report(const struct output_ctx *ctx)
 {
+	scoped(perf_rows) struct perf_rows rows = perf_rows_of(ctx->report);
+
+	add_perf_caveats(ctx, PERF_JSON, &rows);
 	if (ctx->options->metric_only) {
 		put_columns(ctx);
 		return;
 	}
-	vec_for_each(line, &ctx->report->lines)
-		put_line(ctx, line);
+	vec_for_each(row, &rows)
+		put_row(ctx, row);
 }
+
+const struct output_format perf_json_format = {
+	.put_report = put_report,
+	.put_document = put_document_json,
+	.rows_are_parsed = true,
+};

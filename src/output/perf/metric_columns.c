@@ -7,10 +7,9 @@
 #include "output/perf/row.h"
 #include "util/lookup.h"
 
-/* A metric that is looking for a title of its own. */
+/* A metric that gets a column, and the title that it has so far. */
 struct column_title {
-	const struct bound_metric *bound;
-	const struct counter *host;
+	const struct metric_info *metric;
 	const struct pmu *pmu; /* NULL where each row has one core type anyway */
 	char *title;
 	bool clashes;
@@ -21,57 +20,51 @@ struct column_titles {
 };
 
 /* Whether it is one PMU's, and there is a version over all PMUs. */
-static bool has_merged_version(const struct plan *plan, const struct bound_metric *bound)
+static bool has_merged_version(const struct plan_info *info, const struct metric_info *metric)
 {
-	vec_for_each(other, &plan->metrics)
-		if (other->over_pmus && !bound->over_pmus &&
-		    plan->counters.at[other->host].id == plan->counters.at[bound->host].id &&
-		    str_equal(other->formula->name, bound->formula->name))
+	vec_for_each(other, &info->metrics)
+		if (other->over_pmus && !metric->over_pmus &&
+		    other->shown_on->event == metric->shown_on->event &&
+		    str_equal(other->name, metric->name))
 			return true;
 	return false;
 }
 
-static bool has_column(const struct output_ctx *ctx, const struct bound_metric *bound, bool topdown)
+static bool has_column(const struct plan_info *info, const struct metric_info *metric, bool topdown)
 {
-	const struct formula *formula = bound->formula;
-
-	if (bound->host == NO_INDEX || bound->extra || (formula->topdown_level && !topdown))
+	if (!metric->shown_on || metric_is_extra(metric) || (metric->topdown_level && !topdown))
 		return false;
-	if (rows_are_merged(ctx) ? has_merged_version(ctx->plan, bound) : bound->over_pmus)
+	if (info->merging == MERGING_ON ? has_merged_version(info, metric) : metric->over_pmus)
 		return false;
-	return bound->requested ||
-	       (formula->style != STYLE_RATE && !str_equal(formula->unit, "CPUs utilized"));
+	/* perf leaves out the ratios that depend on how long the run took. */
+	return metric->kind == METRIC_REQUESTED ||
+	       (metric->style != STYLE_RATE && metric->style != STYLE_UTILIZATION);
 }
 
-static struct column_title candidate_new(const struct output_ctx *ctx,
-					 const struct bound_metric *bound)
+static struct column_title candidate_new(const struct plan_info *info,
+					 const struct metric_info *metric)
 {
-	scoped(ratio) struct ratio ratio = ratio_of(bound->formula, 0);
-	struct column_title candidate = { .bound = bound,
-					  .host = &ctx->plan->counters.at[bound->host] };
+	scoped(ratio) struct ratio ratio = ratio_of(metric, 0);
+	const struct counter_info *counter = metric->shown_on;
+	struct column_title candidate = { metric, info->level < TOPO_CORE ? metric->pmu : NULL };
 
-	if (ctx->request->level < TOPO_CORE)
-		candidate.pmu = bound->pmu;
-	if (str_after(ratio.text, "of all"))
-		candidate.title =
-			str_fmt("%s %s",
-				candidate.pmu ? candidate.host->label : candidate.host->event->name,
-				ratio.text);
+	if (metric->style == STYLE_MISS_RATE)
+		candidate.title = str_fmt(
+			"%s %s", candidate.pmu ? counter->label : counter->event->name, ratio.text);
 	else
-		candidate.title = str_fmt("%s%s", ratio.text,
-					  metric_is_user_only(ctx->plan, bound) ? ":u" : "");
+		candidate.title = str_fmt("%s%s", ratio.text, metric->user_only ? ":u" : "");
 	return candidate;
 }
 
 /* Whether one row could need two cells under one title. */
 static bool clash(const struct column_title *a, const struct column_title *b)
 {
-	const struct pmu *a_pmu = a->bound->pmu, *b_pmu = b->bound->pmu;
+	const struct pmu *a_pmu = a->metric->pmu, *b_pmu = b->metric->pmu;
 	bool in_other_rows = !a->pmu && !b->pmu && a_pmu && b_pmu && a_pmu != b_pmu &&
 			     a_pmu->kind == PMU_CORE && b_pmu->kind == PMU_CORE;
 
 	return !in_other_rows && str_equal(a->title, b->title) &&
-	       str_equal(a->host->cgroup, b->host->cgroup);
+	       str_equal(a->metric->shown_on->cgroup, b->metric->shown_on->cgroup);
 }
 
 static const char *name_of_pmu(const struct column_title *candidate)
@@ -81,7 +74,7 @@ static const char *name_of_pmu(const struct column_title *candidate)
 
 static const char *name_of_event(const struct column_title *candidate)
 {
-	return candidate->host->event->name;
+	return candidate->metric->shown_on->event->name;
 }
 
 /* Where it tells clashing metrics apart, add a name to their titles: "GHz (cpu_atom)". */
@@ -122,14 +115,14 @@ static void number_repeats(struct column_titles *candidates)
 
 struct metric_columns metric_columns_new(const struct output_ctx *ctx, bool topdown)
 {
-	struct metric_columns columns = { .plan = ctx->plan };
+	struct metric_columns columns = { .info = ctx->info };
 	scoped(lookup) struct lookup known = {};
 	struct column_titles candidates = {};
 
-	vec_for_each(bound, &ctx->plan->metrics) {
+	vec_for_each(metric, &ctx->info->metrics) {
 		vec_push(&columns.column_of, NO_INDEX);
-		if (has_column(ctx, bound, topdown))
-			vec_push(&candidates, candidate_new(ctx, bound));
+		if (has_column(ctx->info, metric, topdown))
+			vec_push(&candidates, candidate_new(ctx->info, metric));
 	}
 	qualify(&candidates, name_of_pmu);
 	qualify(&candidates, name_of_event);
@@ -138,7 +131,7 @@ struct metric_columns metric_columns_new(const struct output_ctx *ctx, bool topd
 		size_t column = lookup_add(&known, candidate->title, strlen(candidate->title),
 					   columns.titles.n);
 
-		columns.column_of.at[candidate->bound - ctx->plan->metrics.at] = column;
+		columns.column_of.at[candidate->metric - ctx->info->metrics.at] = column;
 		if (column == columns.titles.n)
 			vec_push(&columns.titles, take_ptr(&candidate->title));
 		free(candidate->title);
@@ -155,20 +148,18 @@ void metric_columns_deinit(struct metric_columns *columns)
 	free(take_ptr(&columns->cells));
 }
 
-int metric_columns_fill(struct metric_columns *columns, const struct section *section)
+int metric_columns_fill(struct metric_columns *columns, const struct scope *scope)
 {
 	int nr_cpus = 0;
 
 	memset(columns->cells, 0, columns->titles.n * sizeof(*columns->cells));
-	vec_for_each(metric, &section->metrics) {
-		size_t column = NO_INDEX;
+	vec_for_each(metric, &scope->metrics) {
+		size_t column = columns->column_of.at[metric->info - columns->info->metrics.at];
 
-		if (metric->bound && !isnan(metric->value))
-			column = columns->column_of.at[metric->bound - columns->plan->metrics.at];
-		if (column != NO_INDEX)
+		if (column != NO_INDEX && !isnan(metric->value))
 			columns->cells[column] = metric;
 	}
-	vec_for_each(total, &section->totals)
+	vec_for_each(total, &scope->totals)
 		nr_cpus = MAX(nr_cpus, total->nr_cpus);
 	return nr_cpus;
 }

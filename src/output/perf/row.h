@@ -1,8 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* perf_row.h: the parts of a row that perf's text, -x and -j have in common. */
+/* row.h: the parts of a row that perf's text, -x and -j have in common. */
 #pragma once
 
 #include "output/format.h"
+#include "output/perf/layout.h"
+
+enum perf_format {
+	PERF_TEXT,
+	PERF_CSV,  /* -x */
+	PERF_JSON, /* -j */
+};
+
+/* As in perf, intervals repeat the titles of their columns now and then. */
+bool titles_are_due(const struct output_ctx *ctx);
 
 /* "<not counted>" or "<not supported>"; NULL if the row has a number. */
 const char *row_mark(const struct count *count);
@@ -14,17 +24,25 @@ const char *metric_mark(const struct metric_value *metric);
 long double row_running_percent(const struct count *count);
 
 /* Whether rows start with a thread, or with one of several BPF programs. */
-bool rows_have_owners(const struct output_ctx *ctx);
-/* That thread or program; NULL too for an event that is nobody's. */
-const struct subject *row_owner(const struct output_ctx *ctx, const struct scope *scope);
+bool rows_have_subjects(const struct output_ctx *ctx);
+/* That thread or program, or NULL. A cgroup is named later in the row. */
+const struct subject *row_subject(const struct output_ctx *ctx, const struct scope *scope);
 /* Whether rows give the number of their place's CPUs. */
 bool rows_have_cpus(const struct output_ctx *ctx);
-bool rows_have_cgroups(const struct output_ctx *ctx);
 bool rows_have_noise(const struct output_ctx *ctx);
-/* Whether an event's core types share one row. */
-bool rows_are_merged(const struct output_ctx *ctx);
 /* "" for an event that is in no cgroup. */
 const char *row_cgroup(const struct scope *scope);
+
+/* Whether perf would not print it. */
+static inline bool metric_is_extra(const struct metric_info *info)
+{
+	return info->kind == METRIC_EXTRA_RATIO || info->kind == METRIC_PER_RUN;
+}
+
+static inline bool metric_is_percentage(const struct metric_info *info)
+{
+	return info->style == STYLE_PERCENT || info->style == STYLE_MISS_RATE;
+}
 
 /* A metric as perf shows it. */
 struct ratio {
@@ -34,10 +52,10 @@ struct ratio {
 	char *text;	  /* "insn per cycle", "of all branches", "%  tma_retiring" */
 };
 
-struct ratio ratio_of(const struct formula *formula, double value);
+struct ratio ratio_of(const struct metric_info *info, double value);
 
 /* The same, with its PMU named if it is one PMU's on a row that sums several. */
-struct ratio row_ratio(const struct line *line, const struct metric_value *metric);
+struct ratio row_ratio(const struct perf_row *row, const struct metric_value *metric);
 
 static inline void drop_ratio(struct ratio *ratio)
 {
@@ -45,10 +63,4 @@ static inline void drop_ratio(struct ratio *ratio)
 }
 
 /* Whether the row has it. A built-in percentage of 0 shows only in -j, as in perf. */
-bool row_shows(const struct output_ctx *ctx, const struct metric_value *metric);
-
-/*
- * Append what the format has no place to mark: a metric without a value and, in -x and -j,
- * a ratio of operands that ran apart, a total that lacks a PMU, and a program's runs.
- */
-void row_caveats(const struct output_ctx *ctx, struct strings *caveats);
+bool row_shows(enum perf_format format, const struct metric_value *metric);

@@ -3,7 +3,10 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "output/doc/comparison.h"
+#include "output/doc/document.h"
 #include "output/escape.h"
+#include "output/perf/caveats.h"
 #include "output/perf/metric_columns.h"
 #include "output/perf/text_row.h"
 #include "util/clock.h"
@@ -16,38 +19,28 @@ enum {
 	NS_DECIMALS = 9,
 };
 
-static void put_ids(struct buffer *out, const struct pids *ids)
-{
-	vec_for_each(id, ids)
-		put_fmt(out, "%s%d", id == ids->at ? "" : ",", *id);
-}
-
 static void put_target(const struct output_ctx *ctx)
 {
-	const struct request *request = ctx->request;
-	const struct target *target = ctx->plan->target;
+	const struct plan_info *info = ctx->info;
 	char *const *command = ctx->options->command;
 	struct buffer *out = ctx->out;
 
-	if (target == &target_progs) {
+	if (info->target == &target_progs) {
 		put(out, "'BPF program(s) ");
-		put_printable(out, request->selection.progs);
-	} else if (target == &target_tasks) {
-		put(out, request->selection.pids.n ? "process id '" : "thread id '");
-		put_ids(out, request->selection.pids.n ? &request->selection.pids :
-							 &request->selection.tids);
-		if (request->selection.pids.n && request->selection.tids.n) {
-			put(out, "' and thread id '");
-			put_ids(out, &request->selection.tids);
-		}
-	} else if (target == &target_command && command) {
+		put_printable(out, info->progs);
+	} else if (info->target == &target_tasks) {
+		put_fmt(out, "%s id '%s", info->pids ? "process" : "thread",
+			info->pids ?: info->tids);
+		if (info->pids && info->tids)
+			put_fmt(out, "' and thread id '%s", info->tids);
+	} else if (info->target == &target_command && command) {
 		for (char *const *word = command; *word; word++) {
 			put_char(out, word == command ? '\'' : ' ');
 			put_printable(out, *word);
 		}
-	} else if (request->cpus) {
+	} else if (info->cpus) {
 		put(out, "'CPU(s) ");
-		put_printable(out, request->cpus);
+		put_printable(out, info->cpus);
 	} else {
 		put(out, "'system wide");
 	}
@@ -58,27 +51,27 @@ static void put_header(const struct output_ctx *ctx)
 {
 	put(ctx->out, "\n Performance counter stats for ");
 	put_target(ctx);
-	if (is_repeated(ctx->report))
+	if (report_is_repeated(ctx->report))
 		put_fmt(ctx->out, " (%zu runs)", ctx->report->run_elapsed_ns.n);
 	put(ctx->out, ":\n\n");
 }
 
-static void put_rows(const struct output_ctx *ctx)
+static void put_rows(const struct output_ctx *ctx, const struct perf_rows *rows)
 {
-	size_t unit_width = text_unit_width(ctx->plan);
+	size_t unit_width = text_unit_width(ctx->info);
 
-	if (ctx->titles && ctx->report->kind == REPORT_INTERVAL) {
+	if (titles_are_due(ctx) && ctx->report->kind == REPORT_INTERVAL) {
 		put_row_start_titles(ctx);
 		put_fmt(ctx->out, "%*s %*s events\n", COUNT_WIDTH, "counts", (int)unit_width,
 			"unit");
 	}
-	vec_for_each(line, &ctx->report->lines)
-		put_row(ctx, line, unit_width);
+	vec_for_each(row, rows)
+		put_row(ctx, row, unit_width);
 }
 
 static void end_cell(struct buffer *out, size_t start, const char *title)
 {
-	align_right(out, start, MAX(CELL_WIDTH, text_width(title, strlen(title)) + 1));
+	align_right(out, start, MAX(CELL_WIDTH, printable_width(out, title) + 1));
 	put_char(out, ' ');
 }
 
@@ -86,7 +79,7 @@ static void put_columns_cgroup(const struct output_ctx *ctx, const char *name)
 {
 	size_t start = ctx->out->n;
 
-	if (!rows_have_cgroups(ctx))
+	if (!ctx->info->has_cgroups)
 		return;
 	put_printable(ctx->out, name);
 	align_left(ctx->out, start, CGROUP_WIDTH);
@@ -108,21 +101,20 @@ static void put_columns_titles(const struct output_ctx *ctx, const struct metric
 
 static void put_cell(struct buffer *out, const struct metric_value *metric)
 {
-	scoped(ratio) struct ratio ratio = ratio_of(metric->formula, metric->value);
+	scoped(ratio) struct ratio ratio = ratio_of(metric->info, metric->value);
 
 	put_mark(out, "", metric_mark(metric));
 	put(out, metric->quality == QUALITY_EXACT ? "" : " ");
-	put_ratio_value(out, metric->formula, &ratio);
+	put_ratio_value(out, metric->info, &ratio);
 }
 
 static void put_columns(const struct output_ctx *ctx, struct metric_columns *columns)
 {
-	if (ctx->titles || ctx->report->kind != REPORT_INTERVAL)
+	if (titles_are_due(ctx) || ctx->report->kind != REPORT_INTERVAL)
 		put_columns_titles(ctx, columns);
-	section_for_each(section, ctx->report)
-	{
-		put_row_start(ctx, section.scope, metric_columns_fill(columns, &section));
-		put_columns_cgroup(ctx, row_cgroup(section.scope));
+	vec_for_each(scope, &ctx->report->scopes) {
+		put_row_start(ctx, scope, metric_columns_fill(columns, scope));
+		put_columns_cgroup(ctx, row_cgroup(scope));
 		for (size_t i = 0; i < columns->titles.n; i++) {
 			size_t start = ctx->out->n;
 
@@ -134,11 +126,11 @@ static void put_columns(const struct output_ctx *ctx, struct metric_columns *col
 	}
 }
 
-/* Many CPUs or intervals are better seen a line each, but several core types would not fit one. */
+/* Many CPUs or intervals read best as a line each, unless several core types make it too long. */
 static bool wants_tree(const struct output_ctx *ctx)
 {
-	return ctx->request->topdown_level && ctx->request->level < TOPO_CORE &&
-	       (ctx->report->kind != REPORT_INTERVAL || machine_is_hybrid(ctx->plan->machine));
+	return ctx->info->topdown && ctx->info->level < TOPO_CORE &&
+	       (ctx->report->kind != REPORT_INTERVAL || plan_info_is_hybrid(ctx->info));
 }
 
 static void put_metrics(const struct output_ctx *ctx)
@@ -172,8 +164,8 @@ static void put_time(struct buffer *out, uint64_t ns, const char *what)
 
 static void put_run_table(const struct output_ctx *ctx, double mean, int decimals)
 {
-	scoped_mem char *sample = str_fmt("%.*f", decimals, mean);
-	int indent = MAX(SECONDS_WIDTH - (int)strlen(sample), 1);
+	scoped_mem char *shown = str_fmt("%.*f", decimals, mean);
+	int indent = MAX(SECONDS_WIDTH - (int)strlen(shown), 1);
 
 	put_fmt(ctx->out, "%*s# Table of individual measurements:\n", indent, "");
 	vec_for_each(ns, &ctx->report->run_elapsed_ns) {
@@ -209,32 +201,44 @@ static void put_times(const struct output_ctx *ctx)
 	const struct report *report = ctx->report;
 	struct buffer *out = ctx->out;
 
-	if (!ctx->request->no_defaults || report->lines.n)
-		put_char(out, '\n');
-	if (is_repeated(report))
+	if (report_is_repeated(report))
 		put_mean_time(ctx);
 	else
 		put_time(out, report->elapsed_ns, "time elapsed");
 	put_char(out, '\n');
-	if (!is_repeated(report) && ctx->plan->target == &target_command) {
+	if (!report_is_repeated(report) && ctx->info->target == &target_command) {
 		put_time(out, report->user_ns, "user");
 		put_time(out, report->system_ns, "sys");
 		put(out, "\n\n");
 	}
 }
 
-void text_report(const struct output_ctx *ctx)
+static void put_report(const struct output_ctx *ctx)
 {
+	scoped(perf_rows) struct perf_rows rows = perf_rows_of(ctx->report);
+
+	add_perf_caveats(ctx, PERF_TEXT, &rows);
 	if (ctx->report->kind == REPORT_TOTAL)
 		put_header(ctx);
 	if (ctx->options->metric_only)
 		put_metrics(ctx);
 	else
-		put_rows(ctx);
+		put_rows(ctx, &rows);
 	if (ctx->report->kind == REPORT_INTERVAL) {
 		text_notes(ctx);
 		return;
 	}
 	text_footer(ctx);
+	if (!ctx->info->no_defaults || rows.n)
+		put_char(ctx->out, '\n');
 	put_times(ctx);
 }
+
+const struct output_format text_format = {
+	.name = "text",
+	.put_report = put_report,
+	.put_comparison = put_comparison_text,
+	.put_document = put_document_text,
+	.dated = true,
+	.lists_waits = true,
+};

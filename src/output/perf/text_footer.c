@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "output/counts.h"
 #include "output/escape.h"
-#include "output/doc/table.h"
+#include "output/doc/terminal.h"
 #include "output/perf/text_row.h"
 #include "util/clock.h"
 
@@ -25,55 +26,53 @@ static void put_heading(struct buffer *out, const char *text, bool *done)
 	put(out, "\n\n");
 }
 
-static void put_total(const struct output_ctx *ctx, const struct section *section,
-		      const struct count *total, size_t unit_width)
+static void put_total(const struct output_ctx *ctx, const struct count *total, size_t unit_width)
 {
-	struct line line = { .count = total, .label = total->event->name };
+	struct perf_row row = { .count = total, .label = total->event->name };
 
-	vec_for_each(metric, &section->metrics)
-		if (!metric->pmu && !isnan(metric->value) && metric->host != NO_INDEX &&
-		    ctx->plan->counters.at[metric->host].id == total->id)
-			vec_push(&line.metrics, metric);
-	put_row(ctx, &line, unit_width);
-	vec_deinit(&line.metrics);
+	vec_for_each(metric, &total->scope->metrics)
+		if (!metric->info->pmu && !metric->why_not &&
+		    metric->info->shown_on->event == total->event)
+			vec_push(&row.metrics, metric);
+	put_row(ctx, &row, unit_width);
+	vec_deinit(&row.metrics);
 }
 
 static void put_totals(const struct output_ctx *ctx)
 {
-	scoped_mem int *core_types = mem_new(ctx->plan->events.n, int);
-	size_t unit_width = text_unit_width(ctx->plan);
+	scoped_mem int *core_types = mem_new(ctx->info->events.n, int);
+	size_t unit_width = text_unit_width(ctx->info);
 	bool headed = false;
 
-	section_for_each(section, ctx->report)
-	{
-		vec_for_each(count, &section.counters)
-			if (count->counter->pmu && count->counter->pmu->kind == PMU_CORE)
-				core_types[count->id]++;
-		vec_for_each(total, &section.totals) {
-			if (core_types[total->id] > 1 && total->status != STATUS_NOT_SUPPORTED) {
+	vec_for_each(scope, &ctx->report->scopes) {
+		vec_for_each(count, &scope->counters)
+			core_types[count->event->id] += counts_on_a_core(count->counter);
+		vec_for_each(total, &scope->totals) {
+			if (core_types[total->event->id] > 1 &&
+			    count_status(total) != STATUS_NOT_SUPPORTED) {
 				put_heading(ctx->out, "Totals over all core types:", &headed);
-				put_total(ctx, &section, total, unit_width);
+				put_total(ctx, total, unit_width);
 			}
-			core_types[total->id] = 0;
+			core_types[total->event->id] = 0;
 		}
 	}
 }
 
 /* "25.0% on cpu_atom, 75.0% on cpu_core" */
-static void put_shares(struct buffer *out, const struct section *section)
+static void put_shares(struct buffer *out, const struct scope *scope)
 {
-	vec_for_each(part, &section->residency) {
+	vec_for_each(part, &scope->residency) {
 		size_t start = out->n;
 
 		put_fixed(out, 100 * part->share, 1);
-		align_right(out, start, part == section->residency.at ? COUNT_WIDTH - 1 : 6);
+		align_right(out, start, part == scope->residency.at ? COUNT_WIDTH - 1 : 6);
 		put(out, "% on ");
 		put_printable(out, part->pmu->name);
-		if (part + 1 < section->residency.at + section->residency.n)
+		if (part + 1 < scope->residency.at + scope->residency.n)
 			put_char(out, ',');
 	}
 	/* The shares have one divisor, and so one quality. */
-	put_mark(out, "  ", quality_mark(section->residency.at->quality));
+	put_mark(out, "  ", quality_mark(scope->residency.at->quality));
 	put_char(out, '\n');
 }
 
@@ -81,15 +80,14 @@ static void put_residency(const struct output_ctx *ctx)
 {
 	bool interval = ctx->report->kind == REPORT_INTERVAL, headed = interval;
 
-	section_for_each(section, ctx->report)
-	{
-		if (!section.residency.n)
+	vec_for_each(scope, &ctx->report->scopes) {
+		if (!scope->residency.n)
 			continue;
 		put_heading(ctx->out, "Time on each core type:", &headed);
 		/* Between the rows of intervals it is a comment, which their readers skip. */
 		put(ctx->out, interval ? "# " : "");
-		put_row_start(ctx, section.scope, 0);
-		put_shares(ctx->out, &section);
+		put_row_start(ctx, scope, 0);
+		put_shares(ctx->out, scope);
 	}
 }
 
@@ -97,14 +95,12 @@ static void add_runs(const struct output_ctx *ctx, struct table *table, const st
 {
 	scoped_mem char *title = scope_title(count->scope);
 	scoped(buffer) struct buffer runs = {};
-	const struct pmu *pmu = count->counter->pmu;
-
 	put_grouped(&runs, ctx->grouping, count->runs, count->runs == floor(count->runs) ? 0 : 2);
 	table_add(table, ALIGN_RIGHT, "%.*s runs of", (int)runs.n, runs.at);
 	table_add(table, ALIGN_LEFT, "%s", title);
-	if (pmu && pmu->kind == PMU_CORE)
-		table_add(table, ALIGN_LEFT, "on %s", pmu->name);
-	if (count->has_value && count->quality == QUALITY_INCOMPLETE)
+	if (counts_on_a_core(count->counter))
+		table_add(table, ALIGN_LEFT, "on %s", count->counter->pmu->name);
+	if (count_has_value(count) && count->quality == QUALITY_INCOMPLETE)
 		table_add(table, ALIGN_LEFT, "%s", quality_mark(count->quality))->colour =
 			COLOUR_YELLOW;
 	table_end_row(table);
@@ -137,8 +133,8 @@ static void put_runs(const struct output_ctx *ctx)
 {
 	scoped(table) struct table table = {};
 
-	section_for_each(section, ctx->report)
-		vec_for_each(count, &section.counters) if (tells_runs(&section, count))
+	vec_for_each(count, &ctx->report->counters)
+		if (count_shows_runs(count))
 			add_runs(ctx, &table, count);
 	put_titled_table(ctx, "Runs of BPF programs:", &table);
 }
@@ -160,14 +156,13 @@ static void put_waits(const struct output_ctx *ctx)
 void text_notes(const struct output_ctx *ctx)
 {
 	put_residency(ctx);
-	if (ctx->plan->target == &target_progs)
-		put_runs(ctx);
+	put_runs(ctx);
 	put_waits(ctx);
 }
 
 void text_footer(const struct output_ctx *ctx)
 {
-	if (machine_is_hybrid(ctx->plan->machine) && !ctx->request->hybrid_merge &&
+	if (plan_info_is_hybrid(ctx->info) && ctx->info->merging == MERGING_OFF &&
 	    !ctx->options->metric_only)
 		put_totals(ctx);
 	text_notes(ctx);

@@ -14,7 +14,7 @@ enum {
 	RATIO_WIDTH = 38,
 	RATIO_VALUE_WIDTH = 8,
 	NOISE_WIDTH = 6,
-	/* Of a ratio that has a line to itself. perf's, so a little short of the others. */
+	/* Of a ratio that has a line to itself. As in perf, it is not quite under the others. */
 	RATIO_INDENT = 49,
 	RATIO_INDENT_PER_CPU = 57,
 };
@@ -34,13 +34,13 @@ static const struct alarm {
 	{ NULL, { 5, 10, 20 } },
 };
 
-size_t text_unit_width(const struct plan *plan)
+size_t text_unit_width(const struct plan_info *info)
 {
 	size_t width = MIN_UNIT_WIDTH;
 
-	vec_for_each(counter, &plan->counters)
-		if (!counter->hidden)
-			width = MAX(width, strlen(counter->encoding->unit));
+	vec_for_each(counter, &info->counters)
+		if (counter->has_row)
+			width = MAX(width, strlen(counter->unit));
 	return width;
 }
 
@@ -52,23 +52,22 @@ static void put_left(struct buffer *out, const char *text, size_t width)
 	align_left(out, start, width);
 }
 
-static void put_owner(struct buffer *out, const struct subject *owner)
+static void put_subject(struct buffer *out, const struct subject *subject)
 {
 	size_t start = out->n;
 
-	put_printable(out, owner->name);
+	put_printable(out, subject->name);
 	align_right(out, start, COMM_WIDTH);
 	put_char(out, '-');
 	start = out->n;
-	put_u64(out, owner->id);
+	put_u64(out, subject->id);
 	align_left(out, start, TID_WIDTH);
 	put_char(out, ' ');
 }
 
 void put_row_start(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus)
 {
-	const struct subject *owner = row_owner(ctx, scope);
-	char place[PLACE_NAME_SIZE];
+	const struct subject *subject = row_subject(ctx, scope);
 	struct buffer *out = ctx->out;
 	size_t start = out->n;
 
@@ -77,14 +76,13 @@ void put_row_start(const struct output_ctx *ctx, const struct scope *scope, int 
 		align_right(out, start, TIME_WIDTH);
 		put_char(out, ' ');
 	}
-	if (owner)
-		put_owner(out, owner);
-	else if (rows_have_owners(ctx))
+	if (subject)
+		put_subject(out, subject);
+	else if (rows_have_subjects(ctx))
 		put_repeated(out, ' ', COMM_WIDTH + TID_WIDTH + 2);
-	if (ctx->request->level == TOPO_MACHINE)
+	if (ctx->info->level == TOPO_MACHINE)
 		return;
-	place_name(scope->level, &scope->place, place);
-	put_left(out, place, place_widths[scope->level]);
+	put_left(out, scope->place, place_widths[scope->level]);
 	put_char(out, ' ');
 	if (rows_have_cpus(ctx)) {
 		start = out->n;
@@ -96,40 +94,40 @@ void put_row_start(const struct output_ctx *ctx, const struct scope *scope, int 
 
 void put_row_start_titles(const struct output_ctx *ctx)
 {
-	enum topo_level level = ctx->request->level;
+	enum topo_level level = ctx->info->level;
 
 	if (ctx->report->kind == REPORT_INTERVAL)
 		put_fmt(ctx->out, "#%*s ", TIME_WIDTH - 1, "time");
-	if (ctx->request->selection.per_thread)
+	if (ctx->info->per_thread)
 		put_fmt(ctx->out, "%*s-%-*s ", COMM_WIDTH, "comm", TID_WIDTH, "pid");
-	else if (rows_have_owners(ctx))
+	else if (rows_have_subjects(ctx))
 		put_fmt(ctx->out, "%*s-%-*s ", COMM_WIDTH, "prog", TID_WIDTH, "id");
 	if (level != TOPO_MACHINE)
 		put_fmt(ctx->out, "%-*s %s", (int)place_widths[level], level_name(level),
 			rows_have_cpus(ctx) ? "cpus " : "");
 }
 
-static enum colour alarm_colour(const struct formula *formula, double percent)
+static enum colour alarm_colour(const struct metric_info *info, double percent)
 {
 	static const enum colour colours[] = { COLOUR_YELLOW, COLOUR_MAGENTA, COLOUR_RED };
 	const struct alarm *alarm = alarms;
 	enum colour colour = COLOUR_NONE;
 
-	while (alarm->event && !str_equal(alarm->event, formula->operands.at[0]))
+	while (alarm->event && !str_equal(alarm->event, info->first_operand))
 		alarm++;
 	for (size_t i = 0; i < ARRAY_SIZE(colours) && percent > alarm->above[i]; i++)
 		colour = colours[i];
 	return colour;
 }
 
-void put_ratio_value(struct buffer *out, const struct formula *formula, const struct ratio *ratio)
+void put_ratio_value(struct buffer *out, const struct metric_info *info, const struct ratio *ratio)
 {
 	size_t start = out->n;
 
 	put_fixed(out, ratio->value, ratio->decimals);
 	put(out, ratio->sign);
-	if (formula->style == STYLE_PERCENT)
-		paint(out, start, alarm_colour(formula, ratio->value));
+	if (metric_is_percentage(info))
+		paint(out, start, alarm_colour(info, ratio->value));
 }
 
 void put_mark(struct buffer *out, const char *space, const char *mark)
@@ -143,27 +141,27 @@ void put_mark(struct buffer *out, const char *space, const char *mark)
 	paint(out, start, COLOUR_YELLOW);
 }
 
-static void put_ratio(struct buffer *out, const struct line *line,
+static void put_ratio(struct buffer *out, const struct perf_row *row,
 		      const struct metric_value *metric)
 {
-	scoped(ratio) struct ratio ratio = row_ratio(line, metric);
+	scoped(ratio) struct ratio ratio = row_ratio(row, metric);
 	size_t start;
 
 	put(out, " # ");
 	start = out->n;
-	put_ratio_value(out, metric->formula, &ratio);
+	put_ratio_value(out, metric->info, &ratio);
 	align_right(out, start, RATIO_VALUE_WIDTH);
 	put_char(out, ' ');
 	put_printable(out, ratio.text);
 	/* A built-in ratio follows its event, whose name has the modifier. */
-	if (metric->user_only && (metric->requested || line->heading))
+	if (metric->info->user_only && (metric->info->kind == METRIC_REQUESTED || row->heading))
 		put(out, ":u");
 	put_mark(out, " ", metric_mark(metric));
 }
 
-static void put_count(const struct output_ctx *ctx, const struct line *line, size_t unit_width)
+static void put_count(const struct output_ctx *ctx, const struct perf_row *row, size_t unit_width)
 {
-	const struct count *count = line->count;
+	const struct count *count = row->count;
 	struct buffer *out = ctx->out;
 	size_t start = out->n;
 
@@ -175,8 +173,8 @@ static void put_count(const struct output_ctx *ctx, const struct line *line, siz
 	put_char(out, ' ');
 	put_left(out, count->unit, unit_width);
 	put_char(out, ' ');
-	put_left(out, line->label, EVENT_WIDTH);
-	if (rows_have_cgroups(ctx)) {
+	put_left(out, row->label, EVENT_WIDTH);
+	if (ctx->info->has_cgroups) {
 		put_char(out, ' ');
 		put_left(out, row_cgroup(count->scope), CGROUP_WIDTH);
 	}
@@ -191,13 +189,13 @@ static void put_heading(struct buffer *out, const char *title)
 	align_left(out, start, RATIO_INDENT);
 }
 
-static void put_marks(const struct output_ctx *ctx, const struct line *line)
+static void put_marks(const struct output_ctx *ctx, const struct perf_row *row)
 {
-	const struct count *count = line->count;
+	const struct count *count = row->count;
 	struct buffer *out = ctx->out;
 	size_t start;
 
-	if (is_repeated(ctx->report) && count->noise > 0) {
+	if (report_is_repeated(ctx->report) && count->noise > 0) {
 		put(out, "  ( +-");
 		start = out->n;
 		put_fixed(out, count->noise, 2);
@@ -209,27 +207,27 @@ static void put_marks(const struct output_ctx *ctx, const struct line *line)
 		put_fixed(out, row_running_percent(count), 2);
 		put(out, "%)");
 	}
-	/* A coverage is mark enough for an estimate, and a status for what has no number. */
-	if (!line->heading && count->has_value &&
+	/* The percentage above already marks an estimate, and a missing value needs no mark. */
+	if (!row->heading && count_has_value(count) &&
 	    (count->quality == QUALITY_INCOMPLETE || count->running_ns >= count->enabled_ns))
 		put_mark(out, "  ", quality_mark(count->quality));
 }
 
-void put_row(const struct output_ctx *ctx, const struct line *line, size_t unit_width)
+void put_row(const struct output_ctx *ctx, const struct perf_row *row, size_t unit_width)
 {
-	size_t indent = ctx->request->level == TOPO_CPU ? RATIO_INDENT_PER_CPU : RATIO_INDENT;
-	const struct count *count = line->count;
+	size_t indent = ctx->info->level == TOPO_CPU ? RATIO_INDENT_PER_CPU : RATIO_INDENT;
+	const struct count *count = row->count;
 	struct buffer *out = ctx->out;
 	size_t ratio_start;
 
 	put_row_start(ctx, count->scope, count->nr_cpus);
-	if (line->heading)
-		put_heading(out, line->label);
+	if (row->heading)
+		put_heading(out, row->label);
 	else
-		put_count(ctx, line, unit_width);
+		put_count(ctx, row, unit_width);
 	ratio_start = out->n;
-	vec_for_each(metric, &line->metrics) {
-		if (!row_shows(ctx, *metric))
+	vec_for_each(metric, &row->metrics) {
+		if (!row_shows(PERF_TEXT, *metric))
 			continue;
 		if (out->n > ratio_start) {
 			put_char(out, '\n');
@@ -237,24 +235,22 @@ void put_row(const struct output_ctx *ctx, const struct line *line, size_t unit_
 			put_repeated(out, ' ', indent);
 			ratio_start = out->n;
 		}
-		put_ratio(out, line, *metric);
+		put_ratio(out, row, *metric);
 	}
 	align_left(out, ratio_start, RATIO_WIDTH);
-	put_marks(ctx, line);
+	put_marks(ctx, row);
 	put_char(out, '\n');
 }
 
 char *scope_title(const struct scope *scope)
 {
 	const struct subject *subject = scope->subject;
-	char place[PLACE_NAME_SIZE];
 	const char *space;
 
-	place_name(scope->level, &scope->place, place);
 	if (!subject)
-		return str_dup(place);
-	space = *place ? " " : "";
-	if (subject->target == &target_cgroups)
-		return str_fmt("%s%s%s", place, space, subject_name(subject));
-	return str_fmt("%s-%u%s%s", subject->name, subject->id, space, place);
+		return str_dup(scope->place);
+	space = *scope->place ? " " : "";
+	if (!subject->target->id_key)
+		return str_fmt("%s%s%s", scope->place, space, subject_name(subject));
+	return str_fmt("%s-%u%s%s", subject->name, subject->id, space, scope->place);
 }

@@ -11,20 +11,26 @@ enum {
 };
 
 /* The column of units is as wide as the plan's longest. */
-size_t text_unit_width(const struct plan *plan);
+size_t text_unit_width(const struct plan_info *info);
 
 /* What a row starts with: its time, its thread, its place and that place's CPUs. */
 void put_row_start(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus);
 /* The titles over those columns; with -I they begin with '#'. */
 void put_row_start_titles(const struct output_ctx *ctx);
 /* A count with its ratios and marks, on as many lines as it has ratios. */
-void put_row(const struct output_ctx *ctx, const struct line *line, size_t unit_width);
+void put_row(const struct output_ctx *ctx, const struct perf_row *row, size_t unit_width);
 
 /* Put @mark after @space, in colour, unless it is empty. */
 void put_mark(struct buffer *out, const char *space, const char *mark);
 
 /* The value with its sign, coloured if it is a high share of misses or stalls. */
-void put_ratio_value(struct buffer *out, const struct formula *formula, const struct ratio *ratio);
+void put_ratio_value(struct buffer *out, const struct metric_info *info, const struct ratio *ratio);
 
 /* For a heading: "CPU2", "bash-273", "S0 system.slice"; "" for the whole. The caller frees it. */
 char *scope_title(const struct scope *scope);
+
+/* The parts of text that perf does not have. Intervals get the notes, and other reports the footer.
+ */
+void text_topdown(const struct output_ctx *ctx);
+void text_notes(const struct output_ctx *ctx);
+void text_footer(const struct output_ctx *ctx);

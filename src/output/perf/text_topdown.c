@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "output/doc/table.h"
+#include "output/doc/terminal.h"
 #include "output/perf/text_row.h"
 
 #define INDENT "   "
@@ -25,7 +25,7 @@ static const struct {
 
 /* A node of the tree, as the first core type that has it describes it. */
 struct topdown_node {
-	const struct formula *formula;
+	const struct metric_info *info;
 	enum colour colour; /* of its root */
 };
 
@@ -56,21 +56,20 @@ static enum colour root_colour(const char *name)
 static bool has_node(const struct topdown_tree *tree, const char *name)
 {
 	vec_for_each(node, &tree->nodes)
-		if (str_equal(node->formula->name, name))
+		if (str_equal(node->info->name, name))
 			return true;
 	return false;
 }
 
-static void add_subtree(struct topdown_tree *tree, const struct plan *plan,
+static void add_subtree(struct topdown_tree *tree, const struct plan_info *plan,
 			struct topdown_node node)
 {
-	if (!node.formula->topdown_level || has_node(tree, node.formula->name))
+	if (!node.info->topdown_level || has_node(tree, node.info->name))
 		return;
 	vec_push(&tree->nodes, node);
-	vec_for_each(bound, &plan->metrics)
-		if (str_equal(bound->formula->parent, node.formula->name))
-			add_subtree(tree, plan,
-				    (struct topdown_node){ bound->formula, node.colour });
+	vec_for_each(info, &plan->metrics)
+		if (str_equal(info->parent, node.info->name))
+			add_subtree(tree, plan, (struct topdown_node){ info, node.colour });
 }
 
 static void add_pmu(struct topdown_tree *tree, const struct pmu *pmu)
@@ -86,8 +85,7 @@ static int bar_width(const struct topdown_tree *tree, size_t columns)
 	int names = 0, room;
 
 	vec_for_each(node, &tree->nodes)
-		names = MAX(names,
-			    (int)strlen(node->formula->name) + 2 * node->formula->topdown_level);
+		names = MAX(names, (int)strlen(node->info->name) + 2 * node->info->topdown_level);
 	room = ((int)columns - names - (int)strlen(INDENT)) / (int)(tree->pmus.n ?: 1) -
 	       COLUMN_ROOM;
 	return room < MIN_BAR ? 0 : MIN(room, MAX_BAR);
@@ -95,31 +93,29 @@ static int bar_width(const struct topdown_tree *tree, size_t columns)
 
 static struct topdown_tree tree_new(const struct output_ctx *ctx)
 {
-	const struct plan *plan = ctx->plan;
+	const struct plan_info *plan = ctx->info;
 	struct topdown_tree tree = {};
 
 	/* The roots first; then any node that -M named without its parent. */
 	for (int roots = 1; roots >= 0; roots--) {
-		vec_for_each(bound, &plan->metrics) {
-			const struct formula *formula = bound->formula;
-
-			if (!formula->topdown_level || (roots && formula->parent))
+		vec_for_each(info, &plan->metrics) {
+			if (!info->topdown_level || (roots && info->parent))
 				continue;
 			add_subtree(&tree, plan,
-				    (struct topdown_node){ formula, root_colour(formula->name) });
-			add_pmu(&tree, bound->pmu);
+				    (struct topdown_node){ info, root_colour(info->name) });
+			add_pmu(&tree, info->pmu);
 		}
 	}
 	tree.bar_width = bar_width(&tree, ctx->columns);
 	return tree;
 }
 
-static const struct metric_value *find_value(const struct section *section,
+static const struct metric_value *find_value(const struct scope *scope,
 					     const struct topdown_node *node, const struct pmu *pmu)
 {
-	vec_for_each(metric, &section->metrics)
-		if (metric->pmu == pmu && !isnan(metric->value) &&
-		    str_equal(metric->formula->name, node->formula->name))
+	vec_for_each(metric, &scope->metrics)
+		if (metric->info->pmu == pmu && !isnan(metric->value) &&
+		    str_equal(metric->info->name, node->info->name))
 			return metric;
 	return NULL;
 }
@@ -133,13 +129,13 @@ static void add_bar(struct table *table, const struct topdown_tree *tree, double
 	table_add(table, ALIGN_LEFT, "%-*s", tree->bar_width, bar)->colour = colour;
 }
 
-static void add_node(struct table *table, struct topdown_tree *tree, const struct section *section,
+static void add_node(struct table *table, struct topdown_tree *tree, const struct scope *scope,
 		     const struct topdown_node *node)
 {
-	table_add(table, ALIGN_LEFT, "%*s%s", 2 * (node->formula->topdown_level - 1), "",
-		  node->formula->name);
+	table_add(table, ALIGN_LEFT, "%*s%s", 2 * (node->info->topdown_level - 1), "",
+		  node->info->name);
 	vec_for_each(pmu, &tree->pmus) {
-		const struct metric_value *metric = find_value(section, node, *pmu);
+		const struct metric_value *metric = find_value(scope, node, *pmu);
 
 		if (metric)
 			table_add(table, ALIGN_RIGHT, "%s%.1f %%", marks[metric->quality].sign,
@@ -154,31 +150,32 @@ static void add_node(struct table *table, struct topdown_tree *tree, const struc
 	table_end_row(table);
 }
 
-static char *section_title(const struct report *report, const struct section *section)
+static char *block_title(const struct report *report, const struct scope *scope)
 {
-	scoped_mem char *scope = scope_title(section->scope);
+	scoped_mem char *name = scope_title(scope);
 	struct buffer title = {};
 
 	if (report->kind == REPORT_INTERVAL) {
 		put_seconds(&title, report->since_start_ns);
 		put_char(&title, ' ');
 	}
-	put(&title, *scope || title.n ? scope : "Top-down");
+	put(&title, *name || title.n ? name : "Top-down");
 	return buffer_take(&title, NULL);
 }
 
-static bool is_user_only(const struct section *section, const struct pmu *pmu)
+static bool is_user_only(const struct scope *scope, const struct pmu *pmu)
 {
-	vec_for_each(metric, &section->metrics)
-		if (metric->pmu == pmu && metric->formula->topdown_level && metric->user_only)
+	vec_for_each(metric, &scope->metrics)
+		if (metric->info->pmu == pmu && metric->info->topdown_level &&
+		    metric->info->user_only && !metric->why_not)
 			return true;
 	return false;
 }
 
-static void add_section(struct table *table, struct topdown_tree *tree, const struct report *report,
-			const struct section *section)
+static void add_block(struct table *table, struct topdown_tree *tree, const struct report *report,
+		      const struct scope *scope)
 {
-	scoped_mem char *title = section_title(report, section);
+	scoped_mem char *title = block_title(report, scope);
 
 	if (table->cells.n) {
 		table_add(table, ALIGN_SPAN, "%s", "");
@@ -187,20 +184,20 @@ static void add_section(struct table *table, struct topdown_tree *tree, const st
 	table_add(table, ALIGN_LEFT, "%s", title)->colour = COLOUR_BOLD;
 	vec_for_each(pmu, &tree->pmus) {
 		table_add(table, ALIGN_RIGHT, "%s%s", pmu_name(*pmu) ?: "all",
-			  is_user_only(section, *pmu) ? ":u" : "")
+			  is_user_only(scope, *pmu) ? ":u" : "")
 			->colour = COLOUR_BOLD;
 		if (tree->bar_width)
 			table_add(table, ALIGN_LEFT, "%s", "");
 	}
 	table_end_row(table);
 	vec_for_each(node, &tree->nodes)
-		add_node(table, tree, section, node);
+		add_node(table, tree, scope, node);
 }
 
-static bool has_topdown(const struct section *section)
+static bool has_topdown(const struct scope *scope)
 {
-	vec_for_each(metric, &section->metrics)
-		if (metric->formula->topdown_level)
+	vec_for_each(metric, &scope->metrics)
+		if (metric->info->topdown_level)
 			return true;
 	return false;
 }
@@ -210,8 +207,9 @@ void text_topdown(const struct output_ctx *ctx)
 	scoped(table) struct table table = {};
 	struct topdown_tree tree = tree_new(ctx);
 
-	section_for_each(section, ctx->report) if (has_topdown(&section))
-		add_section(&table, &tree, ctx->report, &section);
+	vec_for_each(scope, &ctx->report->scopes)
+		if (has_topdown(scope))
+			add_block(&table, &tree, ctx->report, scope);
 	put_table(ctx->out, &table, INDENT);
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
 		if (tree.shown[i] && marks[i].legend)

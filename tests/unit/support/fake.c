@@ -104,7 +104,7 @@ void drop_fake(struct fake *fake)
 const struct count *fake_total(const struct report *report, size_t id)
 {
 	vec_for_each(total, &report->totals)
-		if (total->id == id)
+		if (total->event->id == id)
 			return total;
 	abort();
 }

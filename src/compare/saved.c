@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include "compare/saved.h"
+
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <math.h>
+#include <sys/stat.h>
 
-#include "compare/saved.h"
 #include "util/file.h"
 #include "util/json_file.h"
 
@@ -62,13 +65,6 @@ static struct error *get_int(struct json_object *object, const char *key, int mi
 	return NULL;
 }
 
-static int index_of(const char *name, const char *const *names, int n)
-{
-	while (n-- && !str_equal(names[n], name))
-		;
-	return n;
-}
-
 static struct error *read_id(struct json_object *object, struct series_id *id)
 {
 	TRY(get_text(object, "name", &id->name));
@@ -113,6 +109,20 @@ static struct error *get_quality(struct json_object *object, const char *key, en
 	return damaged("its \"%s\" is unknown", key);
 }
 
+static struct error *get_status(struct json_object *object, enum status *ret)
+{
+	const char *name;
+
+	TRY(get_text(object, "status", &name));
+	for (enum status status = 0; status < NR_STATUSES; status++) {
+		if (str_equal(name, status_name(status))) {
+			*ret = status;
+			return NULL;
+		}
+	}
+	return damaged("its \"status\" is unknown");
+}
+
 /* The first release wrote only "estimated". */
 static struct error *read_trust(struct json_object *object, struct trust *trust)
 {
@@ -136,25 +146,22 @@ static struct error *read_trust(struct json_object *object, struct trust *trust)
 
 static struct error *read_series(struct json_object *object, struct side *side)
 {
-	const char *kind_name, *status_name, *unit;
-
+	const char *kind_name, *unit;
+	enum status status = STATUS_NOT_SUPPORTED;
 	struct series_id id = { 0 };
 	struct series *series;
-	int kind, status;
+	size_t kind = 0;
 
 	TRY(get_text(object, "kind", &kind_name));
-	kind = index_of(kind_name, series_kind_names, NR_SERIES_KINDS);
+	while (kind < NR_SERIES_KINDS && !str_equal(series_kind_names[kind], kind_name))
+		kind++;
 	/* A later release may add kinds, which this one has nothing to compare with. */
-	if (kind < 0)
+	if (kind == NR_SERIES_KINDS)
 		return NULL;
 	id.kind = kind;
 	TRY(read_id(object, &id));
 	TRY(get_text(object, "unit", &unit));
-	TRY(get_text(object, "status", &status_name));
-
-	status = index_of(status_name, series_status_names, NR_SERIES_STATUSES);
-	if (status < 0)
-		return damaged("its \"status\" is unknown");
+	TRY(get_status(object, &status));
 	if (side_find(side, &id))
 		return damaged("it repeats an earlier one");
 	series = side_series(side, &id, unit);
@@ -317,4 +324,26 @@ struct error *saved_load(const char *path, struct record *record)
 	if (err && err->errnum == ENOENT)
 		return error_hint(err, "make a baseline with --save");
 	return err ?: saved_parse(text, path, record);
+}
+
+struct error *saved_check_target(const char *path)
+{
+	scoped_mem char *target = realpath(path, NULL) ?: str_dup(path);
+	scoped(record) struct record old = { 0 };
+	struct stat file;
+	bool exists = !stat(path, &file);
+
+	if (!exists && errno != ENOENT)
+		return error_sys(errno, NULL, "cannot write %s", path);
+	if (exists ? S_ISDIR(file.st_mode) : str_ends_with(path, "/"))
+		return error_sys(EISDIR, "name a file", "cannot write %s", path);
+	if (exists && !S_ISREG(file.st_mode))
+		return NULL;
+	/* Renaming would replace even a file that its owner has made read-only. */
+	if ((exists && eaccess(path, W_OK)) || eaccess(dirname(target), W_OK | X_OK))
+		return error_sys(errno, NULL, "cannot write %s", path);
+	if (!exists || !file.st_size)
+		return NULL;
+	return error_hint(error_prefix(saved_load(path, &old), "--save will not overwrite it"),
+			  "save under another name, or remove the file first");
 }

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* compare_facts.h: notes when, where and how runs are counted, so that a baseline can be checked.
+ */
+#pragma once
+
+#include "compare/record.h"
+#include "run/run.h"
+
+void compare_note_facts(struct record *record, const struct plan *plan,
+			const struct run_options *run);

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* layout.h: a report as perf's rows: their order, and which metrics stand beside which count. */
+#pragma once
+
+#include "report/report.h"
+
+/* A counter, or a total where PMUs are merged. */
+struct perf_row {
+	const struct count *count;
+	const char *label;
+	/* It is the title of the default top-down metrics. Its count gives times, and no value. */
+	bool heading;
+	VEC(const struct metric_value *) metrics; /* those that have a value */
+};
+
+/* They point into their report. */
+struct perf_rows {
+	VEC_FIELDS(struct perf_row);
+	struct strings headings;
+};
+
+struct perf_rows perf_rows_of(const struct report *report);
+void perf_rows_deinit(struct perf_rows *rows);
+
+static inline void drop_perf_rows(struct perf_rows *rows)
+{
+	perf_rows_deinit(rows);
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "output/record_json.h"
+
+#include "util/file.h"
+
+/* A series or a notice is nested this deep, and gets one line, so that a diff can be read. */
+#define ONE_LINE_DEPTH 5
+
+void json_put_series_id(struct buffer *out, const struct series_id *id)
+{
+	json_put_string(out, "kind", series_kind_names[id->kind]);
+	json_put_string(out, "name", id->name);
+	json_put_string(out, "pmu", id->pmu);
+	if (id->subject)
+		json_put_string(out, "subject", id->subject);
+	if (id->place)
+		json_put_string(out, "place", id->place);
+	if (id->occurrence)
+		json_put_u64(out, "occurrence", id->occurrence);
+}
+
+void json_put_trust(struct buffer *out, enum quality quality, const struct trust *trust,
+		    json_number_writer *put_number)
+{
+	json_put_string(out, "quality", quality_name(quality));
+	if (trust->coverage)
+		put_number(out, "coverage", trust->coverage);
+	if (trust->has_gap)
+		json_put_bool(out, "gap", true);
+}
+
+void json_put_series(struct buffer *out, const struct series *series,
+		     json_number_writer *put_number)
+{
+	json_put_series_id(out, &series->id);
+	json_put_string(out, "unit", series->unit);
+	json_put_string(out, "status", status_name(series->status));
+	json_put_bool(out, "estimated", series->trust.quality != QUALITY_EXACT);
+	json_put_trust(out, series_quality(series), &series->trust, put_number);
+}
+
+static void put_notice(struct buffer *out, const struct kept_notice *notice)
+{
+	json_begin_object(out, NULL);
+	json_put_string(out, "code", notice->code);
+	json_put_string(out, "effect", quality_name(notice->effect));
+	json_begin_array(out, "counters");
+	vec_for_each(counter, &notice->counters) {
+		json_begin_object(out, NULL);
+		json_put_string(out, "event", counter->event);
+		json_put_string(out, "pmu", counter->pmu);
+		json_end_object(out);
+	}
+	json_end_array(out);
+	json_put_strings(out, "subjects", &notice->subjects);
+	json_put_string(out, "message", notice->message);
+	json_end_object(out);
+}
+
+void json_put_side_notices(struct buffer *out, const struct side *side)
+{
+	json_begin_array(out, "notices");
+	vec_for_each(notice, &side->notices)
+		put_notice(out, notice);
+	json_end_array(out);
+}
+
+static void put_series(struct buffer *out, const struct series *series)
+{
+	json_begin_object(out, NULL);
+	json_put_series(out, series, json_put_exact);
+	json_begin_array(out, "values");
+	vec_for_each(value, &series->values)
+		json_put_exact(out, NULL, *value);
+	json_end_array(out);
+	json_end_object(out);
+}
+
+static void put_side(struct buffer *out, const struct side *side)
+{
+	json_begin_object(out, NULL);
+	json_put_string(out, "command", side->command);
+	json_put_string(out, "pin", side->pin);
+	json_put_u64(out, "runs", side->runs);
+	json_begin_array(out, "series");
+	vec_for_each(series, &side->series)
+		put_series(out, series);
+	json_end_array(out);
+	json_put_side_notices(out, side);
+	json_end_object(out);
+}
+
+static void put_facts(struct buffer *out, const char *key, const struct facts *facts)
+{
+	json_begin_object(out, key);
+	vec_for_each(fact, facts) {
+		/* A name that was loaded from a file may need escaping, which a key does not get.
+		 */
+		json_put_string(out, NULL, fact->name);
+		put_char(out, ':');
+		put_json_string(out, fact->value);
+	}
+	json_end_object(out);
+}
+
+char *saved_format(const struct record *record)
+{
+	struct buffer out = {};
+
+	json_begin_object(&out, NULL);
+	json_put_string(&out, "format", SAVED_FORMAT);
+	json_put_u64(&out, "version", SAVED_VERSION);
+	json_put_string(&out, "writer", PACKAGE_STRING);
+	json_put_string(&out, "time", record->time);
+	put_facts(&out, "machine", &record->machine);
+	put_facts(&out, "setup", &record->setup);
+	json_begin_array(&out, "sides");
+	vec_for_each(side, &record->sides)
+		put_side(&out, side);
+	json_end_array(&out);
+	json_end_document(&out);
+
+	scoped_mem char *compact = buffer_take(&out, NULL);
+
+	json_indent(&out, compact, ONE_LINE_DEPTH);
+	return buffer_take(&out, NULL);
+}
+
+struct error *saved_store(const char *path, const struct record *record)
+{
+	scoped_mem char *text = saved_format(record);
+
+	TRY(error_hint(saved_check_size(text, path), "save fewer runs, events or scopes"));
+	TRY(saved_check_target(path));
+	return file_replace(path, text, strlen(text));
+}

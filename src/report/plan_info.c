@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "report/scope_counts.h"
+
+/* A copy of @text, which may be NULL, that lives as long as @info. */
+static const char *keep(struct plan_info *info, const char *text)
+{
+	vec_push(&info->texts, str_dup(text));
+	return info->texts.at[info->texts.n - 1];
+}
+
+static const char *keep_ids(struct plan_info *info, const struct pids *ids)
+{
+	scoped(strings) struct strings numbers = {};
+	scoped_mem char *list = NULL;
+
+	vec_for_each(id, ids)
+		strings_addf(&numbers, "%d", *id);
+	list = strings_join(&numbers, ",");
+	return ids->n ? keep(info, list) : NULL;
+}
+
+static void copy_options(struct plan_info *info, const struct plan *plan)
+{
+	const struct request *request = plan->request;
+
+	info->target = plan->target;
+	info->cpus = keep(info, request->cpus);
+	info->pids = keep_ids(info, &plan->selection->pids);
+	info->tids = keep_ids(info, &plan->selection->tids);
+	info->progs = keep(info, plan->selection->progs);
+	info->level = request->level;
+	if (request->hybrid_merge)
+		info->merging = info->level == TOPO_CPU ? MERGING_MOOT : MERGING_ON;
+	info->per_thread = plan->selection->per_thread;
+	info->has_cgroups = request->cgroups.n || plan->selection->each_cgroup;
+	info->by_subject = plan->selection->each_cgroup || plan->selection->progs;
+	info->topdown = request->topdown_level;
+	info->no_defaults = request->no_defaults;
+	info->lists_waits = plan->selection->off_cpu_thresh_ns;
+}
+
+static void copy_pmus(struct plan_info *info, const struct plan *plan)
+{
+	vec_for_each(pmu, &plan->machine->pmus)
+		vec_push(&info->pmus, (struct pmu){ .name = str_dup(pmu->name),
+						    .type = pmu->type,
+						    .kind = pmu->kind,
+						    .cpus = cpuset_copy(pmu->cpus) });
+	vec_for_each(core, &plan->machine->cores)
+		vec_push(&info->cores, copy_of_pmu(info, plan, *core));
+}
+
+static void copy_counters(struct plan_info *info, const struct plan *plan)
+{
+	info->backend = "perf";
+	vec_for_each(event, &plan->events)
+		vec_push(&info->events, (struct event_info){
+						.id = info->events.n,
+						.name = keep(info, event->name),
+						.renamed = event->renamed,
+						.has_several_pmus = event->encodings.n > 1,
+					});
+	vec_for_each(counter, &plan->counters) {
+		vec_push(&info->counters,
+			 (struct counter_info){
+				 .event = counter->id == NO_INDEX ? NULL :
+								    &info->events.at[counter->id],
+				 .pmu = copy_of_pmu(info, plan, counter->pmu),
+				 .label = keep(info, counter->label),
+				 .unit = keep(info, counter->encoding->unit),
+				 .cgroup = keep(info, counter->cgroup),
+				 .backend = counter_backend(counter),
+				 .has_row = !counter->hidden,
+				 .gives_residency = counter->clock,
+				 .is_snapshot = counter->encoding->snapshot,
+				 .has_runs = counter->target->has_runs,
+			 });
+		if (counter->support == SUPPORTED && counter_needs_bpf(counter))
+			info->backend = counter_backend(counter);
+	}
+}
+
+/* As in perf, an uncore unit's boxes always share a row, and core types only on request. */
+static bool shares_a_row(const struct plan_info *info, const struct counter *counter)
+{
+	const struct event *event = counter->event;
+
+	if (info->level == TOPO_CPU || !counter->pmu)
+		return false;
+	if (counter->pmu->kind != PMU_CORE)
+		return event->encodings.n > 1;
+	return info->merging == MERGING_ON && !event->names_pmu &&
+	       event->encodings.n >= info->cores.n;
+}
+
+static void choose_merged_rows(struct plan_info *info, const struct plan *plan)
+{
+	scoped_mem bool *apart = mem_new(info->events.n, bool);
+
+	vec_for_each(counter, &plan->counters) {
+		if (counter->hidden)
+			continue;
+		info->events.at[counter->id].nr_counters++;
+		apart[counter->id] |= !shares_a_row(info, counter);
+	}
+	vec_for_each(event, &info->events) {
+		if (apart[event->id] || !event->nr_counters)
+			continue;
+		vec_push(&info->texts,
+			 event_label(&plan->events.at[event->id], NULL, plan->machine, false));
+		event->merged_label = info->texts.at[info->texts.n - 1];
+	}
+}
+
+/* A user who renames a code says by that name what it adds up with. */
+static bool is_unlike_namesake(const struct plan *plan, const struct counter *counter,
+			       const struct counter *other)
+{
+	if (counter->pmu == other->pmu || counter->id == other->id || counter->hidden ||
+	    other->hidden || counter->event->renamed || !counter->event->names_pmu ||
+	    !other->event->names_pmu || !str_equal(counter->event->name, other->event->name) ||
+	    !str_equal(counter->cgroup, other->cgroup))
+		return false;
+
+	struct encoding encodings[] = { *counter->encoding, *other->encoding };
+	struct event both = { .encodings = { .at = encodings, .n = ARRAY_SIZE(encodings) } };
+
+	return !event_is_alike(&both, plan->machine);
+}
+
+/* Only a raw code can mean two things, so most plans need no search. */
+static void find_unlike_namesakes(struct plan_info *info, const struct plan *plan)
+{
+	bool has_raw_code = false;
+
+	vec_for_each(counter, &plan->counters)
+		has_raw_code |= counter->encoding->raw;
+	for (size_t i = 0; has_raw_code && i < plan->counters.n; i++)
+		for (size_t other = 0; other < plan->counters.n; other++)
+			if (is_unlike_namesake(plan, &plan->counters.at[i],
+					       &plan->counters.at[other]))
+				vec_push(&info->counters.at[i].unlike_namesakes, other);
+}
+
+static enum metric_kind kind_of(const struct bound_metric *bound)
+{
+	if (bound->requested)
+		return METRIC_REQUESTED;
+	if (bound->by_default)
+		return METRIC_DEFAULT_TOPDOWN;
+	return bound->extra ? METRIC_EXTRA_RATIO : METRIC_RATIO;
+}
+
+static void copy_metric(struct plan_info *info, const struct plan *plan,
+			const struct bound_metric *bound)
+{
+	const struct formula *formula = bound->formula;
+	struct metric_info metric = {
+		.kind = kind_of(bound),
+		.name = keep(info, formula->name),
+		.unit = keep(info, formula->unit),
+		.parent = keep(info, formula->parent),
+		.style = formula->style,
+		.topdown_level = formula->topdown_level,
+		.holds_for_totals = formula->holds_for_totals,
+		.first_operand = formula->operands.n ? keep(info, formula->operands.at[0]) : NULL,
+		.pmu = copy_of_pmu(info, plan, bound->pmu),
+		.shown_on = bound->host == NO_INDEX ? NULL : &info->counters.at[bound->host],
+		.why_not = keep(info, bound->why_not),
+		.over_pmus = bound->over_pmus,
+	};
+
+	vec_for_each(index, &bound->operands)
+		metric.user_only |= counter_lacks_kernel(&plan->counters.at[*index]);
+	vec_push(&info->metrics, metric);
+}
+
+struct plan_info *plan_info_new(const struct plan *plan)
+{
+	struct plan_info *info = mem_new(1, struct plan_info);
+
+	copy_options(info, plan);
+	copy_pmus(info, plan);
+	copy_counters(info, plan);
+	choose_merged_rows(info, plan);
+	find_unlike_namesakes(info, plan);
+	vec_for_each(bound, &plan->metrics)
+		copy_metric(info, plan, bound);
+	vec_for_each(counter, &info->counters)
+		if (counter->has_row && counter->has_runs)
+			vec_push(&info->metrics, (struct metric_info){ .kind = METRIC_PER_RUN,
+								       .name = "per_run",
+								       .unit = "per run",
+								       .style = STYLE_TWO_PLACES,
+								       .pmu = counter->pmu,
+								       .shown_on = counter });
+	return info;
+}
+
+void plan_info_free(struct plan_info *info)
+{
+	if (!info)
+		return;
+	vec_for_each(pmu, &info->pmus) {
+		free(pmu->name);
+		cpuset_free(pmu->cpus);
+	}
+	vec_for_each(counter, &info->counters)
+		vec_deinit(&counter->unlike_namesakes);
+	vec_deinit(&info->pmus);
+	vec_deinit(&info->cores);
+	vec_deinit(&info->events);
+	vec_deinit(&info->counters);
+	vec_deinit(&info->metrics);
+	strings_deinit(&info->texts);
+	free(info);
+}

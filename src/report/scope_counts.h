@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* scope_counts.h: the steps that work out one scope of a report. Private to src/report. */
+#pragma once
+
+#include "report/report.h"
+#include "report/sums_private.h"
+
+/* A count, with what metrics need to know of it beyond what the report keeps. */
+struct count_detail {
+	bool present; /* The rest is set only if the scope has this counter or total. */
+	struct count count;
+	long double estimate; /* scaled even under --no-scale, for ratios */
+	double per_run;	      /* of a BPF program, over the runs that had a counter; else NaN */
+	uint64_t counted_ns;  /* wall time, less pauses; 0 for a total whose parts disagree */
+	size_t nr_parts;      /* of a total: the PMUs on which the target ran */
+	bool is_unlike;	      /* of a total: its parts count different things */
+	bool is_partial;      /* of a total: a core type came online too late to be in it */
+};
+
+struct scope_counts {
+	struct report *report;
+	const struct plan *plan;
+	const struct scope *scope;
+	struct count_detail *counters; /* by counter, hidden ones too */
+	struct count_detail *totals;   /* by event */
+};
+
+/* The copy that @info has of one of the machine's PMUs. NULL stays NULL. */
+static inline const struct pmu *copy_of_pmu(const struct plan_info *info, const struct plan *plan,
+					    const struct pmu *pmu)
+{
+	return pmu ? &info->pmus.at[pmu - plan->machine->pmus.at] : NULL;
+}
+
+/* counts.c */
+
+/* Whether a counter has rows for a subject at the level of a site. */
+bool has_rows(const struct plan *plan, const struct counter *counter, const struct subject *subject,
+	      const struct site *site);
+/* Work out the counters and totals of @subject in @site. */
+void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
+		       const struct subject_sums *subject, const struct site *site);
+/* Tell PARTS_ALL_USED from PARTS_MISSING, which takes the residency of every scope. */
+void report_excuse_unused_parts(struct report *report);
+
+/* metrics.c */
+
+/* Add the scope's metrics, top-down times and residency to the report. */
+void scope_add_metrics(const struct scope_counts *counts);
+
+/* quality.c */
+
+/* The best quality that the notices leave to one counter's sum. */
+enum quality quality_by_notices(const struct plan *plan, size_t counter,
+				const struct subject_sums *subject, const struct site *site);
+/* Whether a counter leaves out the kernel's share for lack of privilege. */
+bool counter_lacks_kernel(const struct counter *counter);
+/* Judge a metric that has a value, by its @operands and the @input that they gave its formula. */
+void quality_of_metric(const struct scope_counts *counts, struct metric_value *metric,
+		       const struct count_detail *const *operands,
+		       const struct formula_input *input);
+/* Check the sum of top-down's level 1 on @core, among the report's metrics from @first on. */
+void quality_of_topdown(const struct scope_counts *counts, size_t first, const struct pmu *core);
+/* Add the notice for a total that is the sum of unlike events. */
+void report_note_unlike(struct report *report, const struct event_info *event);
+/* Add the notices of @sums, and those that the report's counts call for. */
+void report_add_notices(struct report *report, const struct sums *sums);
+
+/* What the plan says of a metric, which must not be a METRIC_PER_RUN. */
+static inline const struct bound_metric *bound_of(const struct scope_counts *counts,
+						  const struct metric_value *metric)
+{
+	return &counts->plan->metrics.at[metric->info - counts->report->info->metrics.at];
+}
