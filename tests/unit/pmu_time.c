@@ -52,6 +52,14 @@ static void a_loss_on_one_pmu_is_not_charged_to_the_other(void **state)
 	assert_int_equal(pmu_times_missed_ns(times, SMALL, 1000), 3000);
 }
 
+static void without_the_hardware_total_only_a_little_is_drift(void **state)
+{
+	struct pmu_times *times = TIMES(10000, 0, true, { 6000, 5950 }, { 4000, 4000 });
+
+	assert_int_equal(pmu_times_missed_ns(times, BIG, 5950), 0);
+	assert_int_equal(pmu_times_missed_ns(times, BIG, 5900), 100);
+}
+
 static void a_group_that_never_ran_missed_even_a_short_visit(void **state)
 {
 	struct pmu_times *times = TIMES(10300, 10000, true, { 10200, 5000 }, { 100, 0 });
@@ -92,6 +100,7 @@ int main(void)
 		cmocka_unit_test(drift_between_contexts_is_not_multiplexing),
 		cmocka_unit_test(a_loss_within_the_drift_is_found_if_the_other_pmu_lost_nothing),
 		cmocka_unit_test(a_loss_on_one_pmu_is_not_charged_to_the_other),
+		cmocka_unit_test(without_the_hardware_total_only_a_little_is_drift),
 		cmocka_unit_test(a_group_that_never_ran_missed_even_a_short_visit),
 		cmocka_unit_test(a_guess_shares_out_only_what_no_group_saw),
 		cmocka_unit_test(times_that_cannot_be_true_disagree),

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/utsname.h>
 
 #include "count/perf/dummy.h"
 
@@ -79,4 +80,11 @@ bool contexts_are_split(const struct perf_event_attr *hardware)
 	pthread_join(thread, NULL);
 	return valid && read_at_rest(software_fd, hardware_fd, &end) &&
 	       end.software_ns - start.software_ns != end.hardware_ns - start.hardware_ns;
+}
+
+bool contexts_may_be_split(void)
+{
+	struct utsname kernel;
+
+	return uname(&kernel) || strverscmp(kernel.release, "6.2") < 0;
 }

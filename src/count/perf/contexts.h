@@ -11,3 +11,5 @@
  * after the other. @hardware is any event of a core PMU. False if the experiment could not be made.
  */
 bool contexts_are_split(const struct perf_event_attr *hardware);
+/* False from Linux 6.2 on. It only saves work: no count depends on its being right. */
+bool contexts_may_be_split(void);

@@ -3,10 +3,10 @@
 
 #include <errno.h>
 
-int dummy_open(const struct perf_event_attr *base, pid_t pid, struct cpu cpu, unsigned long flags)
+static struct perf_event_attr dummy_attr(const struct perf_event_attr *base)
 {
-	const struct perf_event_attr attr = {
-		.size = sizeof(attr),
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
 		.read_format = TOTALS_FORMAT,
@@ -16,8 +16,28 @@ int dummy_open(const struct perf_event_attr *base, pid_t pid, struct cpu cpu, un
 		.exclude_kernel = true,
 		.exclude_hv = true,
 	};
+}
+
+int dummy_open(const struct perf_event_attr *base, pid_t pid, struct cpu cpu, unsigned long flags)
+{
+	const struct perf_event_attr attr = dummy_attr(base);
 
 	return event_open(&attr, pid, cpu, -1, flags);
+}
+
+/* It joins a group that never runs, and stays in that group's context when the leader is closed. */
+int dummy_open_among_hardware(const struct perf_event_attr *base,
+			      const struct perf_event_attr *hardware, pid_t pid)
+{
+	struct perf_event_attr attr = dummy_attr(base), leader = *hardware;
+
+	leader.disabled = true;
+	leader.inherit = base->inherit;
+	leader.pinned = leader.exclusive = false;
+
+	scoped_fd int leader_fd = event_open(&leader, pid, ANY_CPU, -1, 0);
+
+	return leader_fd < 0 ? -1 : event_open(&attr, pid, ANY_CPU, leader_fd, 0);
 }
 
 struct error *dummy_read(int fd, struct totals *ret)

@@ -18,15 +18,24 @@ static uint64_t longest_sum_ns(const struct pmu_times *times)
 	return sum;
 }
 
+static bool knows_hardware_total(const struct pmu_times *times)
+{
+	return !times->split || times->hardware_ns;
+}
+
 /* The task's time by the clock that its hardware events run on. */
 static uint64_t hardware_total_ns(const struct pmu_times *times)
 {
-	return times->split ? times->hardware_ns : times->task_ns;
+	return times->split && times->hardware_ns ? times->hardware_ns : times->task_ns;
 }
 
 uint64_t pmu_times_unexplained_ns(const struct pmu_times *times)
 {
-	return excess(hardware_total_ns(times), longest_sum_ns(times));
+	uint64_t rest_ns = excess(hardware_total_ns(times), longest_sum_ns(times));
+
+	if (!knows_hardware_total(times) && rest_ns <= times->task_ns * DRIFT_PERCENT / 100)
+		return 0;
+	return rest_ns;
 }
 
 void pmu_times_guess(struct pmu_times *times)
@@ -44,10 +53,8 @@ void pmu_times_guess(struct pmu_times *times)
 
 static uint64_t drift_ns(const struct pmu_times *times)
 {
-	if (!times->split)
-		return 0;
-	return excess(times->task_ns, times->hardware_ns) +
-	       excess(times->hardware_ns, times->task_ns);
+	return excess(times->task_ns, hardware_total_ns(times)) +
+	       excess(hardware_total_ns(times), times->task_ns);
 }
 
 /* Whether drift alone can explain that a group ran for less than its PMU's time. */
@@ -74,7 +81,7 @@ uint64_t pmu_times_missed_ns(const struct pmu_times *times, size_t pmu, uint64_t
 		explained_ns += other->longest_ns;
 		others_whole &= seems_whole(times, other, other->longest_ns);
 	}
-	if (!others_whole && seems_whole(times, own, running_ns))
+	if ((!others_whole || !knows_hardware_total(times)) && seems_whole(times, own, running_ns))
 		return 0;
 	return MIN(short_ns, excess(hardware_total_ns(times), explained_ns));
 }

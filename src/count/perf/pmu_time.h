@@ -15,7 +15,7 @@ struct pmu_time {
 struct pmu_times {
 	VEC_FIELDS(struct pmu_time);
 	uint64_t task_ns;     /* the task's time on all CPUs, from a dummy event */
-	uint64_t hardware_ns; /* the same, from a hardware event's enabled time */
+	uint64_t hardware_ns; /* the same in the context of its hardware events, or 0 if unknown */
 	bool guessed;	      /* clock_ns comes from pmu_times_guess(). */
 	bool split; /* Dummies and hardware events have contexts and clocks of their own. */
 };

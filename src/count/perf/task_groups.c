@@ -17,8 +17,6 @@
 
 /* A child that is forked while we attach has only some of the events. Most of those end soon. */
 #define HALF_COUNTED_CHILD_NS (100 * NS_PER_MS)
-/* A pinned group that loses its counters stops its enabled time too. */
-#define PINNED_DRIFT_PERCENT 2
 
 static bool is_ours(const struct counter *leader)
 {
@@ -68,6 +66,23 @@ static bool is_opened(const struct timing *timing, const struct counter *leader)
 	return timing->method == TIMING_TOTAL && !has_group_on(timing->plan, leader->pmu);
 }
 
+/* An event that wants the PMU to itself would have to take turns with that dummy. */
+static const struct perf_event_attr *model_for_dummy(const struct plan *plan)
+{
+	const struct perf_event_attr *model = NULL;
+
+	vec_for_each(group, &plan->groups) {
+		const struct counter *leader = group_leader(plan, group);
+
+		if (!is_ours(leader) || leader->clock || leader->pmu->kind != PMU_CORE)
+			continue;
+		if (leader->attr.exclusive && !leader->attr.pinned)
+			return NULL;
+		model = &leader->attr;
+	}
+	return model;
+}
+
 void timing_init(struct timing *timing, const struct plan *plan, size_t descriptors)
 {
 	const struct counter *widest = plan_widest_clock(plan);
@@ -99,6 +114,10 @@ void timing_init(struct timing *timing, const struct plan *plan, size_t descript
 		cpuset_free(timing->cpus);
 		timing->cpus = cpuset_new();
 	}
+	/* The witnesses of the PMUs, the total, that dummy and its leader. */
+	if (contexts_may_be_split() &&
+	    members + cpuset_count(timing->cpus) + timing->clocks.n + 3 <= descriptors)
+		timing->hardware = model_for_dummy(plan);
 }
 
 void timing_deinit(struct timing *timing)
@@ -107,15 +126,12 @@ void timing_deinit(struct timing *timing)
 	cpuset_free(take_ptr(&timing->cpus));
 }
 
-static struct error *add_dummy(struct task_groups *task, const struct perf_event_attr *base,
-			       pid_t tid, struct cpu cpu)
+static struct error *add_dummy(struct task_groups *task, int fd, pid_t tid)
 {
-	int fd = dummy_open(base, tid, cpu, 0);
-
 	if (fd < 0)
 		return refusal_explain(errno, "the time on each core type",
 				       &(struct perf_event_attr){ .exclude_kernel = true }, tid,
-				       cpu);
+				       ANY_CPU);
 	vec_push(&task->dummies, fd);
 	return NULL;
 }
@@ -137,9 +153,11 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 		vec_push(&task->groups, open);
 	}
 	cpuset_for_each(cpu, timing->cpus)
-		TRY(add_dummy(task, &base, tid, cpu));
+		TRY(add_dummy(task, dummy_open(&base, tid, cpu, 0), tid));
+	if (timing->hardware)
+		TRY(add_dummy(task, dummy_open_among_hardware(&base, timing->hardware, tid), tid));
 	if (timing->method != TIMING_KERNEL)
-		TRY(add_dummy(task, &base, tid, ANY_CPU));
+		TRY(add_dummy(task, dummy_open(&base, tid, ANY_CPU, 0), tid));
 	vec_resize(&task->delivered_ns, timing->clocks.n);
 	task->opening_ns = on_exec ? 0 : clock_ns(CLOCK_MONOTONIC) - start_ns;
 	return NULL;
@@ -174,13 +192,17 @@ bool task_groups_are_whole(const struct task_groups *task)
 	return true;
 }
 
-static struct error *read_cpu_dummies(const struct task_groups *task, const struct timing *timing,
-				      struct pmu_times *times)
+static struct error *read_other_dummies(const struct task_groups *task, const struct timing *timing,
+					struct pmu_times *times)
 {
 	const int *fd = task->dummies.at;
 	uint64_t others_ns = 0;
 	struct totals totals;
 
+	if (timing->hardware) {
+		TRY(dummy_read(task->dummies.at[task->dummies.n - 2], &totals));
+		times->hardware_ns = totals.enabled_ns;
+	}
 	cpuset_for_each(cpu, timing->cpus) {
 		size_t pmu = pmu_of_cpu(timing, cpu);
 
@@ -197,8 +219,8 @@ static const struct counter *leader_of(const struct open_group *group)
 	return group_leader(group->plan, group->group);
 }
 
-/* The last group on a core PMU, whose times lie within those of all the others; or NULL. */
-static const struct open_group *last_hardware(const struct task_groups *task)
+/* Any group on a core PMU, or NULL. */
+static const struct open_group *any_hardware(const struct task_groups *task)
 {
 	for (size_t i = task->groups.n; i--;)
 		if (leader_of(&task->groups.at[i])->pmu->kind == PMU_CORE)
@@ -249,17 +271,14 @@ static bool all_is_well(const struct task_groups *task, const struct timing *tim
 static void allow_for_drift(const struct task_groups *task, struct timing *timing,
 			    struct pmu_times *times, uint64_t slack_ns)
 {
-	const struct open_group *last = last_hardware(task);
+	const struct open_group *hardware = any_hardware(task);
 
-	if (!last || all_is_well(task, timing, times, slack_ns))
+	if (!hardware || all_is_well(task, timing, times, slack_ns))
 		return;
 	if (!timing->probed)
-		timing->split = contexts_are_split(&leader_of(last)->attr);
+		timing->split = contexts_are_split(&leader_of(hardware)->attr);
 	timing->probed = true;
-	times->hardware_ns = open_group_totals(last)->enabled_ns;
-	times->split = timing->split && (!leader_of(last)->attr.pinned ||
-					 excess(times->task_ns, times->hardware_ns) <=
-						 times->task_ns * PINNED_DRIFT_PERCENT / 100);
+	times->split = timing->split;
 	guess_if_need_be(timing, times);
 }
 
@@ -325,7 +344,7 @@ struct error *task_groups_read(struct task_groups *task, struct timing *timing, 
 			return NULL;
 		task->was_read = true;
 		times.task_ns = task->total_ns = total.running_ns;
-		TRY(read_cpu_dummies(task, timing, &times));
+		TRY(read_other_dummies(task, timing, &times));
 	}
 	TRY(read_groups(task, timing, &times));
 

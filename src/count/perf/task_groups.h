@@ -3,7 +3,7 @@
  * task_groups.h: a plan's groups, open on one task, with the dummy events that time it.
  *
  * The kernel's enabled time cannot scale a task's count. It takes in the time on other core types,
- * and from Linux 6.2 on it lacks the end of each child that exits while the event has no counter.
+ * and on most kernels it lacks the end of each child that exits while the event has no counter.
  */
 #pragma once
 
@@ -23,7 +23,9 @@ struct timing {
 	struct indexes clocks; /* the plan's clock counters; a PMU's number is its place here */
 	size_t widest;	       /* the PMU whose time is what the others leave of the total */
 	struct cpuset *cpus;   /* those that have a dummy */
-	bool probed, split;    /* See contexts.h. */
+	/* Any event of a core PMU, if each task is to have a dummy among its hardware events. */
+	const struct perf_event_attr *hardware;
+	bool probed, split; /* See contexts.h. */
 };
 
 /* Takes the best method for which each task can have @descriptors. */
@@ -33,7 +35,7 @@ void timing_deinit(struct timing *timing);
 /* All zero is empty. */
 struct task_groups {
 	VEC(struct open_group) groups;
-	VEC(int) dummies;	    /* for each of timing->cpus, and last for the total */
+	VEC(int) dummies; /* for each of timing->cpus, among the hardware, and for the total */
 	VEC(uint64_t) delivered_ns; /* by PMU */
 	uint64_t opening_ns;	    /* how long a task that was running took to attach to */
 	uint64_t unexplained_ns;
