@@ -124,7 +124,8 @@ assert_back_end() {
 	local events
 	events=$(printf 'instructions,%.0s' {1..9})
 	count --strict -e "${events%,}" sh -c 'act on 0 loop 600; act on 3 loop 1200; true'
-	assert_json '.counters | length == 18 and all(.quality == "estimated" and (.coverage | near(6 / 9; 10)))'
+	assert_json '.counters | length == 18 and all(.quality == "estimated")'
+	assert_json '.counters | group_by(.pmu)[] | map(.coverage) | add | near(6; 3)'
 	assert_json ".counters[] | select(.pmu == \"$LITTLE\").value | near(600e6; $SLACK)"
 	assert_json ".counters[] | select(.pmu == \"$BIG\").value | near(1200e6; $SLACK)"
 }
