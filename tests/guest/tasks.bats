@@ -189,6 +189,10 @@ short_lives_are_marked() {
 		hstat -a -e cs -G / true'
 	assert_contains "$output" 'v1 hierarchy that is not mounted'
 	count -a -e cycles,instructions --bpf-counters sleep 0.2
-	assert_json '.backend == "perf" and (.warnings | any(test("BPF counters are not used: .+")))'
+	if guest bpf-probe counters; then
+		assert_backend --bpf-counters
+	else
+		assert_json '.backend == "perf" and (.warnings | any(test("BPF counters are not used: .+")))'
+	fi
 	assert_json 'metric("ipc"; "cpu_atom").value | near(0.5; 1)'
 }

@@ -185,3 +185,7 @@ assert_back_end() {
 	assert_millions 'total("instructions:u").value' 200
 	assert_json 'total("instructions:u").quality == "exact"'
 }
+
+@test "the self-test passes" {
+	run -0 guest hstat --self-test
+}
