@@ -189,7 +189,7 @@ static struct error *add_advice(struct error *err, const struct verdict *verdict
 	return err;
 }
 
-/* Even under --quiet: a CI job would otherwise take it for a pass. */
+/* This ignores --quiet, since a CI job would take an unsure gate for a pass. */
 static void warn_of_unsure_gates(struct warnings *warnings, const struct comparison *comparison)
 {
 	vec_for_each(verdict, &comparison->verdicts) {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* compare_facts.h: notes when, where and how runs are counted, so that a baseline can be checked.
- */
+/* compare_facts.h: notes when, where and how runs are counted, to check a baseline against. */
 #pragma once
 
 #include "compare/record.h"

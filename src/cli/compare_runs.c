@@ -64,7 +64,7 @@ struct error *bench_add_sides(struct bench *bench, bool compare, const struct re
 	bench->progress = progress_start(!bench->output->quiet);
 	if (!compare)
 		return add_side(bench, NULL, pinned_core(bench));
-	/* Against a baseline, a lone command is run as that one was. */
+	/* A lone command runs on each core type, unless a baseline was made in another way. */
 	if (!lines[1] && (!baseline || (record_is_by_core_type(baseline) && !bench->run->pin)))
 		return add_side_on_each_core_type(bench, lines[0]);
 	for (; *lines; lines++)

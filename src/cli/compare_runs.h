@@ -34,7 +34,7 @@ must_check struct error *bench_add_sides(struct bench *bench, bool compare,
 must_check struct error *bench_warm_up(struct bench *bench, int rounds, int *status);
 must_check struct error *bench_run(struct bench *bench, int rounds, int *status);
 
-/* Record a run that someone else has made. */
+/* Add the report of one run to a side. An ordinary run calls this itself. */
 void bench_note_run(struct bench *bench, size_t side, const struct report *report);
 
 void bench_deinit(struct bench *bench);

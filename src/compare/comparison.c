@@ -196,7 +196,7 @@ static void judge_changes(struct comparison *c, const struct gate *gate,
 	}
 }
 
-/* Among sides that are core types, a gate on one type is about that side alone. */
+/* If each side is one core type, a gate that names a type applies to that side alone. */
 static bool is_about_another(const struct record *record, const struct gate *gate,
 			     const struct side *side)
 {

@@ -58,8 +58,7 @@ static struct series *add_count(struct side *side, const struct count *count)
 				  count->coverage, count->has_gap),
 	};
 
-	/* Part of a total would rise and fall with the core types that the target happened to use.
-	 */
+	/* Part of a total would vary with the core types that the target happened to use. */
 	if (count_has_value(count) && count->parts == PARTS_MISSING)
 		run.status = STATUS_INCOMPLETE;
 	if (!count_has_value(count) || count->parts == PARTS_MISSING)

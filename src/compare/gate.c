@@ -75,7 +75,7 @@ void gates_deinit(struct gates *gates)
 }
 
 /* How well a word names a series, from not at all to best. */
-enum name_match {
+enum gate_match {
 	MATCH_NONE,
 	MATCH_WITHOUT_BOTH,
 	MATCH_WITHOUT_MODIFIERS, /* without privilege, "cycles" is counted as cycles:u */
@@ -98,7 +98,7 @@ static const char *after_pmu(const char *word, const char *pmu)
 	return NULL;
 }
 
-static enum name_match match(const char *word, const struct series_id *id)
+static enum gate_match match(const char *word, const struct series_id *id)
 {
 	const char *rest = id->pmu ? after_pmu(word, id->pmu) : NULL;
 	bool names_its_pmu = rest || !id->pmu;
@@ -142,10 +142,10 @@ struct error *gate_resolve(struct gate *gate, const struct side *names)
 {
 	scoped(strings) struct strings labels = { 0 };
 	scoped_mem char *choices = NULL;
-	enum name_match best = MATCH_NONE;
+	enum gate_match best = MATCH_NONE;
 
 	vec_for_each(series, &names->series) {
-		enum name_match quality = match(gate->word, &series->id);
+		enum gate_match quality = match(gate->word, &series->id);
 
 		if (quality > best) {
 			strings_deinit(&labels);

@@ -68,7 +68,7 @@ static bool pinned_apart(const struct side_pair *pair)
 	return a && b && !str_equal(a, b);
 }
 
-/* Takes the @n sorted rows of one name. */
+/* This and the next take the @n sorted rows of one name, the total first. */
 static void mark_redundant(const struct side_pair *pair, struct ranked_row *rows, size_t n)
 {
 	const struct series_id *first = &rows[0].row.series->id;
@@ -166,7 +166,7 @@ static void find_residency_shift(struct side_pair *pair, struct strings *warning
 		if (!last || !series_same_scope(&last->series->id, &row->series->id))
 			moved = 0;
 		last = row;
-		/* What one type loses, another gains. */
+		/* Time that moves shows in two rows, as a loss and as a gain. */
 		moved += step / 2;
 		pair->core_types_differ |= moved >= RESIDENCY_SHIFT_PERCENT;
 		if (step > most_moved) {

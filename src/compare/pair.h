@@ -33,8 +33,8 @@ struct pair_row {
 	const struct series *series;		   /* either side's, for its id and unit */
 	const struct series_stats *before, *after; /* NULL where a side lacks the series */
 	struct change change;
-	bool other_pmus; /* a total that the two sides took over different PMUs: it has no change */
-	bool redundant;	 /* one PMU's, and says nothing that its total does not */
+	bool other_pmus; /* It is a total over different PMUs on each side, so it has no change. */
+	bool redundant;	 /* It is one PMU's, and says nothing that its total does not. */
 };
 
 /* The quality of its change. */

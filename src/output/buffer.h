@@ -12,8 +12,7 @@
 struct buffer {
 	VEC_FIELDS(char); /* no NUL at the end */
 	bool colour;	  /* without it, paint() does nothing */
-	locale_t widths;  /* for wcwidth(); loaded when the first text that is not ASCII is measured
-			   */
+	locale_t widths;  /* for wcwidth(); loaded at the first character that is not ASCII */
 };
 
 void buffer_grow(struct buffer *out, size_t more);

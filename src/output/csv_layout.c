@@ -9,7 +9,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define OTHER_SEPARATORS ";\t|"
 #define SAVE_AS_CSV "save it as UTF-8 with commas between the fields, or name another file"
-/* One title could be a value in a row: "cpu" is also the name of a PMU. */
+/* One title is not enough, since a row could hold it: "cpu" is also the name of a PMU. */
 #define TITLES_IN_A_HEADER 2
 
 /* The fields keep their quotes. */

@@ -20,6 +20,5 @@ must_check struct error *csv_layout_read(const char *path, const char *const *ti
 
 /* Call it before each report. It ends the file's last line, if that is open. */
 void csv_layout_begin(struct csv_layout *layout, struct buffer *out);
-/* Rewrite the fields that were put since out->n was @start as the file has them, and end the line.
- */
+/* Bring the fields since out->n was @start into the file's order, and end the line. */
 void csv_layout_end_row(const struct csv_layout *layout, struct buffer *out, size_t start);

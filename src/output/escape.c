@@ -78,7 +78,7 @@ void put_unquoted_field(struct buffer *out, const char *text, const char *separa
 
 	defuse_formula(out, text);
 	while (next_special(out, &text, separator, &c)) {
-		/* Each character of a long separator: half of one could join the real one. */
+		/* Part of a long separator is escaped too, as it could join the real one. */
 		if (*c.at == '"' || memmem(separator, strlen(separator), c.at, c.len))
 			c.printable = false;
 		put_character(out, &c, "\\");

@@ -94,8 +94,7 @@ static void put_facts(struct buffer *out, const char *key, const struct facts *f
 {
 	json_begin_object(out, key);
 	vec_for_each(fact, facts) {
-		/* A name that was loaded from a file may need escaping, which a key does not get.
-		 */
+		/* Keys are not escaped, but a name that came from a file may need it. */
 		json_put_string(out, NULL, fact->name);
 		put_char(out, ':');
 		put_json_string(out, fact->value);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* record_json.h: writes the file of --save, and the parts that a comparison's JSON shares with it.
- */
+/* record_json.h: writes the file of --save, parts of which a comparison's JSON has too. */
 #pragma once
 
 #include "compare/saved.h"

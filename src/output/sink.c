@@ -142,7 +142,7 @@ struct error *sink_flush(struct sink *sink)
 	sink->has_old_text = false;
 	if (!sink->text.n)
 		return NULL;
-	/* Held for this write alone, so that the command inherits nothing unusual. */
+	/* They are blocked only for this write, so that the command does not inherit that. */
 	sigemptyset(&fatal);
 	sigaddset(&fatal, SIGPIPE);
 	sigaddset(&fatal, SIGXFSZ);

@@ -17,8 +17,8 @@ struct sink {
 	int fd;
 	bool owns_fd, replace;
 	bool terminal;
-	bool had_text;	   /* it appends to a file that was not empty */
-	bool has_old_text; /* which the first flush removes */
+	bool had_text;	   /* It appends to a file that was not empty. */
+	bool has_old_text; /* The file holds text that the first flush will remove. */
 };
 
 /*

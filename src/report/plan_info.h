@@ -15,8 +15,7 @@ struct event_info {
 	bool has_several_pmus; /* It stands for several PMUs, whether or not they are all counted.
 				*/
 	size_t nr_counters;    /* those that have rows */
-	/* The label of the one row that its counters share, or NULL if each has a row of its own.
-	 */
+	/* The label of the row that its counters share, or NULL if each has its own. */
 	const char *merged_label;
 };
 

@@ -111,8 +111,7 @@ bool counter_lacks_kernel(const struct counter *counter)
 	       !str_equal(counter->encoding->generic, "cpu-clock");
 }
 
-/* A ratio of two user-mode counts is right for user mode. Any other value lacks the kernel's share.
- */
+/* A ratio of two user-mode counts is right for user mode. Any other value comes out too small. */
 static void check_privilege(const struct scope_counts *counts, struct metric_value *metric,
 			    const struct formula_input *input)
 {

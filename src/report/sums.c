@@ -133,8 +133,7 @@ static void add_reading(struct sum *sum, const struct reading *reading)
 			       reading->running_ns;
 }
 
-/* A snapshot is not scaled. It replaces the earlier snapshots of its run, but not those of others.
- */
+/* A snapshot is not scaled, and replaces the earlier snapshots of the same run. */
 static void add_snapshot(struct sum *sum, const struct reading *reading)
 {
 	if (!sum->fresh_running_ns) {
@@ -270,8 +269,7 @@ void sums_end_run(struct sums *sums)
 			for (size_t i = 0; *site_sums && i < sums->plan->counters.n; i++) {
 				struct sum *sum = &(*site_sums)[i];
 
-				/* A subject that appears in a later run counted 0 in those before.
-				 */
+				/* A new subject counted 0 in the earlier runs. */
 				vec_resize(&sum->of_runs, run + 1);
 				sum->of_runs.at[run] = sum_shown(sums->plan, sum) - sum->before_run;
 				sum->before_run = sum_shown(sums->plan, sum);

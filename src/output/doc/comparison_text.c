@@ -30,7 +30,7 @@ struct comparison_ctx {
 /* The decimals that show @digits significant digits. */
 static int decimals_for(long double value, int digits)
 {
-	/* As it will be rounded: 9.99996 is 10.00. */
+	/* Rounding may add a digit: 9.99996 becomes 10.00. */
 	long double size = fabsl(value) * (1 + powl(10, -digits) / 2);
 	int exponent = isnormal(size) ? (int)floorl(log10l(size)) : 0;
 
@@ -56,7 +56,7 @@ static void drop_change_text(struct change_text *text)
 	free(text->interval);
 }
 
-/* Never "-0.0". */
+/* A value that rounds to zero gets a plus sign. */
 static char *signed_text(double value, int decimals, const char *unit)
 {
 	bool vanishes = fabs(value) * pow(10, decimals) < 0.5;
@@ -64,7 +64,7 @@ static char *signed_text(double value, int decimals, const char *unit)
 	return str_fmt("%+.*f%s", decimals, vanishes ? 0 : value, unit);
 }
 
-/* No percentage can tell of a change from 0. */
+/* A change from 0 has no percentage, so it is given as a difference. */
 static struct change_text describe_change(const struct change *change, bool percent_wanted)
 {
 	bool in_percent = percent_wanted && isfinite(change->percent.value);
@@ -244,7 +244,7 @@ static void add_notes(struct comparison_ctx *ctx, struct table *table, const str
 		strings_addf(&notes, "from %zu and %zu runs",
 			     row->before ? row->before->summary.n : 0,
 			     row->after ? row->after->summary.n : 0);
-	/* The other rows follow from these, and would only repeat it. */
+	/* Only times and totals list outliers, since other rows would repeat them. */
 	if (!row->series->id.pmu && row->series->id.kind <= SERIES_EVENT) {
 		note_outliers(ctx, &notes, pair->before, row->before);
 		note_outliers(ctx, &notes, pair->after, row->after);
@@ -265,7 +265,7 @@ static bool is_part_of(const struct pair_row *row, const struct pair_row *total)
 static void add_name(struct table *table, const struct series *series)
 {
 	struct series_id id = series->id;
-	/* A ratio's unit is a phrase that its name makes needless. */
+	/* A ratio's unit, such as "insn per cycle", only repeats its name. */
 	const char *unit = *series->unit == '%'	    ? "%" :
 			   id.kind == SERIES_METRIC ? "" :
 						      series->unit;

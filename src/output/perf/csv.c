@@ -163,8 +163,7 @@ static void put_cell(const struct output_ctx *ctx, const struct metric_value *me
 	scoped(ratio) struct ratio ratio = ratio_of(metric->info, metric->value);
 
 	put_fixed(ctx->out, ratio.value, ratio.decimals);
-	/* There is no field for a mark. It follows the number, which awk and strtod() still read.
-	 */
+	/* A mark has no field. It follows the number, which awk and strtod() still read. */
 	put_name(ctx, metric_mark(metric));
 }
 

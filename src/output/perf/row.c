@@ -43,7 +43,7 @@ long double row_running_percent(const struct count *count)
 	return 100.0L * count->running_ns / count->enabled_ns;
 }
 
-/* Each place has a scope for each subject, so the first two tell. */
+/* Each place has a scope for every subject, so it is enough to compare the first two. */
 static bool has_several_subjects(const struct report *report)
 {
 	const struct subject *first = NULL;

@@ -29,8 +29,7 @@ void put_ratio_value(struct buffer *out, const struct metric_info *info, const s
 /* For a heading: "CPU2", "bash-273", "S0 system.slice"; "" for the whole. The caller frees it. */
 char *scope_title(const struct scope *scope);
 
-/* The parts of text that perf does not have. Intervals get the notes, and other reports the footer.
- */
+/* What perf does not print. An interval ends with the notes, others with the footer. */
 void text_topdown(const struct output_ctx *ctx);
 void text_notes(const struct output_ctx *ctx);
 void text_footer(const struct output_ctx *ctx);

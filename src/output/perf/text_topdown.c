@@ -96,7 +96,7 @@ static struct topdown_tree tree_new(const struct output_ctx *ctx)
 	const struct plan_info *plan = ctx->info;
 	struct topdown_tree tree = {};
 
-	/* The roots first; then any node that -M named without its parent. */
+	/* The first pass adds the roots, and the second any node whose parent -M left out. */
 	for (int roots = 1; roots >= 0; roots--) {
 		vec_for_each(info, &plan->metrics) {
 			if (!info->topdown_level || (roots && info->parent))
