@@ -98,7 +98,6 @@ static struct run_options options_for(const struct bench *bench, const struct va
 	struct run_options options = *bench->run;
 
 	options.repeat = 0;
-	options.forever = false;
 	if (variant->core)
 		options.pin = variant->core->cpus;
 	if (variant->argv.n) {

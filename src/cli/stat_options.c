@@ -129,7 +129,7 @@ static struct error *set_delay(struct run_options *run, const char *arg)
 static struct error *set_repeat(struct run_options *run, const char *arg)
 {
 	TRY(option_int(arg, 0, INT_MAX, &run->repeat));
-	run->forever = run->repeat == 0;
+	run->repeat = run->repeat ?: RUN_FOREVER;
 	return NULL;
 }
 

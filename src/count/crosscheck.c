@@ -100,7 +100,7 @@ static bool seen_by(const struct crosscheck *check, enum method method, uint64_t
 	vec_for_each(counter, &check->plan->counters) {
 		uint64_t ns = check->enabled_ns[counter - check->plan->counters.at];
 
-		clocks_ns += counter->clock ? ns : 0;
+		clocks_ns += counter->role == ROLE_RESIDENCY ? ns : 0;
 		if (!counter_uses(counter, method, &target_tasks))
 			continue;
 		if (counter->partial)
@@ -183,7 +183,7 @@ void crosscheck_pin(const struct plan *plan, const struct cpuset *pin, struct re
 	vec_for_each(reading, &readings->values) {
 		const struct counter *counter = &plan->counters.at[reading->counter];
 
-		if (!counter->clock || !reading->enabled_ns)
+		if (counter->role != ROLE_RESIDENCY || !reading->enabled_ns)
 			continue;
 
 		scoped(cpuset) struct cpuset *allowed = cpuset_and(counter->cpus, pin);

@@ -21,7 +21,7 @@ static bool is_named(const struct counter *counter, const char *name)
 bool pause_knows(const struct pause *pause, const char *event)
 {
 	vec_for_each(counter, &pause->plan->counters)
-		if (!counter->hidden && is_named(counter, event))
+		if (counter->role == ROLE_ROW && is_named(counter, event))
 			return true;
 	return !event;
 }
@@ -35,10 +35,10 @@ void pause_switch(struct pause *pause, const char *event, bool on)
 	for (size_t i = 0; i < pause->plan->counters.n; i++) {
 		if (is_named(&counters[i], event))
 			pause->on[i] = on;
-		any_row |= pause->on[i] && !counters[i].hidden;
+		any_row |= pause->on[i] && counters[i].role == ROLE_ROW;
 	}
 	for (size_t i = 0; i < pause->plan->counters.n; i++)
-		if (counters[i].clock)
+		if (counters[i].role == ROLE_RESIDENCY)
 			pause->on[i] = any_row;
 }
 

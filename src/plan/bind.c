@@ -48,18 +48,19 @@ static void add_metric(struct operand_index *known, struct bound_metric metric)
 {
 	struct planner *planner = known->planner;
 	struct bound_metric total = metric;
+	bool by_default = metric.kind == METRIC_DEFAULT_TOPDOWN;
 
 	total.pmu = NULL;
 	total.over_pmus = true;
 	total.operands = (struct indexes){};
-	if (metric.pmu && !metric.by_default && metric.formula->holds_for_totals &&
+	if (metric.pmu && !by_default && metric.formula->holds_for_totals &&
 	    totals_agree(known, &metric.operands))
 		vec_for_each(operand, &metric.operands)
 			vec_push(&total.operands, *operand);
-	if (metric.pmu)
-		metric.split = !planner_gather(planner, &metric.operands, metric.formula->name,
-					       metric.requested || metric.by_default);
-	if (metric.pmu && metric.split && !metric.by_default)
+	if (metric.pmu && !planner_gather(planner, &metric.operands, metric.formula->name,
+					  metric.kind == METRIC_REQUESTED || by_default))
+		metric.grouping = GROUPING_SPLIT;
+	if (metric.grouping == GROUPING_SPLIT && !by_default)
 		notices_add(&planner->plan->notices, NOTICE_METRIC_SPLIT,
 			    "some metrics on %s are inexact, because their events do not fit "
 			    "the free counters together%s",
@@ -119,7 +120,7 @@ static char *find_operands(const struct operand_index *known, const struct wante
 }
 
 /* A value over all core types must not stand on the row of one of them. */
-static size_t choose_host(const struct operand_index *known, const struct bound_metric *metric)
+static size_t choose_row(const struct operand_index *known, const struct bound_metric *metric)
 {
 	vec_for_each(index, &metric->operands) {
 		const struct counter *counter = counter_at(known->planner, *index);
@@ -136,19 +137,18 @@ static void bind_wanted(struct operand_index *known, const struct wanted_metric 
 	struct bound_metric metric = {
 		.formula = wanted->formula,
 		.pmu = wanted->formula->pmu,
-		.host = NO_INDEX,
-		.requested = !wanted->by_default,
-		.by_default = wanted->by_default,
+		.shown_on = NO_INDEX,
+		.kind = wanted->by_default ? METRIC_DEFAULT_TOPDOWN : METRIC_REQUESTED,
 	};
 
 	metric.why_not = str_dup(wanted->why_not) ?: find_operands(known, wanted, &metric.operands);
 	if (!metric.why_not && metric.operands.n) {
-		metric.host = choose_host(known, &metric);
+		metric.shown_on = choose_row(known, &metric);
 		add_metric(known, metric);
 		return;
 	}
 	vec_deinit(&metric.operands);
-	if (metric.requested)
+	if (!wanted->by_default)
 		vec_push(&known->planner->plan->metrics, metric);
 	else
 		free(metric.why_not);
@@ -160,16 +160,16 @@ static bool is_clock_event(const struct counter *counter)
 	       str_equal(counter->encoding->generic, "cpu-clock");
 }
 
-static bool has_clock_event(const struct operand_index *known, const struct counter *host)
+static bool has_clock_event(const struct operand_index *known, const struct counter *shown)
 {
 	vec_for_each(index, &known->clock_events)
-		if (counters_comparable(counter_at(known->planner, *index), host))
+		if (counters_comparable(counter_at(known->planner, *index), shown))
 			return true;
 	return false;
 }
 
-/* The counter of a generic event that suits @host: one in its own braces, or else the first. */
-static size_t find_partner(const struct operand_index *known, const struct counter *host,
+/* The counter of a generic event that suits @shown: one in its own braces, or else the first. */
+static size_t find_partner(const struct operand_index *known, const struct counter *shown,
 			   const char *generic)
 {
 	size_t first = NO_INDEX;
@@ -177,10 +177,10 @@ static size_t find_partner(const struct operand_index *known, const struct count
 	vec_for_each(index, &known->generic) {
 		const struct counter *counter = counter_at(known->planner, *index);
 
-		if (counter->pmu != host->pmu || !str_equal(counter->encoding->generic, generic) ||
-		    !counters_comparable(counter, host))
+		if (counter->pmu != shown->pmu || !str_equal(counter->encoding->generic, generic) ||
+		    !counters_comparable(counter, shown))
 			continue;
-		if (counter->event->group == host->event->group)
+		if (counter->event->group == shown->event->group)
 			return *index;
 		if (first == NO_INDEX)
 			first = *index;
@@ -188,10 +188,10 @@ static size_t find_partner(const struct operand_index *known, const struct count
 	return first;
 }
 
-static bool is_bound(const struct plan *plan, const struct formula *formula, size_t host)
+static bool is_bound(const struct plan *plan, const struct formula *formula, size_t shown)
 {
 	vec_for_each(metric, &plan->metrics)
-		if (metric->host == host && !metric->over_pmus &&
+		if (metric->shown_on == shown && !metric->over_pmus &&
 		    str_equal(metric->formula->name, formula->name))
 			return true;
 	return false;
@@ -199,30 +199,32 @@ static bool is_bound(const struct plan *plan, const struct formula *formula, siz
 
 static void bind_ratio(struct operand_index *known, const struct formula *formula, size_t index)
 {
-	const struct counter *host = counter_at(known->planner, index);
-	struct bound_metric metric = { .formula = formula, .pmu = host->pmu, .host = index };
+	const struct counter *shown = counter_at(known->planner, index);
+	struct bound_metric metric = {
+		.formula = formula, .pmu = shown->pmu, .shown_on = index, .kind = METRIC_RATIO
+	};
 	scoped(indexes) struct indexes operands = {};
 
 	/*
 	 * perf prints a rate only beside a clock event. hstat prints GHz without one too, as an
 	 * extra.
 	 */
-	if (formula->operands.n <= 1 && !has_clock_event(known, host)) {
-		if (formula->style == STYLE_RATE || known->planner->notes.at[host->id].operand ||
-		    host->attr.exclude_user || host->attr.exclude_kernel ||
-		    host->attr.exclude_host || host->attr.exclude_idle)
+	if (formula->operands.n <= 1 && !has_clock_event(known, shown)) {
+		if (formula->style == STYLE_RATE || known->planner->notes.at[shown->id].operand ||
+		    shown->attr.exclude_user || shown->attr.exclude_kernel ||
+		    shown->attr.exclude_host || shown->attr.exclude_idle)
 			return;
-		metric.extra = true;
+		metric.kind = METRIC_EXTRA_RATIO;
 	}
 	vec_push(&operands, index);
 	for (size_t i = 1; i < formula->operands.n; i++) {
-		size_t partner = find_partner(known, host, formula->operands.at[i]);
+		size_t partner = find_partner(known, shown, formula->operands.at[i]);
 
 		if (partner == NO_INDEX)
 			return;
-		metric.extra |=
-			host->event->group &&
-			host->event->group != counter_at(known->planner, partner)->event->group;
+		if (shown->event->group &&
+		    shown->event->group != counter_at(known->planner, partner)->event->group)
+			metric.kind = METRIC_EXTRA_RATIO;
 		vec_push(&operands, partner);
 	}
 	if (formula->style != STYLE_RATE && is_bound(known->planner->plan, formula, index))
@@ -237,8 +239,9 @@ static void bind_ratios(struct operand_index *known, size_t index)
 	const struct counter *counter = counter_at(known->planner, index);
 	struct formulas ratios = {};
 
-	if (counter->hidden || counter->support != SUPPORTED || counter->encoding->snapshot ||
-	    counter->event->kind == EVENT_TOOL || counter->event->kind == EVENT_OFF_CPU)
+	if (counter->role != ROLE_ROW || counter->support != SUPPORTED ||
+	    counter->encoding->snapshot || counter->event->kind == EVENT_TOOL ||
+	    counter->event->kind == EVENT_OFF_CPU)
 		return;
 	metrics_ratios(known->planner->plan->formulas, counter->encoding->generic, &ratios);
 	vec_for_each(formula, &ratios)
@@ -258,22 +261,28 @@ static bool is_one_group(const struct planner *planner, const struct bound_metri
 static bool is_part_of(const struct planner *planner, const struct bound_metric *part,
 		       const struct bound_metric *whole)
 {
-	return part->pmu && part->host != NO_INDEX &&
-	       counter_at(planner, part->host)->id == counter_at(planner, whole->host)->id &&
+	return part->pmu && part->shown_on != NO_INDEX &&
+	       counter_at(planner, part->shown_on)->id ==
+		       counter_at(planner, whole->shown_on)->id &&
 	       str_equal(part->formula->name, whole->formula->name);
+}
+
+static bool is_together(const struct planner *planner, const struct bound_metric *metric)
+{
+	if (!metric->over_pmus)
+		return metric->pmu && is_one_group(planner, metric);
+	vec_for_each(part, &planner->plan->metrics)
+		if (metric->operands.n > 1 && is_part_of(planner, part, metric) &&
+		    !is_one_group(planner, part))
+			return false;
+	return true;
 }
 
 void planner_judge_metrics(struct planner *planner)
 {
-	vec_for_each(metric, &planner->plan->metrics) {
-		metric->together =
-			metric->over_pmus || (metric->pmu && is_one_group(planner, metric));
-		if (!metric->over_pmus || metric->operands.n == 1)
-			continue;
-		vec_for_each(part, &planner->plan->metrics)
-			if (is_part_of(planner, part, metric))
-				metric->together &= is_one_group(planner, part);
-	}
+	vec_for_each(metric, &planner->plan->metrics)
+		if (metric->grouping == GROUPING_LOOSE && is_together(planner, metric))
+			metric->grouping = GROUPING_TOGETHER;
 }
 
 void planner_bind_metrics(struct planner *planner)
@@ -285,11 +294,11 @@ void planner_bind_metrics(struct planner *planner)
 	for (size_t i = 0; i < nr_counters; i++) {
 		const struct counter *counter = counter_at(planner, i);
 
-		if (counter->id == NO_INDEX ||
-		    (counter->hidden && !planner->notes.at[counter->id].hidden))
+		if (counter->role != ROLE_ROW && counter->role != ROLE_OPERAND)
 			continue;
 		vec_push(&known.of_event[counter->id], i);
-		if (counter->encoding->generic && counter->support == SUPPORTED && !counter->hidden)
+		if (counter->encoding->generic && counter->support == SUPPORTED &&
+		    counter->role == ROLE_ROW)
 			vec_push(is_clock_event(counter) ? &known.clock_events : &known.generic, i);
 	}
 	/* What was asked for gets its groups first; the default top-down level gets them last. */

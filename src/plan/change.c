@@ -35,7 +35,7 @@ static bool has_counter_on(const struct plan *plan, const struct pmu *pmu)
 static bool would_count_on(const struct plan *plan, const struct counter *counter,
 			   const struct pmu *core)
 {
-	if (counter->clock)
+	if (counter->role == ROLE_RESIDENCY)
 		return true;
 	if (counter->event->names_pmu || !plan_counts_on(plan, core))
 		return false;

@@ -102,7 +102,7 @@ static struct error *add_counter(struct planner *planner, size_t id,
 		.pmu = encoding->pmu,
 		.filter = notes->filter,
 		.cgroup = notes->cgroup,
-		.hidden = notes->hidden,
+		.role = notes->hidden ? ROLE_OPERAND : ROLE_ROW,
 		.user_only = notes->user_only,
 		.unlike = !event_is_alike(&plan->events.at[id], plan->machine),
 		.group = NO_INDEX,
@@ -200,11 +200,12 @@ struct error *planner_expand(struct planner *planner)
 	return err;
 }
 
-static size_t add_hidden(struct plan *plan, struct counter counter, char *label)
+static size_t add_hidden(struct plan *plan, struct counter counter, enum counter_role role,
+			 char *label)
 {
 	counter.label = label;
 	counter.cpus = cpuset_copy(counter.cpus);
-	counter.hidden = true;
+	counter.role = role;
 	counter.group = NO_INDEX;
 	vec_push(&plan->counters, counter);
 	return plan->counters.n - 1;
@@ -215,7 +216,7 @@ size_t planner_add_copy(struct planner *planner, size_t index)
 	struct counter copy = planner->plan->counters.at[index];
 
 	copy.attr.pinned = copy.attr.exclusive = false;
-	return add_hidden(planner->plan, copy, str_dup(copy.label));
+	return add_hidden(planner->plan, copy, ROLE_COPY, str_dup(copy.label));
 }
 
 size_t planner_add_hidden(struct planner *planner, const char *name, const struct counter *like)
@@ -237,19 +238,19 @@ size_t planner_add_hidden(struct planner *planner, const char *name, const struc
 		err = planner_probe_attr(planner, &hidden);
 	}
 	if (!err && hidden.support == SUPPORTED)
-		return add_hidden(plan, hidden, take_ptr(&label));
+		return add_hidden(plan, hidden, ROLE_LEADER, take_ptr(&label));
 	error_free(err);
 	return NO_INDEX;
 }
 
-/* A clock's event is opened only if descriptors are short, and any that opens alone will do. */
-static void add_clock(struct planner *planner, const struct pmu *core)
+/* Its event is opened only if descriptors are short, and any that opens alone will do. */
+static void add_residency(struct planner *planner, const struct pmu *core)
 {
 	struct plan *plan = planner->plan;
 	struct counter like = { .pmu = core, .cpus = core->cpus, .target = &target_tasks };
 	bool plain = !plan_uses(plan, METHOD_BPF, &target_tasks);
 	size_t model = NO_INDEX, index;
-	struct counter *clock;
+	struct counter *residency;
 
 	vec_for_each(counter, &plan->counters) {
 		if (counter->pmu != core || counter->support != SUPPORTED ||
@@ -263,14 +264,14 @@ static void add_clock(struct planner *planner, const struct pmu *core)
 				    planner_add_hidden(planner, "cycles", &like);
 	if (index == NO_INDEX)
 		return;
-	clock = &plan->counters.at[index];
-	clock->id = NO_INDEX;
-	clock->clock = true;
-	clock->method = plain ? METHOD_PERF : METHOD_BPF;
-	str_replace(&clock->label, str_fmt("time on %s", core->name));
+	residency = &plan->counters.at[index];
+	residency->id = NO_INDEX;
+	residency->role = ROLE_RESIDENCY;
+	residency->method = plain ? METHOD_PERF : METHOD_BPF;
+	str_replace(&residency->label, str_fmt("time on %s", core->name));
 }
 
-void planner_add_clocks(struct planner *planner)
+void planner_add_residency(struct planner *planner)
 {
 	const struct machine *machine = planner->plan->machine;
 	bool follows_tasks = false;
@@ -282,5 +283,5 @@ void planner_add_clocks(struct planner *planner)
 	vec_for_each(core, &machine->cores)
 		if (cpuset_count((*core)->cpus) &&
 		    (machine_is_hybrid(machine) || !cpuset_equal((*core)->cpus, machine->online)))
-			add_clock(planner, *core);
+			add_residency(planner, *core);
 }

@@ -154,7 +154,7 @@ static void add_leader(struct planner *planner, struct indexes *members)
 		member = *counter_at(planner, members->at[at]);
 		vec_for_each(counter, &planner->plan->counters)
 			if (slots == NO_INDEX && counter->encoding->slots == SLOTS_LEADER &&
-			    counter->support == SUPPORTED && !counter->clock &&
+			    counter->support == SUPPORTED && counter->role != ROLE_RESIDENCY &&
 			    counters_comparable(counter, &member) &&
 			    may_share_group(counter, &member))
 				slots = counter - planner->plan->counters.at;
@@ -215,7 +215,7 @@ static bool opens_its_copy(const struct planner *planner, size_t index)
 {
 	const struct counter *counter = counter_at(planner, index);
 
-	if (!counter->event->group || counter->hidden || !counter_multiplexes(counter))
+	if (!counter->event->group || counter->role != ROLE_ROW || !counter_multiplexes(counter))
 		return false;
 	while (index-- && counter_at(planner, index)->event->group == counter->event->group)
 		if (counter_multiplexes(counter_at(planner, index)) &&
@@ -381,7 +381,8 @@ void planner_group_rest(struct planner *planner)
 
 		if (counter->support == SUPPORTED && counter->group == NO_INDEX)
 			add_group(planner, &(struct indexes){ .at = &i, .n = 1 },
-				  str_dup(counter->clock ? "measures the time on this core type" :
-							   "needs no other counter"));
+				  str_dup(counter->role == ROLE_RESIDENCY ?
+						  "measures the time on this core type" :
+						  "needs no other counter"));
 	}
 }

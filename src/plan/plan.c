@@ -29,12 +29,12 @@ void plan_touch_all(const struct plan *plan, struct notice *notice)
 		notice_touch(notice, i);
 }
 
-const struct counter *plan_widest_clock(const struct plan *plan)
+const struct counter *plan_widest_residency(const struct plan *plan)
 {
 	const struct counter *widest = NULL;
 
 	vec_for_each(counter, &plan->counters)
-		if (counter->clock &&
+		if (counter->role == ROLE_RESIDENCY &&
 		    (!widest || cpuset_count(counter->cpus) > cpuset_count(widest->cpus)))
 			widest = counter;
 	return widest;
@@ -46,10 +46,10 @@ size_t group_descriptors(const struct plan *plan, const struct group *group)
 
 	if (!counter_is_perf_event(leader))
 		return 0;
-	if (leader->clock && leader->method != METHOD_PERF)
+	if (leader->role == ROLE_RESIDENCY && leader->method != METHOD_PERF)
 		return 0;
-	if (leader->clock)
-		return leader == plan_widest_clock(plan) ? 1 : cpuset_count(leader->cpus);
+	if (leader->role == ROLE_RESIDENCY)
+		return leader == plan_widest_residency(plan) ? 1 : cpuset_count(leader->cpus);
 	if (leader->method == METHOD_PERF && leader->target == &target_tasks)
 		return group->members.n;
 	return group->members.n * cpuset_count(leader->cpus);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "plan/metric_kind.h"
 #include "plan/notice.h"
 #include "plan/probe.h"
 #include "plan/request.h"
@@ -26,9 +27,24 @@ enum support {
 	NO_PMU
 };
 
+/* Why a counter is in the plan. Only the first kind has a row. */
+enum counter_role {
+	ROLE_ROW,
+	ROLE_OPERAND, /* of the top-down metrics that come with the default events */
+	ROLE_COPY,    /* of an operand that a second group needs too */
+	ROLE_LEADER,  /* the "slots" event that top-down events need as their leader */
+	/*
+	 * It counts nothing: its readings' enabled_ns is the tasks' time on its core PMU. Tasks on
+	 * a hybrid machine have one for each core PMU, alone in its group. Its attr is some event
+	 * of that PMU, and it uses BPF if all of that PMU's counters do.
+	 */
+	ROLE_RESIDENCY,
+};
+
 /* An event on one PMU. */
 struct counter {
-	size_t id; /* its event's place in the request and in plan->events; NO_INDEX for a helper */
+	enum counter_role role;
+	size_t id; /* its event's place in plan->events; NO_INDEX for a leader and for residency */
 	const struct event *event;
 	const struct encoding *encoding;
 	const struct pmu *pmu; /* NULL with NO_PMU */
@@ -39,23 +55,14 @@ struct counter {
 	const char *filter;	     /* of a tracepoint, or NULL */
 	const struct target *target; /* what it is charged to: a row that is counted as itself */
 	const char *cgroup; /* from -G; for target_cgroups, NULL means each of --for-each-cgroup */
-	struct cpuset
-		*cpus; /* where it counts. A task's counter opens with ANY_CPU and runs here */
+	/* Where it counts. A task's counter opens with ANY_CPU, and runs only here. */
+	struct cpuset *cpus;
 	enum method method;
 	size_t group; /* in plan->groups; NO_INDEX unless it is SUPPORTED */
-	/* Has no row: a leader that the hardware needs, or an operand's copy in a second group. */
-	bool hidden;
 	/* Its event has no counter on a core type that came online later, so totals lack that. */
 	bool partial;
 	bool unlike;	/* Its raw code means something else on another core type. */
 	bool user_only; /* The kernel's share is left out, for lack of privilege. */
-	/*
-	 * Hidden, alone in its group, and counts nothing: its readings' enabled_ns is the tasks'
-	 * time on this core PMU. Its attr is some event of that PMU. A task target on a hybrid
-	 * machine has one for each core PMU, counted with BPF if all of that PMU's counters
-	 * are.
-	 */
-	bool clock;
 };
 
 /* Counters that the kernel schedules as one. They agree in PMU, CPUs, target, cgroup and method. */
@@ -64,18 +71,22 @@ struct group {
 	char *why;		/* for --explain */
 };
 
+/* How a metric's operands are scheduled. */
+enum grouping {
+	GROUPING_LOOSE,	   /* They need no group, or the user placed them. */
+	GROUPING_TOGETHER, /* They are one group; for a metric over PMUs, on each PMU. */
+	GROUPING_SPLIT,	   /* They did not fit one group. */
+};
+
 /* A formula, and the counters that feed it. */
 struct bound_metric {
 	const struct formula *formula;
 	const struct pmu *pmu; /* NULL: each operand is its event's total over all PMUs */
-	size_t host;	       /* the counter on whose row it prints; NO_INDEX with why_not */
+	size_t shown_on;       /* the counter on whose row it prints; NO_INDEX with why_not */
 	struct indexes operands;
-	bool requested;	 /* by -M or --topdown, so it is reported even if it has no value */
-	bool extra;	 /* perf would not print it, so -x and -j leave it out */
-	bool together;	 /* its operands are one group; with over_pmus, on each PMU */
-	bool split;	 /* its operands did not fit one group */
-	bool by_default; /* of the top-down level that comes with the default events */
-	bool over_pmus;	 /* the totals' version of metrics that are also bound for each PMU */
+	enum metric_kind kind;
+	enum grouping grouping;
+	bool over_pmus; /* the totals' version of metrics that are also bound for each PMU */
 	char *why_not;
 };
 
@@ -90,8 +101,8 @@ struct plan {
 	const struct request *request;
 	const struct selection *selection;
 	struct machine *machine;
-	const struct target
-		*target;	   /* the request's, or target_cpus if no event can follow a task */
+	/* The request's target, or target_cpus if no event can follow a task. */
+	const struct target *target;
 	struct cpuset *cpus;	   /* requested and online */
 	struct cpuset *asked_cpus; /* those of -C, online or not; NULL for all */
 	const struct pmu *cputype; /* NULL for all */
@@ -103,7 +114,7 @@ struct plan {
 	VEC(struct site) sites;
 	struct indexes site_of, core_site_of; /* by CPU number */
 	struct lookup site_index;	      /* by level and place */
-	VEC(struct event *) hidden_events;    /* the events of hidden leaders and of clocks */
+	VEC(struct event *) hidden_events;    /* the events of hidden leaders and of residency */
 	struct strings cgroups; /* the names that counter.cgroup points to, each once */
 	struct notices notices;
 	bool has_watchdog; /* The NMI watchdog holds a counter on every CPU. */
@@ -164,8 +175,8 @@ static inline bool plan_counts_on(const struct plan *plan, const struct pmu *pmu
 	return !plan->cputype || !pmu || pmu->kind != PMU_CORE || pmu == plan->cputype;
 }
 
-/* The clock that has the most CPUs, or NULL if there is no clock. */
-const struct counter *plan_widest_clock(const struct plan *plan);
+/* The residency counter that has the most CPUs, or NULL if there is none. */
+const struct counter *plan_widest_residency(const struct plan *plan);
 /* Whether it is counted, and with this method. @target may be NULL for any. */
 static inline bool counter_uses(const struct counter *counter, enum method method,
 				const struct target *target)

@@ -112,7 +112,7 @@ static struct error *make_plan(struct planner *planner)
 	TRY(planner_expand(planner));
 	TRY(planner_group_braces(planner));
 	planner_bind_metrics(planner);
-	planner_add_clocks(planner);
+	planner_add_residency(planner);
 	planner_group_rest(planner);
 	planner_judge_metrics(planner);
 	warn_of_gaps(planner);

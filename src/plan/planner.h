@@ -49,7 +49,7 @@ must_check struct error *planner_expand(struct planner *planner);
 size_t planner_add_hidden(struct planner *planner, const char *name, const struct counter *like);
 /* A hidden copy of a counter, in no group yet. */
 size_t planner_add_copy(struct planner *planner, size_t index);
-void planner_add_clocks(struct planner *planner);
+void planner_add_residency(struct planner *planner);
 
 /* attr.c: find the attr that the kernel takes for a counter, or that it takes none. */
 must_check struct error *planner_probe_attr(struct planner *planner, struct counter *counter);

@@ -127,9 +127,9 @@ static const char *evaluate(const struct scope_counts *counts, struct metric_val
 /* A metric that the plan could not bind is reported once, in the first scope. */
 static bool belongs_in(const struct scope_counts *counts, const struct bound_metric *bound)
 {
-	if (bound->host == NO_INDEX)
+	if (bound->shown_on == NO_INDEX)
 		return counts->scope == counts->report->scopes.at;
-	return operand_detail(counts, bound, bound->host)->present;
+	return operand_detail(counts, bound, bound->shown_on)->present;
 }
 
 static void add_topdown_time(struct report *report, const struct count *count)
@@ -154,7 +154,7 @@ static void add_metric(const struct scope_counts *counts, const struct metric_in
 			 info->why_not	?:
 					  "it has no events";
 	if (info->kind == METRIC_DEFAULT_TOPDOWN) {
-		const struct count *count = &counts->counters[bound->host].count;
+		const struct count *count = &counts->counters[bound->shown_on].count;
 
 		/* If the events got no counter, the times still show that they ran for 0%. */
 		if (!metric.why_not || count->reason == REASON_NO_FREE_COUNTER)

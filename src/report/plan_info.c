@@ -70,8 +70,8 @@ static void copy_counters(struct plan_info *info, const struct plan *plan)
 				 .unit = keep(info, counter->encoding->unit),
 				 .cgroup = keep(info, counter->cgroup),
 				 .backend = counter_backend(counter),
-				 .has_row = !counter->hidden,
-				 .gives_residency = counter->clock,
+				 .has_row = counter->role == ROLE_ROW,
+				 .gives_residency = counter->role == ROLE_RESIDENCY,
 				 .is_snapshot = counter->encoding->snapshot,
 				 .has_runs = counter->target->has_runs,
 			 });
@@ -98,7 +98,7 @@ static void choose_merged_rows(struct plan_info *info, const struct plan *plan)
 	scoped_mem bool *apart = mem_new(info->events.n, bool);
 
 	vec_for_each(counter, &plan->counters) {
-		if (counter->hidden)
+		if (counter->role != ROLE_ROW)
 			continue;
 		info->events.at[counter->id].nr_counters++;
 		apart[counter->id] |= !shares_a_row(info, counter);
@@ -116,8 +116,8 @@ static void choose_merged_rows(struct plan_info *info, const struct plan *plan)
 static bool is_unlike_namesake(const struct plan *plan, const struct counter *counter,
 			       const struct counter *other)
 {
-	if (counter->pmu == other->pmu || counter->id == other->id || counter->hidden ||
-	    other->hidden || counter->event->renamed || !counter->event->names_pmu ||
+	if (counter->pmu == other->pmu || counter->id == other->id || counter->role != ROLE_ROW ||
+	    other->role != ROLE_ROW || counter->event->renamed || !counter->event->names_pmu ||
 	    !other->event->names_pmu || !str_equal(counter->event->name, other->event->name) ||
 	    !str_equal(counter->cgroup, other->cgroup))
 		return false;
@@ -142,21 +142,12 @@ static void find_unlike_namesakes(struct plan_info *info, const struct plan *pla
 				vec_push(&info->counters.at[i].unlike_namesakes, other);
 }
 
-static enum metric_kind kind_of(const struct bound_metric *bound)
-{
-	if (bound->requested)
-		return METRIC_REQUESTED;
-	if (bound->by_default)
-		return METRIC_DEFAULT_TOPDOWN;
-	return bound->extra ? METRIC_EXTRA_RATIO : METRIC_RATIO;
-}
-
 static void copy_metric(struct plan_info *info, const struct plan *plan,
 			const struct bound_metric *bound)
 {
 	const struct formula *formula = bound->formula;
 	struct metric_info metric = {
-		.kind = kind_of(bound),
+		.kind = bound->kind,
 		.name = keep(info, formula->name),
 		.unit = keep(info, formula->unit),
 		.parent = keep(info, formula->parent),
@@ -165,7 +156,8 @@ static void copy_metric(struct plan_info *info, const struct plan *plan,
 		.holds_for_totals = formula->holds_for_totals,
 		.first_operand = formula->operands.n ? keep(info, formula->operands.at[0]) : NULL,
 		.pmu = copy_of_pmu(info, plan, bound->pmu),
-		.shown_on = bound->host == NO_INDEX ? NULL : &info->counters.at[bound->host],
+		.shown_on =
+			bound->shown_on == NO_INDEX ? NULL : &info->counters.at[bound->shown_on],
 		.why_not = keep(info, bound->why_not),
 		.over_pmus = bound->over_pmus,
 	};

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "plan/metric_kind.h"
 #include "plan/target.h"
 #include "pmu/metric/metric.h"
 
@@ -33,14 +34,6 @@ struct counter_info {
 	/* Other PMUs' counters that have its name but another meaning, as in
 	 * big/r2c2/,little/r2c2/. */
 	struct indexes unlike_namesakes;
-};
-
-enum metric_kind {
-	METRIC_REQUESTED,	/* by -M or --topdown, so it is reported even without a value */
-	METRIC_DEFAULT_TOPDOWN, /* the top-down level that comes with the default events */
-	METRIC_RATIO,		/* perf prints it beside an event */
-	METRIC_EXTRA_RATIO,	/* perf would not print it, so -x and -j leave it out */
-	METRIC_PER_RUN,		/* a count divided by the runs of a BPF program */
 };
 
 struct metric_info {

@@ -67,8 +67,8 @@ static bool ran_apart(const struct plan *plan, const struct bound_metric *bound,
 {
 	const struct counter *first = &plan->counters.at[bound->operands.at[0]];
 
-	if (bound->split || bound->together)
-		return !bound->together;
+	if (bound->grouping != GROUPING_LOOSE)
+		return bound->grouping == GROUPING_SPLIT;
 	for (size_t i = 0; i < bound->operands.n; i++) {
 		const struct counter *counter = &plan->counters.at[bound->operands.at[i]];
 

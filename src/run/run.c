@@ -108,7 +108,7 @@ static struct error *run_all(struct runner *runner)
 
 	do {
 		err = run_once(runner);
-		more = options->forever || runner->nr_runs < options->repeat;
+		more = options->repeat == RUN_FOREVER || runner->nr_runs < options->repeat;
 	} while (more && !err && !runner->stop_signal);
 	/* Whether the signal fell into a run or between two, the repeats were not finished. */
 	if (more && !err && options->command && !runner->exit_status)

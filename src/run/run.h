@@ -5,6 +5,9 @@
 #include "measure/measure.h"
 #include "util/clock.h"
 
+/* Run after run, each with its own report. */
+#define RUN_FOREVER (-1)
+
 /* All zero runs once, with no command, until a signal or until the plan's tasks are gone. */
 struct run_options {
 	char *const *command; /* its argv, or NULL */
@@ -21,8 +24,7 @@ struct run_options {
 	bool start_paused;
 	const char *control; /* fifo:CTL[,ACK] or fd:CTL[,ACK] */
 
-	int repeat;		/* above 1: that many runs, and one report of their means */
-	bool forever;		/* run after run, each with its own report */
+	int repeat; /* above 1: that many runs, and one report of their means; or RUN_FOREVER */
 	const char *pre, *post; /* shell commands around each run */
 	bool sync;
 };

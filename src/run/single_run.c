@@ -147,7 +147,7 @@ static struct error *end_delay(struct single_run *self)
 static void list_counters(const struct single_run *self)
 {
 	vec_for_each(counter, &measure_plan(self->runner->measure)->counters)
-		if (!counter->hidden)
+		if (counter->role == ROLE_ROW)
 			runner_notice(self->runner, "%s", counter->label);
 }
 

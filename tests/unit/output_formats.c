@@ -76,7 +76,7 @@ static void give(struct scene *scene, const char *label, struct reading reading)
 	size_t before = scene->readings.values.n;
 
 	vec_for_each(counter, &scene->plan->counters) {
-		if (counter->clock || !str_equal(counter->label, label))
+		if (counter->role == ROLE_RESIDENCY || !str_equal(counter->label, label))
 			continue;
 		reading.counter = counter - scene->plan->counters.at;
 		reading.cpu = cpuset_first(counter->cpus);
@@ -102,7 +102,7 @@ static void count(struct scene *scene, const char *label, uint64_t raw)
 static void spend(struct scene *scene, const char *pmu, int ms)
 {
 	vec_for_each(counter, &scene->plan->counters)
-		if (counter->clock && str_equal(counter->pmu->name, pmu))
+		if (counter->role == ROLE_RESIDENCY && str_equal(counter->pmu->name, pmu))
 			vec_push(&scene->readings.values,
 				 (struct reading){ counter - scene->plan->counters.at, ANY_CPU,
 						   NO_INDEX, .enabled_ns = ms * MS });

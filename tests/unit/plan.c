@@ -136,7 +136,7 @@ static void default_events_obey_cputype_and_detail(void **state)
 		    "cpu_atom/branch-misses/@2-3 cpu_atom/L1-dcache-loads/@2-3 "
 		    "cpu_atom/L1-dcache-load-misses/@2-3! cpu_atom/LLC-loads/@2-3 "
 		    "cpu_atom/LLC-load-misses/@2-3");
-	assert_true(row(&planned, "time on cpu_core")->clock);
+	assert_int_equal(row(&planned, "time on cpu_core")->role, ROLE_RESIDENCY);
 }
 
 static void without_privilege_names_say_user_mode(void **state)

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-static const struct grouping {
+static const struct grouping_case {
 	const char *machine, *events, *metrics;
 	int general, pinned;
 	const char *groups;
@@ -50,7 +50,7 @@ static const struct grouping {
 
 static void counters_are_grouped_as_they_must_be(void **state)
 {
-	for (const struct grouping *want = groupings; want < groupings + ARRAY_SIZE(groupings);
+	for (const struct grouping_case *want = groupings; want < groupings + ARRAY_SIZE(groupings);
 	     want++) {
 		scoped(planned) struct planned planned = { .model.general = want->general,
 							   .model.pinned = want->pinned,
@@ -71,7 +71,7 @@ static void a_split_is_marked_and_names_the_watchdog(void **state)
 
 	planned_make(&planned, fixture_new("server"), "branches,branch-misses");
 	assert_int_equal(planned.plan->metrics.n, 1);
-	assert_true(planned.plan->metrics.at[0].split);
+	assert_int_equal(planned.plan->metrics.at[0].grouping, GROUPING_SPLIT);
 	assert_non_null(strstr(planned.plan->notices.at[0].text, "NMI watchdog"));
 }
 

@@ -54,7 +54,7 @@ static void assign_indexes(struct bpf_reader *reader, const struct target *targe
 			continue;
 		vec_for_each(member, &group->members)
 			vec_push(&reader->counters, *member);
-		if (!leader->clock)
+		if (leader->role != ROLE_RESIDENCY)
 			add_group(reader, &known, group);
 	}
 }
@@ -208,7 +208,7 @@ static bool need_cpu(struct bpf_reader *reader, struct cpu cpu)
 		if (!cpuset_has(counter->cpus, cpu))
 			continue;
 		any = true;
-		if (!counter->clock)
+		if (counter->role != ROLE_RESIDENCY)
 			cpuset_add(reader->needs.at[reader->need_of[*index]].missing, cpu);
 	}
 	return any;
@@ -286,7 +286,7 @@ static void sum_to_reading(const void *context, size_t counter, struct cpu cpu, 
 	const struct counter *planned = &reader->plan->counters.at[counter];
 	struct value_sum value = { .enabled_ns = sum->ns, .running_ns = sum->ns };
 
-	if (!planned->clock)
+	if (planned->role != ROLE_RESIDENCY)
 		value = sum->values[reader->index_of[counter]];
 	if (!cpuset_has(planned->cpus, cpu) || !(value.raw | value.enabled_ns | sum->runs))
 		return;

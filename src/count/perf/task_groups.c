@@ -23,17 +23,18 @@ static bool is_ours(const struct counter *leader)
 	return leader->method == METHOD_PERF && leader->target == &target_tasks;
 }
 
-static const struct counter *clock_at(const struct timing *timing, size_t pmu)
+static const struct counter *residency_at(const struct timing *timing, size_t pmu)
 {
-	return &timing->plan->counters.at[timing->clocks.at[pmu]];
+	return &timing->plan->counters.at[timing->residency.at[pmu]];
 }
 
-/* One number past the clocks stands for all that has none, which on a uniform machine is all. */
+/* One number past the residency counters stands for all that has none, which on a uniform machine
+ * is all. */
 static size_t pmu_of_counter(const struct timing *timing, const struct counter *counter)
 {
 	size_t pmu = 0;
 
-	while (pmu < timing->clocks.n && clock_at(timing, pmu)->pmu != counter->pmu)
+	while (pmu < timing->residency.n && residency_at(timing, pmu)->pmu != counter->pmu)
 		pmu++;
 	return pmu;
 }
@@ -42,7 +43,7 @@ static size_t pmu_of_cpu(const struct timing *timing, struct cpu cpu)
 {
 	size_t pmu = 0;
 
-	while (pmu < timing->clocks.n && !cpuset_has(clock_at(timing, pmu)->cpus, cpu))
+	while (pmu < timing->residency.n && !cpuset_has(residency_at(timing, pmu)->cpus, cpu))
 		pmu++;
 	return pmu;
 }
@@ -52,16 +53,17 @@ static bool has_group_on(const struct plan *plan, const struct pmu *pmu)
 	vec_for_each(group, &plan->groups) {
 		const struct counter *leader = group_leader(plan, group);
 
-		if (is_ours(leader) && !leader->clock && leader->pmu == pmu)
+		if (is_ours(leader) && leader->role != ROLE_RESIDENCY && leader->pmu == pmu)
 			return true;
 	}
 	return false;
 }
 
-/* Without dummies on its CPUs, a PMU that has no other group is timed by its clock's own event. */
+/* Without dummies on its CPUs, a PMU that has no other group is timed by its residency counter's
+ * event. */
 static bool is_opened(const struct timing *timing, const struct counter *leader)
 {
-	if (!leader->clock)
+	if (leader->role != ROLE_RESIDENCY)
 		return is_ours(leader);
 	return timing->method == TIMING_TOTAL && !has_group_on(timing->plan, leader->pmu);
 }
@@ -74,7 +76,8 @@ static const struct perf_event_attr *model_for_dummy(const struct plan *plan)
 	vec_for_each(group, &plan->groups) {
 		const struct counter *leader = group_leader(plan, group);
 
-		if (!is_ours(leader) || leader->clock || leader->pmu->kind != PMU_CORE)
+		if (!is_ours(leader) || leader->role == ROLE_RESIDENCY ||
+		    leader->pmu->kind != PMU_CORE)
 			continue;
 		if (leader->attr.exclusive && !leader->attr.pinned)
 			return NULL;
@@ -85,23 +88,23 @@ static const struct perf_event_attr *model_for_dummy(const struct plan *plan)
 
 void timing_init(struct timing *timing, const struct plan *plan, size_t descriptors)
 {
-	const struct counter *widest = plan_widest_clock(plan);
-	bool has_clock = false, has_hardware = false;
+	const struct counter *widest = plan_widest_residency(plan);
+	bool has_residency = false, has_hardware = false;
 	size_t members = 0;
 
 	*timing = (struct timing){ plan };
 	vec_for_each(group, &plan->groups) {
 		const struct counter *leader = group_leader(plan, group);
 
-		if (leader->clock)
-			vec_push(&timing->clocks, group->members.at[0]);
+		if (leader->role == ROLE_RESIDENCY)
+			vec_push(&timing->residency, group->members.at[0]);
 		if (!is_ours(leader))
 			continue;
-		has_clock |= leader->clock;
+		has_residency |= leader->role == ROLE_RESIDENCY;
 		has_hardware |= leader->pmu->kind == PMU_CORE;
-		members += leader->clock ? 0 : group->members.n;
+		members += leader->role == ROLE_RESIDENCY ? 0 : group->members.n;
 	}
-	if (has_clock) {
+	if (has_residency) {
 		timing->widest = pmu_of_counter(timing, widest);
 		timing->cpus = cpuset_minus(plan->machine->possible, widest->cpus);
 		timing->method = members + cpuset_count(timing->cpus) < descriptors ?
@@ -116,13 +119,13 @@ void timing_init(struct timing *timing, const struct plan *plan, size_t descript
 	}
 	/* The witnesses of the PMUs, the total, that dummy and its leader. */
 	if (contexts_may_be_split() &&
-	    members + cpuset_count(timing->cpus) + timing->clocks.n + 3 <= descriptors)
+	    members + cpuset_count(timing->cpus) + timing->residency.n + 3 <= descriptors)
 		timing->hardware = model_for_dummy(plan);
 }
 
 void timing_deinit(struct timing *timing)
 {
-	vec_deinit(&timing->clocks);
+	vec_deinit(&timing->residency);
 	cpuset_free(take_ptr(&timing->cpus));
 }
 
@@ -158,7 +161,7 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 		TRY(add_dummy(task, dummy_open_among_hardware(&base, timing->hardware, tid), tid));
 	if (timing->method != TIMING_KERNEL)
 		TRY(add_dummy(task, dummy_open(&base, tid, ANY_CPU, 0), tid));
-	vec_resize(&task->delivered_ns, timing->clocks.n);
+	vec_resize(&task->delivered_ns, timing->residency.n);
 	task->opening_ns = on_exec ? 0 : clock_ns(CLOCK_MONOTONIC) - start_ns;
 	return NULL;
 }
@@ -254,7 +257,7 @@ static uint64_t missed_ns(const struct open_group *group, const struct timing *t
 
 static void guess_if_need_be(const struct timing *timing, struct pmu_times *times)
 {
-	if (timing->method == TIMING_TOTAL && timing->clocks.n)
+	if (timing->method == TIMING_TOTAL && timing->residency.n)
 		pmu_times_guess(times);
 }
 
@@ -308,16 +311,17 @@ static void check_times(struct task_groups *task, const struct timing *timing,
 			     "the kernel's times for the core types do not add up to the task's time, so its counts cannot be trusted"));
 }
 
-static void deliver_clocks(struct task_groups *task, const struct timing *timing,
-			   const struct pmu_times *times, size_t subject, struct readings *readings)
+static void deliver_residency(struct task_groups *task, const struct timing *timing,
+			      const struct pmu_times *times, size_t subject,
+			      struct readings *readings)
 {
-	for (size_t pmu = 0; pmu < timing->clocks.n; pmu++) {
+	for (size_t pmu = 0; pmu < timing->residency.n; pmu++) {
 		uint64_t ns = advance(&task->delivered_ns.at[pmu], pmu_times_spent_ns(times, pmu));
 
-		if (ns && is_ours(clock_at(timing, pmu)))
+		if (ns && is_ours(residency_at(timing, pmu)))
 			vec_push(&readings->values,
-				 (struct reading){ timing->clocks.at[pmu], ANY_CPU, subject, 0, ns,
-						   ns });
+				 (struct reading){ timing->residency.at[pmu], ANY_CPU, subject, 0,
+						   ns, ns });
 	}
 }
 
@@ -332,8 +336,8 @@ static uint64_t skew_ns(const struct task_groups *task, const struct timing *tim
 struct error *task_groups_read(struct task_groups *task, struct timing *timing, size_t subject,
 			       struct readings *readings)
 {
-	scoped_mem struct pmu_time *by_pmu = mem_new(timing->clocks.n + 1, struct pmu_time);
-	struct pmu_times times = { by_pmu, timing->clocks.n + 1 };
+	scoped_mem struct pmu_time *by_pmu = mem_new(timing->residency.n + 1, struct pmu_time);
+	struct pmu_times times = { by_pmu, timing->residency.n + 1 };
 	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
 	struct totals total;
 
@@ -354,10 +358,10 @@ struct error *task_groups_read(struct task_groups *task, struct timing *timing, 
 		guess_if_need_be(timing, &times);
 		allow_for_drift(task, timing, &times, slack_ns);
 		check_times(task, timing, &times, slack_ns, subject, readings);
-		deliver_clocks(task, timing, &times, subject, readings);
+		deliver_residency(task, timing, &times, subject, readings);
 	}
 	vec_for_each(group, &task->groups)
-		if (!leader_of(group)->clock)
+		if (leader_of(group)->role != ROLE_RESIDENCY)
 			open_group_deliver(group, missed_ns(group, timing, &times), subject,
 					   readings);
 	return NULL;

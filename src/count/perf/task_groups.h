@@ -20,9 +20,10 @@ enum timing_method {
 struct timing {
 	const struct plan *plan;
 	enum timing_method method;
-	struct indexes clocks; /* the plan's clock counters; a PMU's number is its place here */
-	size_t widest;	       /* the PMU whose time is what the others leave of the total */
-	struct cpuset *cpus;   /* those that have a dummy */
+	struct indexes
+		residency; /* the plan's counters of that role; a PMU's number is its place here */
+	size_t widest;	   /* the PMU whose time is what the others leave of the total */
+	struct cpuset *cpus; /* those that have a dummy */
 	/* Any event of a core PMU, if each task is to have a dummy among its hardware events. */
 	const struct perf_event_attr *hardware;
 	bool probed, split; /* See contexts.h. */

@@ -72,7 +72,8 @@ static void add_counter(struct table *table, const struct counter *counter)
 {
 	scoped_mem char *encoding = encoding_text(counter);
 
-	table_add(table, ALIGN_LEFT, "  %s%s", counter->label, counter->hidden ? " (no row)" : "");
+	table_add(table, ALIGN_LEFT, "  %s%s", counter->label,
+		  counter->role != ROLE_ROW ? " (no row)" : "");
 	table_add(table, ALIGN_SPAN, "%s", encoding);
 	table_end_row(table);
 }
@@ -135,7 +136,7 @@ static void add_metrics(struct table *table, const struct plan *plan)
 		scoped(strings) struct strings names = {};
 		scoped_mem char *operands = NULL;
 
-		if (bound->over_pmus || (!bound->requested && bound->operands.n < 2))
+		if (bound->over_pmus || (bound->kind != METRIC_REQUESTED && bound->operands.n < 2))
 			continue;
 		vec_for_each(operand, &bound->operands)
 			strings_addf(&names, "%s", plan->counters.at[*operand].event->name);
@@ -147,7 +148,9 @@ static void add_metrics(struct table *table, const struct plan *plan)
 			table_add(table, ALIGN_SPAN, "no value: %s", bound->why_not);
 		else
 			table_add(table, ALIGN_SPAN, "from %s%s", operands,
-				  bound->split ? " (inexact: not in one group)" : "");
+				  bound->grouping == GROUPING_SPLIT ?
+					  " (inexact: not in one group)" :
+					  "");
 		table_end_row(table);
 	}
 }
@@ -220,7 +223,7 @@ static void put_json_counter(struct buffer *out, const struct counter *counter)
 	json_put_string(out, "pmu", pmu_name(counter->pmu));
 	json_put_bool(out, "supported", counter->support == SUPPORTED);
 	json_put_string(out, "reason", supports[counter->support].name);
-	json_put_bool(out, "hidden", counter->hidden);
+	json_put_bool(out, "hidden", counter->role != ROLE_ROW);
 	json_put_cpus(out, "cpus", counter->cpus);
 	json_put_string(out, "charge", counter->target->name);
 	json_put_string(out, "cgroup", counter->cgroup);
@@ -257,8 +260,8 @@ static void put_json_metric(struct buffer *out, const struct bound_metric *bound
 	json_put_string(out, "name", bound->formula->name);
 	json_put_string(out, "pmu", pmu_name(bound->pmu));
 	put_json_indexes(out, "operands", &bound->operands);
-	json_put_bool(out, "requested", bound->requested);
-	json_put_bool(out, "split", bound->split);
+	json_put_bool(out, "requested", bound->kind == METRIC_REQUESTED);
+	json_put_bool(out, "split", bound->grouping == GROUPING_SPLIT);
 	json_put_string(out, "why_not", bound->why_not);
 	json_end_object(out);
 }

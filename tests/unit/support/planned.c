@@ -139,7 +139,8 @@ void drop_planned(struct planned *planned)
 size_t planned_find(const struct planned *planned, const char *label)
 {
 	vec_for_each(counter, &planned->plan->counters)
-		if (!counter->hidden == !counter->clock && str_equal(counter->label, label))
+		if ((counter->role == ROLE_ROW || counter->role == ROLE_RESIDENCY) &&
+		    str_equal(counter->label, label))
 			return counter - planned->plan->counters.at;
 	return NO_INDEX;
 }
@@ -153,7 +154,7 @@ char *planned_rows(const struct planned *planned)
 	vec_for_each(counter, &planned->plan->counters) {
 		scoped_mem char *cpus = cpuset_format(counter->cpus);
 
-		if (!counter->hidden)
+		if (counter->role == ROLE_ROW)
 			strings_addf(&rows, "%s@%s%s%s%s", counter->label, cpus,
 				     counter->cgroup ? "#" : "", counter->cgroup ?: "",
 				     counter->support == SUPPORTED ? "" : "!");
@@ -174,7 +175,7 @@ char *planned_groups(const struct planned *planned)
 		vec_for_each(member, &group->members) {
 			const struct counter *counter = &planned->plan->counters.at[*member];
 
-			strings_addf(&members, "%s%s", counter->hidden ? "~" : "",
+			strings_addf(&members, "%s%s", counter->role != ROLE_ROW ? "~" : "",
 				     counter->event->name);
 		}
 		joined = strings_join(&members, " ");
