@@ -68,7 +68,7 @@ void plan_add_cpu(struct plan *plan, struct cpu cpu)
 		return;
 	cpuset_add(plan->cpus, cpu);
 	cpuset_add(newcomer, cpu);
-	plan_add_sites(plan, newcomer);
+	plan_add_topo_units(plan, newcomer);
 	vec_for_each(counter, &plan->counters)
 		if (belongs_on(plan, counter, cpu))
 			cpuset_add(counter->cpus, cpu);

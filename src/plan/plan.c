@@ -78,8 +78,8 @@ void plan_free(struct plan *plan)
 		vec_deinit(&metric->operands);
 		free(metric->why_not);
 	}
-	vec_for_each(site, &plan->sites)
-		cpuset_free(site->cpus);
+	vec_for_each(topo_unit, &plan->topo_units)
+		cpuset_free(topo_unit->cpus);
 	vec_for_each(event, &plan->hidden_events) {
 		event_deinit(*event);
 		free(*event);
@@ -87,11 +87,11 @@ void plan_free(struct plan *plan)
 	vec_deinit(&plan->counters);
 	vec_deinit(&plan->groups);
 	vec_deinit(&plan->metrics);
-	vec_deinit(&plan->sites);
-	vec_deinit(&plan->site_of);
-	vec_deinit(&plan->core_site_of);
+	vec_deinit(&plan->topo_units);
+	vec_deinit(&plan->topo_unit_of);
+	vec_deinit(&plan->core_topo_unit_of);
 	vec_deinit(&plan->hidden_events);
-	lookup_deinit(&plan->site_index);
+	lookup_deinit(&plan->topo_unit_index);
 	events_deinit(&plan->events);
 	strings_deinit(&plan->cgroups);
 	notices_deinit(&plan->notices);

@@ -91,7 +91,7 @@ struct bound_metric {
 };
 
 /* One place that has rows, and the CPUs in it that have been online. */
-struct site {
+struct topo_unit {
 	enum topo_level level; /* the request's, or TOPO_CORE for `percore` events under -A */
 	struct topo_id place;
 	struct cpuset *cpus;
@@ -111,11 +111,11 @@ struct plan {
 	VEC(struct counter) counters; /* in the order of perf's rows */
 	VEC(struct group) groups;
 	VEC(struct bound_metric) metrics;
-	VEC(struct site) sites;
-	struct indexes site_of, core_site_of; /* by CPU number */
-	struct lookup site_index;	      /* by level and place */
-	VEC(struct event *) hidden_events;    /* the events of hidden leaders and of residency */
-	struct strings cgroups; /* the names that counter.cgroup points to, each once */
+	VEC(struct topo_unit) topo_units;
+	struct indexes topo_unit_of, core_topo_unit_of; /* by CPU number */
+	struct lookup topo_unit_index;			/* by level and place */
+	VEC(struct event *) hidden_events; /* the events of hidden leaders and of residency */
+	struct strings cgroups;		   /* the names that counter.cgroup points to, each once */
 	struct notices notices;
 	bool has_watchdog; /* The NMI watchdog holds a counter on every CPU. */
 	bool wants_bpf;	   /* --bpf-counters */
@@ -166,8 +166,9 @@ static inline bool counter_multiplexes(const struct counter *counter)
 	       counter->pmu->kind != PMU_OTHER;
 }
 
-/* The index in plan->sites of a counter's row for a CPU that has been online, or for ANY_CPU. */
-size_t plan_site(const struct plan *plan, const struct counter *counter, struct cpu cpu);
+/* The index in plan->topo_units of a counter's row for a CPU that has been online, or for ANY_CPU.
+ */
+size_t plan_topo_unit(const struct plan *plan, const struct counter *counter, struct cpu cpu);
 
 /* False for a core PMU that --cputype leaves out. */
 static inline bool plan_counts_on(const struct plan *plan, const struct pmu *pmu)

@@ -116,7 +116,7 @@ static struct error *make_plan(struct planner *planner)
 	planner_group_rest(planner);
 	planner_judge_metrics(planner);
 	warn_of_gaps(planner);
-	plan_add_sites(plan, plan->machine->online);
+	plan_add_topo_units(plan, plan->machine->online);
 	return NULL;
 }
 

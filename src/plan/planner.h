@@ -72,5 +72,5 @@ void planner_bind_metrics(struct planner *planner);
 /* Once every counter has its group. */
 void planner_judge_metrics(struct planner *planner);
 
-/* sites.c: give each of @cpus its place among the rows. */
-void plan_add_sites(struct plan *plan, const struct cpuset *cpus);
+/* topo_units.c: give each of @cpus its place among the rows. */
+void plan_add_topo_units(struct plan *plan, const struct cpuset *cpus);

@@ -5,9 +5,10 @@
 #include "report/scope_counts.h"
 
 bool has_rows(const struct plan *plan, const struct counter *counter, const struct subject *subject,
-	      const struct site *site)
+	      const struct topo_unit *topo_unit)
 {
-	return counter_level(plan, counter) == site->level && is_charged_to(plan, counter, subject);
+	return counter_level(plan, counter) == topo_unit->level &&
+	       is_charged_to(plan, counter, subject);
 }
 
 static double noise_of(const struct values *of_runs)
@@ -17,19 +18,19 @@ static double noise_of(const struct values *of_runs)
 	return runs.mean > 0 ? 100 * summary_standard_error(&runs) / (double)runs.mean : 0;
 }
 
-/* The number of a counter's CPUs in a site. Also says whether all of those are offline. */
+/* The number of a counter's CPUs in a topo_unit. Also says whether all of those are offline. */
 static int count_cpus(const struct sums *sums, const struct counter *counter,
-		      const struct site *site, bool *all_offline)
+		      const struct topo_unit *topo_unit, bool *all_offline)
 {
 	int n = 0;
 
 	/* This is the common case, and there may be a thousand subjects to do it for. */
-	if (site->level == TOPO_MACHINE && !cpuset_count(sums->offline)) {
+	if (topo_unit->level == TOPO_MACHINE && !cpuset_count(sums->offline)) {
 		*all_offline = false;
 		return cpuset_count(counter->cpus);
 	}
 	*all_offline = true;
-	cpuset_for_each(cpu, site->cpus) {
+	cpuset_for_each(cpu, topo_unit->cpus) {
 		if (!cpuset_has(counter->cpus, cpu))
 			continue;
 		n++;
@@ -154,13 +155,14 @@ static void add_to_total(struct count_detail *total, const struct count_detail *
 }
 
 /* A total's noise comes from its own runs, so a task that moves between core types adds none. */
-static void set_total_noise(struct scope_counts *counts, const struct sum *site_sums, size_t runs)
+static void set_total_noise(struct scope_counts *counts, const struct sum *topo_unit_sums,
+			    size_t runs)
 {
 	const struct plan_info *info = counts->report->info;
 	scoped_mem long double *totals = mem_new(info->events.n * runs, long double);
 
 	vec_for_each(counter, &info->counters) {
-		const struct values *of_runs = &site_sums[counter - info->counters.at].of_runs;
+		const struct values *of_runs = &topo_unit_sums[counter - info->counters.at].of_runs;
 
 		for (size_t run = 0; counter->has_row && run < of_runs->n; run++)
 			totals[counter->event->id * runs + run] += of_runs->at[run];
@@ -171,24 +173,25 @@ static void set_total_noise(struct scope_counts *counts, const struct sum *site_
 }
 
 void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
-		       const struct subject_sums *subject, const struct site *site)
+		       const struct subject_sums *subject, const struct topo_unit *topo_unit)
 {
 	static const struct sum untouched;
 	const struct plan *plan = sums->plan;
-	size_t site_index = site - plan->sites.at;
-	const struct sum *site_sums =
-		site_index < subject->sites.n ? subject->sites.at[site_index] : NULL;
+	size_t topo_unit_index = topo_unit - plan->topo_units.at;
+	const struct sum *topo_unit_sums = topo_unit_index < subject->topo_units.n ?
+						   subject->topo_units.at[topo_unit_index] :
+						   NULL;
 
 	for (size_t id = 0; id < plan->events.n; id++)
 		counts->totals[id].present = false;
 	for (size_t i = 0; i < plan->counters.n; i++) {
 		const struct counter *counter = &plan->counters.at[i];
-		const struct sum *sum = site_sums ? &site_sums[i] : &untouched;
+		const struct sum *sum = topo_unit_sums ? &topo_unit_sums[i] : &untouched;
 		struct count_detail *detail = &counts->counters[i];
 		struct count *count = &detail->count;
 		bool all_offline;
-		int nr_cpus = has_rows(plan, counter, &subject->subject, site) ?
-				      count_cpus(sums, counter, site, &all_offline) :
+		int nr_cpus = has_rows(plan, counter, &subject->subject, topo_unit) ?
+				      count_cpus(sums, counter, topo_unit, &all_offline) :
 				      0;
 
 		detail->present = nr_cpus;
@@ -199,14 +202,14 @@ void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
 		count->nr_cpus = nr_cpus;
 		count->reason = reason_of(counter, sum, all_offline);
 		count->quality = quality_worst(quality_of_sum(count, sum),
-					       quality_by_notices(plan, i, subject, site));
+					       quality_by_notices(plan, i, subject, topo_unit));
 		if (!count->counter->has_row)
 			continue;
 		add_to_total(&counts->totals[counter->id], detail);
 		judge_total(&counts->totals[counter->id], counter, count);
 	}
-	if (site_sums && sums->run_elapsed_ns.n)
-		set_total_noise(counts, site_sums, sums->run_elapsed_ns.n);
+	if (topo_unit_sums && sums->run_elapsed_ns.n)
+		set_total_noise(counts, topo_unit_sums, sums->run_elapsed_ns.n);
 }
 
 void report_excuse_unused_parts(struct report *report)

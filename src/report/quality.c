@@ -12,22 +12,23 @@
 #define SHARE_TOLERANCE 1
 
 static enum quality worst_effect(const struct notices *notices, size_t counter,
-				 const struct site *site)
+				 const struct topo_unit *topo_unit)
 {
 	enum quality quality = QUALITY_EXACT;
 
 	vec_for_each(notice, notices)
 		if (notice_touches(notice, counter) &&
-		    (notice->cpu.nr < 0 || cpuset_has(site->cpus, notice->cpu)))
+		    (notice->cpu.nr < 0 || cpuset_has(topo_unit->cpus, notice->cpu)))
 			quality = quality_worst(quality, notice_effect(notice->code));
 	return quality;
 }
 
 enum quality quality_by_notices(const struct plan *plan, size_t counter,
-				const struct subject_sums *subject, const struct site *site)
+				const struct subject_sums *subject,
+				const struct topo_unit *topo_unit)
 {
-	return quality_worst(worst_effect(&plan->notices, counter, site),
-			     worst_effect(&subject->notices, counter, site));
+	return quality_worst(worst_effect(&plan->notices, counter, topo_unit),
+			     worst_effect(&subject->notices, counter, topo_unit));
 }
 
 static bool doubling_changes(const struct formula *formula, struct formula_input input,

@@ -6,7 +6,7 @@
 /* The sums that one scope is worked out from. */
 struct scope_source {
 	const struct subject_sums *subject;
-	const struct site *site;
+	const struct topo_unit *topo_unit;
 };
 
 struct scope_sources {
@@ -16,10 +16,10 @@ struct scope_sources {
 static int by_place(const void *left, const void *right)
 {
 	const struct scope_source *a = left, *b = right;
-	const struct topo_id *p = &a->site->place, *q = &b->site->place;
-	const int order[] = { ORDER(a->site->level, b->site->level), ORDER(p->socket, q->socket),
-			      ORDER(p->die, q->die), ORDER(p->cache_level, q->cache_level),
-			      ORDER(p->id, q->id) };
+	const struct topo_id *p = &a->topo_unit->place, *q = &b->topo_unit->place;
+	const int order[] = { ORDER(a->topo_unit->level, b->topo_unit->level),
+			      ORDER(p->socket, q->socket), ORDER(p->die, q->die),
+			      ORDER(p->cache_level, q->cache_level), ORDER(p->id, q->id) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
 		if (order[i])
@@ -28,12 +28,12 @@ static int by_place(const void *left, const void *right)
 }
 
 static bool has_counters(const struct plan *plan, const struct subject *subject,
-			 const struct site *site)
+			 const struct topo_unit *topo_unit)
 {
 	vec_for_each(counter, &plan->counters) {
-		if (!has_rows(plan, counter, subject, site))
+		if (!has_rows(plan, counter, subject, topo_unit))
 			continue;
-		cpuset_for_each(cpu, site->cpus)
+		cpuset_for_each(cpu, topo_unit->cpus)
 			if (cpuset_has(counter->cpus, cpu))
 				return true;
 	}
@@ -44,22 +44,23 @@ static void find_scopes(const struct sums *sums, struct scope_sources *sources)
 {
 	const struct plan *plan = sums->plan;
 
-	vec_for_each(site, &plan->sites)
+	vec_for_each(topo_unit, &plan->topo_units)
 		vec_for_each(subject, &sums->subjects)
-			if (has_counters(plan, &subject->subject, site))
-				vec_push(sources, (struct scope_source){ subject, site });
+			if (has_counters(plan, &subject->subject, topo_unit))
+				vec_push(sources, (struct scope_source){ subject, topo_unit });
 	/* A metric that could not be bound needs a scope in which to give its reason. */
 	if (!sources->n)
-		vec_push(sources, (struct scope_source){ sums->subjects.at, plan->sites.at });
+		vec_push(sources, (struct scope_source){ sums->subjects.at, plan->topo_units.at });
 	vec_sort(sources, by_place);
 }
 
-static void name_scope(struct scope *scope, const struct subject *subject, const struct site *site)
+static void name_scope(struct scope *scope, const struct subject *subject,
+		       const struct topo_unit *topo_unit)
 {
 	scope->subject = subject->name ? subject : NULL;
-	scope->level = site->level;
-	scope->cpu = site->level == TOPO_CPU ? (struct cpu){ site->place.id } : ANY_CPU;
-	place_name(site->level, &site->place, scope->place);
+	scope->level = topo_unit->level;
+	scope->cpu = topo_unit->level == TOPO_CPU ? (struct cpu){ topo_unit->place.id } : ANY_CPU;
+	place_name(topo_unit->level, &topo_unit->place, scope->place);
 }
 
 static void add_counts(const struct scope_counts *counts)
@@ -102,8 +103,8 @@ static void add_scopes(struct report *report, const struct sums *sums)
 		struct scope_counts counts = { report, plan, scope, counters, totals };
 
 		name_scope(scope, &report->subjects.at[source->subject - sums->subjects.at],
-			   source->site);
-		scope_counts_fill(&counts, sums, source->subject, source->site);
+			   source->topo_unit);
+		scope_counts_fill(&counts, sums, source->subject, source->topo_unit);
 		add_counts(&counts);
 		scope_add_metrics(&counts);
 	}

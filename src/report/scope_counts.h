@@ -34,12 +34,12 @@ static inline const struct pmu *copy_of_pmu(const struct plan_info *info, const 
 
 /* counts.c */
 
-/* Whether a counter has rows for a subject at the level of a site. */
+/* Whether a counter has rows for a subject at the level of a topo_unit. */
 bool has_rows(const struct plan *plan, const struct counter *counter, const struct subject *subject,
-	      const struct site *site);
-/* Work out the counters and totals of @subject in @site. */
+	      const struct topo_unit *topo_unit);
+/* Work out the counters and totals of @subject in @topo_unit. */
 void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
-		       const struct subject_sums *subject, const struct site *site);
+		       const struct subject_sums *subject, const struct topo_unit *topo_unit);
 /* Tell PARTS_ALL_USED from PARTS_MISSING, which takes the residency of every scope. */
 void report_excuse_unused_parts(struct report *report);
 
@@ -52,7 +52,8 @@ void scope_add_metrics(const struct scope_counts *counts);
 
 /* The best quality that the notices leave to one counter's sum. */
 enum quality quality_by_notices(const struct plan *plan, size_t counter,
-				const struct subject_sums *subject, const struct site *site);
+				const struct subject_sums *subject,
+				const struct topo_unit *topo_unit);
 /* Whether a counter leaves out the kernel's share for lack of privilege. */
 bool counter_lacks_kernel(const struct counter *counter);
 /* Judge a metric that has a value, by its @operands and the @input that they gave its formula. */

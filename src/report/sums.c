@@ -17,14 +17,14 @@ struct sums *sums_new(const struct plan *plan)
 
 static void subject_sums_deinit(const struct sums *sums, struct subject_sums *own)
 {
-	vec_for_each(site_sums, &own->sites) {
-		for (size_t i = 0; *site_sums && i < sums->plan->counters.n; i++) {
-			vec_deinit(&(*site_sums)[i].of_runs);
-			vec_deinit(&(*site_sums)[i].scheduling);
+	vec_for_each(topo_unit_sums, &own->topo_units) {
+		for (size_t i = 0; *topo_unit_sums && i < sums->plan->counters.n; i++) {
+			vec_deinit(&(*topo_unit_sums)[i].of_runs);
+			vec_deinit(&(*topo_unit_sums)[i].scheduling);
 		}
-		free(*site_sums);
+		free(*topo_unit_sums);
 	}
-	vec_deinit(&own->sites);
+	vec_deinit(&own->topo_units);
 	notices_deinit(&own->notices);
 	free(own->subject.name);
 }
@@ -83,14 +83,14 @@ static struct sum *sum_of(struct sums *sums, const size_t *positions, const stru
 {
 	struct subject_sums *own =
 		&sums->subjects.at[reading->subject == NO_INDEX ? 0 : positions[reading->subject]];
-	size_t site =
-		plan_site(sums->plan, &sums->plan->counters.at[reading->counter], reading->cpu);
+	size_t topo_unit = plan_topo_unit(sums->plan, &sums->plan->counters.at[reading->counter],
+					  reading->cpu);
 
-	if (site >= own->sites.n)
-		vec_resize(&own->sites, site + 1);
-	if (!own->sites.at[site])
-		own->sites.at[site] = mem_new(sums->plan->counters.n, struct sum);
-	return &own->sites.at[site][reading->counter];
+	if (topo_unit >= own->topo_units.n)
+		vec_resize(&own->topo_units, topo_unit + 1);
+	if (!own->topo_units.at[topo_unit])
+		own->topo_units.at[topo_unit] = mem_new(sums->plan->counters.n, struct sum);
+	return &own->topo_units.at[topo_unit][reading->counter];
 }
 
 /* A span too short to be scheduled leaves no gap if the counter ran on that CPU in another. */
@@ -265,9 +265,9 @@ void sums_end_run(struct sums *sums)
 	vec_push(&sums->run_elapsed_ns, sums->elapsed_ns - sums->elapsed_before_run_ns);
 	sums->elapsed_before_run_ns = sums->elapsed_ns;
 	vec_for_each(own, &sums->subjects)
-		vec_for_each(site_sums, &own->sites)
-			for (size_t i = 0; *site_sums && i < sums->plan->counters.n; i++) {
-				struct sum *sum = &(*site_sums)[i];
+		vec_for_each(topo_unit_sums, &own->topo_units)
+			for (size_t i = 0; *topo_unit_sums && i < sums->plan->counters.n; i++) {
+				struct sum *sum = &(*topo_unit_sums)[i];
 
 				/* A new subject counted 0 in the earlier runs. */
 				vec_resize(&sum->of_runs, run + 1);

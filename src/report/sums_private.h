@@ -12,7 +12,7 @@ enum scheduling {
 	SCHEDULED,
 };
 
-/* One counter, in one site, for one subject. */
+/* One counter, in one topo_unit, for one subject. */
 struct sum {
 	long double scaled; /* for multiplexing, but not yet by the event's scale */
 	uint64_t raw, enabled_ns, running_ns;
@@ -27,9 +27,9 @@ struct sum {
 struct subject_sums {
 	/* Its name is NULL in the sums that have no subject: those of CPUs, or of all tasks. */
 	struct subject subject;
-	uint64_t seen_ns;	 /* the elapsed_ns of struct sums when readings last named it */
-	struct notices notices;	 /* those that lower the quality of its sums */
-	VEC(struct sum *) sites; /* for each site NULL, or a sum for each counter */
+	uint64_t seen_ns;	/* the elapsed_ns of struct sums when readings last named it */
+	struct notices notices; /* those that lower the quality of its sums */
+	VEC(struct sum *) topo_units; /* for each topo_unit NULL, or a sum for each counter */
 };
 
 struct sums {

@@ -196,22 +196,22 @@ static void a_newcomer_does_not_move_a_cpu_that_has_left(void **state)
 {
 	scoped(planned) struct planned planned = { CPUS, .request.level = TOPO_CORE };
 	const struct cpu left = { 2 }, newcomer = { 3 };
-	size_t site;
+	size_t topo_unit;
 
 	planned_make(&planned,
 		     fixture_new("rig", "sys/devices/system/cpu/online:0-2",
 				 "sys/devices/system/cpu/cpu2/topology/core_id:7"),
 		     "cs");
-	site = plan_site(planned.plan, row(&planned, "cs"), left);
+	topo_unit = plan_topo_unit(planned.plan, row(&planned, "cs"), left);
 	fixture_write(planned.machine, "sys/devices/system/cpu/cpu2/topology/core_id", NULL);
 	fixture_write(planned.machine, "sys/devices/system/cpu/online", "0-1,3");
 	assert_null(machine_refresh(planned.machine));
 	plan_add_cpu(planned.plan, newcomer);
-	assert_int_equal(plan_site(planned.plan, row(&planned, "cs"), left), site);
-	assert_int_equal(
-		planned.plan->sites.at[plan_site(planned.plan, row(&planned, "cs"), newcomer)]
-			.place.id,
-		newcomer.nr);
+	assert_int_equal(plan_topo_unit(planned.plan, row(&planned, "cs"), left), topo_unit);
+	assert_int_equal(planned.plan->topo_units
+				 .at[plan_topo_unit(planned.plan, row(&planned, "cs"), newcomer)]
+				 .place.id,
+			 newcomer.nr);
 }
 
 enum {
