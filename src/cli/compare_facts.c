@@ -32,9 +32,9 @@ static void describe_machine(struct facts *facts, const struct machine *machine)
 	facts_add_list(facts, FACT_CORE_TYPES, &cores);
 }
 
-static void describe_setup(struct facts *facts, const struct plan *plan)
+static void describe_setup(struct facts *facts, const struct request *request,
+			   const struct plan *plan)
 {
-	const struct request *request = plan->request;
 	scoped(strings) struct strings filters = { 0 };
 
 	vec_for_each(option, &request->events)
@@ -78,8 +78,8 @@ static void describe_window(struct facts *facts, const struct run_options *run)
 	facts_add(facts, "control", run->control ? "yes" : FACT_NONE);
 }
 
-void compare_note_facts(struct record *record, const struct plan *plan,
-			const struct run_options *run)
+void compare_note_facts(struct record *record, const struct request *request,
+			const struct plan *plan, const struct run_options *run)
 {
 	char text[sizeof("2026-01-05T09:30:00Z")] = "";
 	time_t now = time(NULL);
@@ -88,6 +88,6 @@ void compare_note_facts(struct record *record, const struct plan *plan,
 	strftime(text, sizeof(text), "%FT%TZ", gmtime_r(&now, &utc));
 	record->time = str_dup(text);
 	describe_machine(&record->machine, plan->machine);
-	describe_setup(&record->setup, plan);
+	describe_setup(&record->setup, request, plan);
 	describe_window(&record->setup, run);
 }

@@ -5,5 +5,5 @@
 #include "compare/record.h"
 #include "run/run.h"
 
-void compare_note_facts(struct record *record, const struct plan *plan,
-			const struct run_options *run);
+void compare_note_facts(struct record *record, const struct request *request,
+			const struct plan *plan, const struct run_options *run);

@@ -39,8 +39,7 @@ static struct error *add_side_on_each_core_type(struct bench *bench, const char 
 	const struct option_rule rules[] = {
 		{ bench->run->pin, "--compare with one command runs it on each core type",
 		  "leave out --pin, or give a second command" },
-		{ bench->plan->request->cputype,
-		  "--compare with one command counts on each core type",
+		{ bench->plan->cputype, "--compare with one command counts on each core type",
 		  "leave out --cputype, or give a second command" },
 	};
 
@@ -60,7 +59,8 @@ struct error *bench_add_sides(struct bench *bench, bool compare, const struct re
 {
 	char *const *lines = bench->run->command;
 
-	compare_note_facts(&bench->record, bench->plan, bench->run);
+	compare_note_facts(&bench->record, measure_request(bench->measure), bench->plan,
+			   bench->run);
 	bench->progress = progress_start(!bench->output->quiet);
 	if (!compare)
 		return add_side(bench, NULL, pinned_core(bench));

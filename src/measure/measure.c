@@ -7,6 +7,7 @@
 #include "report/sums.h"
 
 struct measure {
+	const struct request *request;
 	struct plan *plan;
 	const struct backend_ops *const *backends;
 	struct counters *counters; /* NULL between runs */
@@ -24,6 +25,7 @@ struct error *measure_new(const struct request *request, const struct platform *
 {
 	scoped(measure) struct measure *measure = mem_new(1, struct measure);
 
+	measure->request = request;
 	measure->backends = platform->backends;
 	TRY(plan_new(request, platform->machine, platform->probe, &measure->plan));
 	if (notices)
@@ -50,6 +52,11 @@ void measure_free(struct measure *measure)
 	sums_free(measure->means);
 	plan_free(measure->plan);
 	free(measure);
+}
+
+const struct request *measure_request(const struct measure *measure)
+{
+	return measure->request;
 }
 
 const struct plan *measure_plan(const struct measure *measure)

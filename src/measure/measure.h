@@ -28,6 +28,7 @@ must_check struct error *measure_new(const struct request *request, const struct
 void measure_free(struct measure *measure);
 DEFINE_SCOPED(measure, struct measure *, measure_free)
 
+const struct request *measure_request(const struct measure *measure);
 const struct plan *measure_plan(const struct measure *measure);
 /* Make the plan what it would be after measure_open(), as far as that is known without counting. */
 must_check struct error *measure_rehearse(struct measure *measure);

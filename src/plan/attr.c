@@ -148,7 +148,7 @@ struct error *planner_probe_attr(struct planner *planner, struct counter *counte
 	struct trial trial = trial_of(counter, &counter->attr, 1);
 	int errnum;
 
-	counter->attr = attr_asked(planner->plan->request, counter);
+	counter->attr = attr_asked(planner->request, counter);
 	counter->support = !counter->pmu ? NO_PMU : encoding->missing ? NO_SUCH_EVENT : SUPPORTED;
 	if (counter->support != SUPPORTED || !needs_trial(counter))
 		return NULL;

@@ -15,7 +15,7 @@ static const char *const detail_events[] = {
 
 bool planner_has_defaults(const struct planner *planner)
 {
-	const struct request *request = planner->plan->request;
+	const struct request *request = planner->request;
 
 	return !request->events.n && !request->metrics.n && !request->topdown_level &&
 	       !request->no_defaults;
@@ -91,7 +91,7 @@ static struct error *pair_cgroups(struct planner *planner, const char *list,
 	if (names.n > EVENT_LIMIT)
 		return error_new(E2BIG, "use --for-each-cgroup", "-G names more than %d cgroups",
 				 EVENT_LIMIT);
-	if (!items && plan->request->events.n)
+	if (!items && planner->request->events.n)
 		return error_new(EINVAL, "write it as in -e cycles -G NAME",
 				 "-G comes before the events that it applies to");
 	if (items > pairing->covered && pairing->next < pairing->covered)
@@ -114,7 +114,7 @@ static struct error *pair_cgroups(struct planner *planner, const char *list,
 /* -e and -G, in the order in which they were typed. */
 static struct error *add_typed(struct planner *planner)
 {
-	const struct request *request = planner->plan->request;
+	const struct request *request = planner->request;
 	struct pairing pairing = {};
 
 	for (size_t done = 0; done <= request->events.n; done++) {
@@ -154,15 +154,14 @@ static struct error *add_defaults(struct planner *planner, const char *cgroup)
 		TRY(add_stalls(planner, cgroup));
 		TRY(add_named(planner, "instructions,branches,branch-misses", cgroup));
 	}
-	for (int i = 0; i < planner->plan->request->detail && i < (int)ARRAY_SIZE(detail_events);
-	     i++)
+	for (int i = 0; i < planner->request->detail && i < (int)ARRAY_SIZE(detail_events); i++)
 		TRY(add_named(planner, detail_events[i], cgroup));
 	return NULL;
 }
 
 struct error *planner_choose_events(struct planner *planner)
 {
-	const struct request *request = planner->plan->request;
+	const struct request *request = planner->request;
 	const struct strings *cgroups = &planner->plan->cgroups;
 
 	TRY(add_typed(planner));

@@ -121,8 +121,8 @@ static struct error *add_counter(struct planner *planner, size_t id,
 		cpuset_free(counter.cpus);
 		return NULL;
 	}
-	counter.label = event_label(counter.event, encoding, plan->machine,
-				    plan->request->level == TOPO_CPU);
+	counter.label =
+		event_label(counter.event, encoding, plan->machine, plan->rows.level == TOPO_CPU);
 	vec_push(&plan->counters, counter);
 	return planner_probe_attr(planner, &plan->counters.at[plan->counters.n - 1]);
 }
@@ -135,7 +135,7 @@ static struct error *expand_block(struct planner *planner, size_t first, size_t 
 {
 	const struct plan *plan = planner->plan;
 	const struct pmu *first_core = NULL;
-	bool bpf = plan->request->bpf;
+	bool bpf = plan->wants_bpf;
 
 	for (size_t id = first; id < end; id++) {
 		bpf |= plan->events.at[id].mods.bpf;
@@ -170,8 +170,8 @@ static void restrict_if_unprivileged(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 
-	if (!plan->target->follows_tasks || !plan->events.n || plan->request->all_user ||
-	    plan->request->all_kernel || !planner_user_mode_only(planner))
+	if (!plan->target->follows_tasks || !plan->events.n || planner->request->all_user ||
+	    planner->request->all_kernel || !planner_user_mode_only(planner))
 		return;
 	vec_for_each(event, &plan->events) {
 		if (!can_restrict(event))

@@ -115,7 +115,7 @@ static struct error *want(struct planner *planner, const struct formula *formula
 
 static struct error *select_formulas(struct planner *planner, struct formulas *formulas)
 {
-	const struct request *request = planner->plan->request;
+	const struct request *request = planner->request;
 	struct metrics *metrics = planner->plan->formulas;
 
 	vec_for_each(path, &request->metric_files)

@@ -97,9 +97,18 @@ struct topo_unit {
 	struct cpuset *cpus;
 };
 
+/* What the options say about the rows of a report. */
+struct row_options {
+	enum topo_level level;
+	int cache_level;
+	const char *cpus; /* as -C has them, or NULL */
+	bool hybrid_merge, no_scale;
+	bool has_cgroups, topdown, no_defaults;
+};
+
 struct plan {
-	const struct request *request;
 	const struct selection *selection;
+	struct row_options rows;
 	struct machine *machine;
 	/* The request's target, or target_cpus if no event can follow a task. */
 	const struct target *target;
@@ -146,7 +155,7 @@ static inline const struct counter *group_leader(const struct plan *plan, const 
 /* The level of a counter's rows. */
 static inline enum topo_level counter_level(const struct plan *plan, const struct counter *counter)
 {
-	enum topo_level level = plan->request->level;
+	enum topo_level level = plan->rows.level;
 
 	return level == TOPO_CPU && counter->event->percore ? TOPO_CORE : level;
 }
@@ -155,7 +164,7 @@ static inline enum topo_level counter_level(const struct plan *plan, const struc
 static inline bool counter_is_one_figure(const struct plan *plan, const struct counter *counter)
 {
 	return counter->event->kind == EVENT_TOOL &&
-	       (plan->request->level == TOPO_MACHINE ||
+	       (plan->rows.level == TOPO_MACHINE ||
 		counter->encoding->code.config == TOOL_DURATION);
 }
 

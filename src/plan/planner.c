@@ -13,11 +13,11 @@ static struct error *choose_cpus(struct plan *plan)
 	scoped_mem char *online = NULL;
 	scoped_mem char *list = NULL;
 
-	if (!plan->request->cpus || plan->target->follows_tasks) {
+	if (!plan->rows.cpus || plan->target->follows_tasks) {
 		plan->cpus = cpuset_copy(machine->online);
 		return NULL;
 	}
-	TRY(error_prefix(cpuset_parse(plan->request->cpus, &asked), "-C"));
+	TRY(error_prefix(cpuset_parse(plan->rows.cpus, &asked), "-C"));
 	plan->cpus = cpuset_and(asked, machine->online);
 	absent = cpuset_minus(asked, machine->possible);
 	offline = cpuset_minus(asked, machine->online);
@@ -59,13 +59,11 @@ static void imply_all_cpus(struct plan *plan)
 
 static struct error *check_target(const struct plan *plan)
 {
-	const struct request *request = plan->request;
-
 	if (plan->target == &target_cpus)
 		return NULL;
-	if (request->cgroups.n || request->selection.each_cgroup)
+	if (plan->rows.has_cgroups)
 		return error_new(EINVAL, "add -a or -C", "cgroups are counted only on CPUs");
-	if (request->level != TOPO_MACHINE && plan->target->follows_tasks)
+	if (plan->rows.level != TOPO_MACHINE && plan->target->follows_tasks)
 		return error_new(EINVAL, "add -a or -C",
 				 "rows for each CPU, core or socket need CPUs as the target");
 	return NULL;
@@ -93,7 +91,7 @@ static void warn_of_gaps(const struct planner *planner)
 		notices_add(&plan->notices, NOTICE_NO_ROW,
 			    "%s has no row: its PMU has none of the CPUs that are counted", label);
 	}
-	if (plan->request->bpf && plan->target->bpf == BPF_NEVER)
+	if (plan->wants_bpf && plan->target->bpf == BPF_NEVER)
 		plan_fall_back(plan, "-a with --per-thread attaches to each thread");
 }
 
@@ -101,8 +99,8 @@ static struct error *make_plan(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 
-	if (plan->request->cputype)
-		TRY(machine_core_type(plan->machine, plan->request->cputype, &plan->cputype));
+	if (planner->request->cputype)
+		TRY(machine_core_type(plan->machine, planner->request->cputype, &plan->cputype));
 	plan->has_watchdog = plan->machine->cores.n && planner->probe->has_watchdog(planner->probe);
 	TRY(choose_cpus(plan));
 	TRY(planner_choose_events(planner));
@@ -130,13 +128,29 @@ static void drop_planner(struct planner *planner)
 	vec_deinit(&planner->notes);
 }
 
+static struct row_options row_options_of(const struct request *request)
+{
+	return (struct row_options){
+		.level = request->level,
+		.cache_level = request->cache_level,
+		.cpus = request->cpus,
+		.hybrid_merge = request->hybrid_merge,
+		.no_scale = request->no_scale,
+		.has_cgroups = request->cgroups.n || request->selection.each_cgroup,
+		.topdown = request->topdown_level,
+		.no_defaults = request->no_defaults,
+	};
+}
+
 struct error *plan_new(const struct request *request, struct machine *machine,
 		       const struct probe *probe, struct plan **ret)
 {
 	scoped(plan) struct plan *plan = mem_new(1, struct plan);
-	scoped(planner) struct planner planner = { .plan = plan, .probe = probe };
+	scoped(planner) struct planner planner = { .plan = plan,
+						   .request = request,
+						   .probe = probe };
 
-	plan->request = request;
+	plan->rows = row_options_of(request);
 	plan->selection = &request->selection;
 	plan->wants_bpf = request->bpf;
 	plan->machine = machine;

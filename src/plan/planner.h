@@ -23,6 +23,7 @@ struct wanted_metric {
 
 struct planner {
 	struct plan *plan;
+	const struct request *request;
 	const struct probe *probe;
 	VEC(struct event_notes) notes; /* beside plan->events */
 	VEC(struct wanted_metric) wanted;

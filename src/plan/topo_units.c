@@ -12,7 +12,7 @@ static void add_to_topo_unit(struct plan *plan, struct cpu cpu, enum topo_level 
 	size_t index;
 
 	if (level != TOPO_MACHINE)
-		key.place = machine_topo_id(plan->machine, cpu, level, plan->request->cache_level);
+		key.place = machine_topo_id(plan->machine, cpu, level, plan->rows.cache_level);
 	index = lookup_add(&plan->topo_unit_index, &key, sizeof(key), plan->topo_units.n);
 	if (index == plan->topo_units.n)
 		vec_push(&plan->topo_units, (struct topo_unit){ level, key.place, cpuset_new() });
@@ -27,9 +27,9 @@ void plan_add_topo_units(struct plan *plan, const struct cpuset *cpus)
 	bool per_core = false;
 
 	vec_for_each(counter, &plan->counters)
-		per_core |= counter_level(plan, counter) != plan->request->level;
+		per_core |= counter_level(plan, counter) != plan->rows.level;
 	cpuset_for_each(cpu, cpus) {
-		add_to_topo_unit(plan, cpu, plan->request->level, &plan->topo_unit_of);
+		add_to_topo_unit(plan, cpu, plan->rows.level, &plan->topo_unit_of);
 		if (per_core)
 			add_to_topo_unit(plan, cpu, TOPO_CORE, &plan->core_topo_unit_of);
 	}
@@ -37,7 +37,7 @@ void plan_add_topo_units(struct plan *plan, const struct cpuset *cpus)
 
 size_t plan_topo_unit(const struct plan *plan, const struct counter *counter, struct cpu cpu)
 {
-	bool per_core = counter_level(plan, counter) != plan->request->level;
+	bool per_core = counter_level(plan, counter) != plan->rows.level;
 
 	return cpu.nr < 0 ? 0 :
 			    (per_core ? &plan->core_topo_unit_of : &plan->topo_unit_of)->at[cpu.nr];

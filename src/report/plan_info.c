@@ -21,21 +21,21 @@ static const char *keep_ids(struct plan_info *info, const struct pids *ids)
 
 static void copy_options(struct plan_info *info, const struct plan *plan)
 {
-	const struct request *request = plan->request;
+	const struct row_options *rows = &plan->rows;
 
 	info->target = plan->target;
-	info->cpus = keep(info, request->cpus);
+	info->cpus = keep(info, rows->cpus);
 	info->pids = keep_ids(info, &plan->selection->pids);
 	info->tids = keep_ids(info, &plan->selection->tids);
 	info->progs = keep(info, plan->selection->progs);
-	info->level = request->level;
-	if (request->hybrid_merge)
+	info->level = rows->level;
+	if (rows->hybrid_merge)
 		info->merging = info->level == TOPO_CPU ? MERGING_MOOT : MERGING_ON;
 	info->per_thread = plan->selection->per_thread;
-	info->has_cgroups = request->cgroups.n || plan->selection->each_cgroup;
+	info->has_cgroups = rows->has_cgroups;
 	info->by_subject = plan->selection->each_cgroup || plan->selection->progs;
-	info->topdown = request->topdown_level;
-	info->no_defaults = request->no_defaults;
+	info->topdown = rows->topdown;
+	info->no_defaults = rows->no_defaults;
 	info->lists_waits = plan->selection->off_cpu_thresh_ns;
 }
 

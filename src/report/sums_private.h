@@ -49,7 +49,7 @@ struct sums {
 /* The sum that a row shows: --no-scale leaves it as it was counted. */
 static inline long double sum_shown(const struct plan *plan, const struct sum *sum)
 {
-	return plan->request->no_scale ? (long double)sum->raw : sum->scaled;
+	return plan->rows.no_scale ? (long double)sum->raw : sum->scaled;
 }
 
 /* As has_gap in struct count. */
