@@ -18,7 +18,7 @@ static double noise_of(const struct values *of_runs)
 	return runs.mean > 0 ? 100 * summary_standard_error(&runs) / (double)runs.mean : 0;
 }
 
-/* The number of a counter's CPUs in a topo_unit. Also says whether all of those are offline. */
+/* The number of a counter's CPUs in a topology unit. Also says whether all of those are offline. */
 static int count_cpus(const struct sums *sums, const struct counter *counter,
 		      const struct topo_unit *topo_unit, bool *all_offline)
 {

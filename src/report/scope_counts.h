@@ -34,7 +34,7 @@ static inline const struct pmu *copy_of_pmu(const struct plan_info *info, const 
 
 /* counts.c */
 
-/* Whether a counter has rows for a subject at the level of a topo_unit. */
+/* Whether a counter has rows for a subject at the level of a topology unit. */
 bool has_rows(const struct plan *plan, const struct counter *counter, const struct subject *subject,
 	      const struct topo_unit *topo_unit);
 /* Work out the counters and totals of @subject in @topo_unit. */

@@ -12,7 +12,7 @@ enum scheduling {
 	SCHEDULED,
 };
 
-/* One counter, in one topo_unit, for one subject. */
+/* One counter, in one topology unit, for one subject. */
 struct sum {
 	long double scaled; /* for multiplexing, but not yet by the event's scale */
 	uint64_t raw, enabled_ns, running_ns;
@@ -29,7 +29,7 @@ struct subject_sums {
 	struct subject subject;
 	uint64_t seen_ns;	/* the elapsed_ns of struct sums when readings last named it */
 	struct notices notices; /* those that lower the quality of its sums */
-	VEC(struct sum *) topo_units; /* for each topo_unit NULL, or a sum for each counter */
+	VEC(struct sum *) topo_units; /* for each topology unit NULL, or a sum for each counter */
 };
 
 struct sums {
