@@ -69,6 +69,7 @@ void plan_free(struct plan *plan)
 	vec_for_each(counter, &plan->counters) {
 		free(counter->label);
 		cpuset_free(counter->cpus);
+		vec_deinit(&counter->unlike_namesakes);
 	}
 	vec_for_each(group, &plan->groups) {
 		vec_deinit(&group->members);

@@ -63,6 +63,8 @@ struct counter {
 	bool partial;
 	bool unlike;	/* Its raw code means something else on another core type. */
 	bool user_only; /* The kernel's share is left out, for lack of privilege. */
+	/* Other PMUs' counters with its name but another meaning, as in big/r2c2/,little/r2c2/. */
+	struct indexes unlike_namesakes;
 };
 
 /* Counters that the kernel schedules as one. They agree in PMU, CPUs, target, cgroup and method. */

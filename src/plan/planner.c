@@ -95,6 +95,36 @@ static void warn_of_gaps(const struct planner *planner)
 		plan_fall_back(plan, "-a with --per-thread attaches to each thread");
 }
 
+/* A user who renames a code says by that name what it adds up with. */
+static bool is_unlike_namesake(const struct plan *plan, const struct counter *counter,
+			       const struct counter *other)
+{
+	if (counter->pmu == other->pmu || counter->id == other->id || counter->role != ROLE_ROW ||
+	    other->role != ROLE_ROW || counter->event->renamed || !counter->event->names_pmu ||
+	    !other->event->names_pmu || !str_equal(counter->event->name, other->event->name) ||
+	    !str_equal(counter->cgroup, other->cgroup))
+		return false;
+
+	struct encoding encodings[] = { *counter->encoding, *other->encoding };
+	struct event both = { .encodings = { .at = encodings, .n = ARRAY_SIZE(encodings) } };
+
+	return !event_is_alike(&both, plan->machine);
+}
+
+/* Only a raw code can mean two things, so most plans need no search. */
+static void find_unlike_namesakes(struct plan *plan)
+{
+	bool has_raw_code = false;
+
+	vec_for_each(counter, &plan->counters)
+		has_raw_code |= counter->encoding->raw;
+	for (size_t i = 0; has_raw_code && i < plan->counters.n; i++)
+		for (size_t other = 0; other < plan->counters.n; other++)
+			if (is_unlike_namesake(plan, &plan->counters.at[i],
+					       &plan->counters.at[other]))
+				vec_push(&plan->counters.at[i].unlike_namesakes, other);
+}
+
 static struct error *make_plan(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
@@ -113,6 +143,7 @@ static struct error *make_plan(struct planner *planner)
 	planner_add_residency(planner);
 	planner_group_rest(planner);
 	planner_judge_metrics(planner);
+	find_unlike_namesakes(plan);
 	warn_of_gaps(planner);
 	plan_add_topo_units(plan, plan->machine->online);
 	return NULL;

@@ -75,6 +75,8 @@ static void copy_counters(struct plan_info *info, const struct plan *plan)
 				 .is_snapshot = counter->encoding->snapshot,
 				 .has_runs = counter->target->has_runs,
 			 });
+		vec_for_each(other, &counter->unlike_namesakes)
+			vec_push(&info->counters.at[info->counters.n - 1].unlike_namesakes, *other);
 		if (counter->support == SUPPORTED && counter_needs_bpf(counter))
 			info->backend = counter_backend(counter);
 	}
@@ -112,36 +114,6 @@ static void choose_merged_rows(struct plan_info *info, const struct plan *plan)
 	}
 }
 
-/* A user who renames a code says by that name what it adds up with. */
-static bool is_unlike_namesake(const struct plan *plan, const struct counter *counter,
-			       const struct counter *other)
-{
-	if (counter->pmu == other->pmu || counter->id == other->id || counter->role != ROLE_ROW ||
-	    other->role != ROLE_ROW || counter->event->renamed || !counter->event->names_pmu ||
-	    !other->event->names_pmu || !str_equal(counter->event->name, other->event->name) ||
-	    !str_equal(counter->cgroup, other->cgroup))
-		return false;
-
-	struct encoding encodings[] = { *counter->encoding, *other->encoding };
-	struct event both = { .encodings = { .at = encodings, .n = ARRAY_SIZE(encodings) } };
-
-	return !event_is_alike(&both, plan->machine);
-}
-
-/* Only a raw code can mean two things, so most plans need no search. */
-static void find_unlike_namesakes(struct plan_info *info, const struct plan *plan)
-{
-	bool has_raw_code = false;
-
-	vec_for_each(counter, &plan->counters)
-		has_raw_code |= counter->encoding->raw;
-	for (size_t i = 0; has_raw_code && i < plan->counters.n; i++)
-		for (size_t other = 0; other < plan->counters.n; other++)
-			if (is_unlike_namesake(plan, &plan->counters.at[i],
-					       &plan->counters.at[other]))
-				vec_push(&info->counters.at[i].unlike_namesakes, other);
-}
-
 static void copy_metric(struct plan_info *info, const struct plan *plan,
 			const struct bound_metric *bound)
 {
@@ -175,7 +147,6 @@ struct plan_info *plan_info_new(const struct plan *plan)
 	copy_pmus(info, plan);
 	copy_counters(info, plan);
 	choose_merged_rows(info, plan);
-	find_unlike_namesakes(info, plan);
 	vec_for_each(bound, &plan->metrics)
 		copy_metric(info, plan, bound);
 	vec_for_each(counter, &info->counters)

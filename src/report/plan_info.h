@@ -31,9 +31,7 @@ struct counter_info {
 	bool gives_residency;
 	bool is_snapshot; /* Its value is a level, which does not add up over time. */
 	bool has_runs;	  /* as in struct target */
-	/* Other PMUs' counters that have its name but another meaning, as in
-	 * big/r2c2/,little/r2c2/. */
-	struct indexes unlike_namesakes;
+	struct indexes unlike_namesakes; /* as in struct counter */
 };
 
 struct metric_info {
