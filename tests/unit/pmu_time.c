@@ -58,6 +58,8 @@ static void without_the_hardware_total_only_a_little_is_drift(void **state)
 
 	assert_int_equal(pmu_times_missed_ns(times, BIG, 5950), 0);
 	assert_int_equal(pmu_times_missed_ns(times, BIG, 5900), 100);
+	/* Nothing says how far the hardware's context ran ahead. */
+	assert_true(pmu_times_agree(TIMES(10000, 0, true, { 6000, 9000 }, { 4000, 4000 }), 0));
 }
 
 static void a_group_that_never_ran_missed_even_a_short_visit(void **state)

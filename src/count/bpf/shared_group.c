@@ -205,8 +205,12 @@ static struct error *fill_cpu(const struct plan *plan, const struct group_key *k
 		error_free(err);
 		return NULL;
 	}
-	if (err)
-		return err;
+	/* A fallback shows only the cause, so that must name the limit. */
+	if (err && err->errnum == EMFILE) {
+		error_free(err);
+		return loader_error(EMFILE, "open the counters to share");
+	}
+	TRY(err);
 	for (size_t i = 0; i < key->positions.n; i++) {
 		uint32_t slot = key->positions.at[i] * nr_cpu_ids(plan) + cpu.nr;
 

@@ -8,6 +8,8 @@
 /* Split contexts drift apart a little at each switch, and not alike on every PMU. */
 #define DRIFT_PERCENT 1
 #define DISAGREEMENT_PERCENT 5
+/* A virtual CPU can be stopped between the two contexts, and on another PMU for the other one. */
+#define SPLIT_STALL_NS (50 * NS_PER_MS)
 
 static uint64_t longest_sum_ns(const struct pmu_times *times)
 {
@@ -96,9 +98,12 @@ bool pmu_times_agree(const struct pmu_times *times, uint64_t slack_ns)
 {
 	uint64_t sum_ns = 0;
 
-	slack_ns += drift_ns(times) + times->task_ns * DISAGREEMENT_PERCENT / 100;
+	slack_ns += times->task_ns * DISAGREEMENT_PERCENT / 100;
 	vec_for_each(pmu, times) {
-		if (pmu->longest_ns > pmu->clock_ns + slack_ns)
+		uint64_t apart_ns = times->split ? drift_ns(times) + SPLIT_STALL_NS : 0;
+
+		if (knows_hardware_total(times) &&
+		    pmu->longest_ns > pmu->clock_ns + slack_ns + apart_ns)
 			return false;
 		sum_ns += pmu->clock_ns;
 	}
