@@ -55,3 +55,22 @@ groups:
         expr: >
           count by (job, instance, event, pmu)
           (hstat_event_quality{quality="incomplete"} and ignoring (quality) hstat_events_total)
+
+      # Counts by namespace and pod, with kube-state-metrics. Only a pod's own cgroup is taken, since
+      # it includes those of its containers.
+      - record: namespace_pod_pmu:hstat_events:rate5m
+        expr: >
+          sum by (namespace, pod, event, pmu) (
+            rate(hstat_events_total[5m])
+            * on (job, instance, cgroup) group_left (uid) label_replace(
+              hstat_cgroup_info{cgroup=~".*[-/]pod[^/]*", container_id="", pod_uid!=""},
+              "uid", "$1", "pod_uid", "(.*)")
+            * on (uid) group_left (namespace, pod) group by (uid, namespace, pod) (kube_pod_info))
+
+      # Counts by a container's name and image, with cAdvisor, whose id is the cgroup's path.
+      - record: name_image_pmu:hstat_events:rate5m
+        expr: >
+          sum by (name, image, event, pmu) (
+            label_replace(rate(hstat_events_total[5m]), "id", "/$1", "cgroup", "(.+)")
+            * on (id) group_left (name, image)
+            group by (id, name, image) (container_last_seen{name!=""}))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* hstat-exporter: its options and its poll loop. One thread does all, so no sum is ever torn. */
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -24,11 +25,13 @@
 struct options {
 	struct request_options counting;
 	const char *address;
-	int refresh_s, forget_s, client_timeout_s;
+	int refresh_s, forget_s, client_timeout_s, max_cgroups;
+	enum series_set series;
 };
 
 struct exporter {
 	struct measure *measure;
+	enum series_set series;
 	struct warnings warnings;
 };
 
@@ -37,6 +40,8 @@ enum {
 	KEY_REFRESH,
 	KEY_FORGET,
 	KEY_CLIENT_TIMEOUT,
+	KEY_SERIES,
+	KEY_MAX_CGROUPS,
 };
 
 static const struct argp_option option_table[] = {
@@ -46,8 +51,20 @@ static const struct argp_option option_table[] = {
 	VALUE("forget", KEY_FORGET, "S", "Drop a removed cgroup after S s (default 300)"),
 	VALUE("client-timeout", KEY_CLIENT_TIMEOUT, "S",
 	      "Hang up after S s of silence (default 10)"),
+	VALUE("series", KEY_SERIES, "SET", "Serve all (the default), or only the counts"),
+	VALUE("max-cgroups", KEY_MAX_CGROUPS, "N", "Add up the cgroups past the first N"),
 	{ 0 },
 };
+
+static struct error *parse_series(const char *name, enum series_set *ret)
+{
+	scoped_mem char *shown = str_excerpt(name);
+
+	if (!str_equal(name, "all") && !str_equal(name, "counts"))
+		return error_new(EINVAL, NULL, "'%s' is neither all nor counts", shown);
+	*ret = str_equal(name, "all") ? SERIES_ALL : SERIES_COUNTS_ONLY;
+	return NULL;
+}
 
 static struct error *apply(void *input, int key, const char *arg)
 {
@@ -60,6 +77,10 @@ static struct error *apply(void *input, int key, const char *arg)
 		return option_int(arg, 1, DAY_S, &options->forget_s);
 	case KEY_CLIENT_TIMEOUT:
 		return option_int(arg, 1, DAY_S, &options->client_timeout_s);
+	case KEY_SERIES:
+		return parse_series(arg, &options->series);
+	case KEY_MAX_CGROUPS:
+		return option_int(arg, 1, INT_MAX, &options->max_cgroups);
 	default:
 		options->address = arg;
 		return NULL;
@@ -86,10 +107,14 @@ static struct error *refresh(struct exporter *exporter)
 	return NULL;
 }
 
-static struct error *start(struct exporter *exporter, struct measure *measure, uint64_t forget_ns)
+static struct error *start(struct exporter *exporter, struct measure *measure,
+			   const struct options *options)
 {
 	exporter->measure = measure;
-	measure_keep(measure, (struct keep){ .run = true, .forget_ns = forget_ns });
+	exporter->series = options->series;
+	measure_keep(measure, (struct keep){ .run = true,
+					     .forget_ns = options->forget_s * NS_PER_S,
+					     .max_cgroups = options->max_cgroups });
 	TRY(measure_open(measure, 0, NULL));
 	TRY(measure_enable(measure, NULL, true));
 	return refresh(exporter);
@@ -102,7 +127,7 @@ static struct error *make_page(void *context, size_t *len, char **ret)
 
 	TRY(refresh(exporter));
 	report = measure_report(exporter->measure, SPAN_RUN);
-	*ret = prometheus_text(report, len);
+	*ret = prometheus_text(report, exporter->series, len);
 	return NULL;
 }
 
@@ -175,7 +200,7 @@ static struct error *serve(const struct options *options)
 	TRY(listener_open(options->address, &listener));
 	address = listener_address(listener);
 	TRY(setup_init(&setup, &options->counting));
-	TRY(start(&exporter, setup.measure, options->forget_s * NS_PER_S));
+	TRY(start(&exporter, setup.measure, options));
 	TRY(http_open(&serving, take_fd(&listener), &http));
 	fprintf(stderr, PROGRAM ": serving http://%s/metrics\n", address);
 	return loop(&exporter, http, signals, timer);
@@ -198,6 +223,10 @@ static struct error *parse_and_serve(struct options *options, int argc, char **a
 	if (parsed.answered)
 		return NULL;
 	TRY(request_options_finish(&options->counting, false));
+	if (options->max_cgroups && !options->counting.request.selection.each_cgroup)
+		return error_new(EINVAL, "add --for-each-cgroup",
+				 "--max-cgroups limits the cgroups of --for-each-cgroup");
+	options->counting.request.selection.keep_descriptors = HTTP_CONNECTION_LIMIT;
 	return serve(options);
 }
 

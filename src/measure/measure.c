@@ -82,6 +82,8 @@ struct error *measure_open(struct measure *measure, pid_t command, const struct 
 	TRY(counters_open(measure->plan, measure->backends, command, &measure->counters));
 	measure->pin = pin;
 	measure->run_sums = measure->keep.run ? sums_new(measure->plan) : NULL;
+	if (measure->run_sums)
+		sums_limit_cgroups(measure->run_sums, measure->keep.max_cgroups);
 	return NULL;
 }
 

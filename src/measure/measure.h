@@ -45,6 +45,7 @@ struct keep {
 	bool run, means;
 	uint64_t forget_ns; /* Unless it is 0, a run drops the subjects that are gone for this long.
 			     */
+	size_t max_cgroups; /* Unless it is 0, a run adds up the cgroups past so many. */
 };
 
 /* Call it before the first of a series of runs. It discards the sums of any earlier series. */

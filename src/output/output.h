@@ -57,5 +57,10 @@ must_check struct error *output_explain(const struct output_options *options,
 /* -v and -vv, on standard error: the plan's counters, and each one's perf_event_attr. */
 void output_verbose(const struct output_options *options, const struct plan *plan);
 
+enum series_set {
+	SERIES_ALL,
+	SERIES_COUNTS_ONLY, /* without times, statuses, and the qualities of exact counts */
+};
+
 /* The exposition text of a cumulative report, for hstat-exporter. The caller frees it. */
-char *prometheus_text(const struct report *report, size_t *len);
+char *prometheus_text(const struct report *report, enum series_set series, size_t *len);

@@ -2,6 +2,7 @@
 /* --format=prometheus: the text exposition format, of a report that covers all since the start. */
 #include <math.h>
 
+#include "output/cgroup_identity.h"
 #include "output/counts.h"
 #include "output/escape.h"
 #include "output/format.h"
@@ -11,8 +12,9 @@
 struct exposition {
 	const struct output_ctx *ctx;
 	struct buffer *out;
-	struct strings counter_labels;	    /* by position in info->counters */
-	struct strings scope_labels;	    /* by position in report->scopes */
+	struct strings counter_labels; /* by position in info->counters */
+	struct strings scope_labels;   /* by position in report->scopes */
+	enum series_set series;
 	const struct metric_family *family; /* of the last line that was put */
 };
 
@@ -39,6 +41,8 @@ static const struct metric_family
 		      "Time that the tasks spent on a core type." },
 	residency_quality = { "hstat_residency_quality", "gauge",
 			      "1, with the quality of the time on a core type as a label." },
+	cgroup_info = { "hstat_cgroup_info", "gauge",
+			"1, with a cgroup's unit, container and pod as labels." },
 	runs = { "hstat_prog_runs_total", "counter", "Runs of a BPF program." },
 	cpus = { "hstat_pmu_cpus", "gauge", "Online CPUs of a core type." },
 	elapsed = { "hstat_elapsed_seconds_total", "counter", "Wall time counted." },
@@ -155,6 +159,12 @@ static void put_values(struct exposition *e, const struct metric_family *family)
 	}
 }
 
+/* The lean set keeps the qualities that are marks, so that no count goes without its own. */
+static bool is_left_out(const struct exposition *e, enum quality quality)
+{
+	return e->series == SERIES_COUNTS_ONLY && quality == QUALITY_EXACT;
+}
+
 static void put_times(struct exposition *e, const struct metric_family *family)
 {
 	vec_for_each(count, &e->ctx->report->counters) {
@@ -184,6 +194,8 @@ static void end_with_quality(struct exposition *e, enum quality quality)
 static void put_event_qualities(struct exposition *e)
 {
 	vec_for_each(count, &e->ctx->report->counters) {
+		if (is_left_out(e, count->quality))
+			continue;
 		begin_count(e, &event_quality, count);
 		end_with_quality(e, count->quality);
 	}
@@ -265,6 +277,31 @@ static void put_runs(struct exposition *e)
 	}
 }
 
+static void put_cgroup_infos(struct exposition *e)
+{
+	const struct report *report = e->ctx->report;
+	scoped_mem bool *done = mem_new(report->subjects.n, bool);
+
+	vec_for_each(scope, &report->scopes) {
+		const struct subject *subject = scope->subject;
+
+		if (!subject || subject->target != &target_cgroups ||
+		    done[subject - report->subjects.at])
+			continue;
+		done[subject - report->subjects.at] = true;
+
+		scoped(cgroup_identity) struct cgroup_identity is = cgroup_identify(subject->name);
+
+		begin_sample(e, &cgroup_info);
+		put_label(e->out, "cgroup", subject_name(subject));
+		put_label(e->out, "unit", is.unit);
+		put_label(e->out, "runtime", is.runtime);
+		put_label(e->out, "container_id", is.container_id);
+		put_label(e->out, "pod_uid", is.pod_uid);
+		end_with_number(e, 1);
+	}
+}
+
 static void put_notices(struct exposition *e)
 {
 	size_t by_code[NR_NOTICE_CODES] = {};
@@ -297,9 +334,9 @@ static void put_about(struct exposition *e)
 	end_with_number(e, 1);
 }
 
-static void put_report(const struct output_ctx *ctx)
+static void put_series(const struct output_ctx *ctx, enum series_set series)
 {
-	struct exposition e = { .ctx = ctx, .out = ctx->out };
+	struct exposition e = { .ctx = ctx, .out = ctx->out, .series = series };
 	scoped(lookup) struct lookup taken = {};
 
 	vec_resize(&e.counter_labels, ctx->info->counters.n);
@@ -311,19 +348,27 @@ static void put_report(const struct output_ctx *ctx)
 		vec_push(&e.scope_labels, scope_labels(scope));
 	put_values(&e, &events);
 	put_values(&e, &level);
-	put_times(&e, &enabled);
-	put_times(&e, &running);
-	put_statuses(&e);
+	if (series == SERIES_ALL) {
+		put_times(&e, &enabled);
+		put_times(&e, &running);
+		put_statuses(&e);
+	}
 	put_event_qualities(&e);
 	put_infos(&e);
 	put_metrics(&e);
 	put_residency(&e, &residency);
 	put_residency(&e, &residency_quality);
 	put_runs(&e);
+	put_cgroup_infos(&e);
 	put_notices(&e);
 	put_about(&e);
 	strings_deinit(&e.counter_labels);
 	strings_deinit(&e.scope_labels);
+}
+
+static void put_report(const struct output_ctx *ctx)
+{
+	put_series(ctx, SERIES_ALL);
 }
 
 const struct output_format prometheus_format = {
@@ -333,10 +378,11 @@ const struct output_format prometheus_format = {
 	.cumulative = true,
 };
 
-char *prometheus_text(const struct report *report, size_t *len)
+char *prometheus_text(const struct report *report, enum series_set series, size_t *len)
 {
 	struct buffer out = {};
 
-	put_report(&(struct output_ctx){ .out = &out, .report = report, .info = report->info });
+	put_series(&(struct output_ctx){ .out = &out, .report = report, .info = report->info },
+		   series);
 	return buffer_take(&out, len);
 }

@@ -41,6 +41,8 @@ static const struct {
 	[NOTICE_CGROUP_UNWATCHED]	= { "cgroup-unwatched",	  QUALITY_EXACT },
 	[NOTICE_CGROUP_LATE]		= { "cgroup-late",	  QUALITY_INCOMPLETE },
 	[NOTICE_CGROUP_MOVED]		= { "cgroup-moved",	  QUALITY_INCOMPLETE },
+	[NOTICE_CGROUP_SHED]		= { "cgroup-shed",	  QUALITY_INCOMPLETE },
+	[NOTICE_CGROUPS_FOLDED]		= { "cgroups-folded",	  QUALITY_INCOMPLETE },
 	[NOTICE_BPF_MAP_FULL]		= { "bpf-map-full",	  QUALITY_INCOMPLETE },
 	[NOTICE_BPF_NO_MEMORY]		= { "bpf-no-memory",	  QUALITY_INCOMPLETE },
 	[NOTICE_BPF_MISSED]		= { "bpf-missed",	  QUALITY_INCOMPLETE },

@@ -29,7 +29,9 @@ struct selection {
 	struct pids pids, tids;
 	bool no_inherit;
 	bool per_thread;
-	const char *each_cgroup;    /* --for-each-cgroup */
+	const char *each_cgroup; /* --for-each-cgroup */
+	/* Unless it is 0, cgroups are shed from the start to leave so many descriptors free. */
+	size_t keep_descriptors;
 	const char *progs;	    /* -b */
 	const char *bpf_share;	    /* --bpf-attr-map: names a separate sharing group */
 	uint64_t off_cpu_thresh_ns; /* 0 lists no waits */

@@ -46,7 +46,7 @@ static void find_scopes(const struct sums *sums, struct scope_sources *sources)
 
 	vec_for_each(topo_unit, &plan->topo_units)
 		vec_for_each(subject, &sums->subjects)
-			if (has_counters(plan, &subject->subject, topo_unit))
+			if (!subject->folded && has_counters(plan, &subject->subject, topo_unit))
 				vec_push(sources, (struct scope_source){ subject, topo_unit });
 	/* A metric that could not be bound needs a scope in which to give its reason. */
 	if (!sources->n)

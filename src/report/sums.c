@@ -79,6 +79,39 @@ static size_t find_or_add_subject(struct sums *sums, const struct subject *subje
 	return index;
 }
 
+void sums_limit_cgroups(struct sums *sums, size_t max)
+{
+	sums->max_cgroups = max;
+}
+
+static size_t position_of_folded(struct sums *sums)
+{
+	size_t before = sums->subjects.n;
+	size_t index = find_or_add_subject(
+		sums, &(struct subject){ &target_cgroups, (char *)FOLDED_CGROUPS });
+
+	if (index == before)
+		plan_touch_all(
+			sums->plan,
+			notices_add(
+				&sums->subjects.at[index].notices, NOTICE_CGROUPS_FOLDED,
+				"the cgroups past the first %zu are added up as " FOLDED_CGROUPS,
+				sums->max_cgroups));
+	return index;
+}
+
+/* Where in sums->subjects a subject's readings go. */
+static size_t position_of(struct sums *sums, const struct subject *subject)
+{
+	size_t before = sums->subjects.n, index = find_or_add_subject(sums, subject);
+
+	if (index == before && sums->max_cgroups) {
+		sums->subjects.at[index].folded = sums->nr_cgroups == sums->max_cgroups;
+		sums->nr_cgroups += !sums->subjects.at[index].folded;
+	}
+	return sums->subjects.at[index].folded ? position_of_folded(sums) : index;
+}
+
 static struct sum *sum_of(struct sums *sums, const size_t *positions, const struct reading *reading)
 {
 	struct subject_sums *own =
@@ -240,7 +273,7 @@ void sums_add(struct sums *sums, const struct readings *readings)
 		sums->counted_ns.at[i] += i < readings->counted_ns.n ? readings->counted_ns.at[i] :
 								       readings->elapsed_ns;
 	for (size_t i = 0; i < readings->subjects.n; i++)
-		positions[i] = find_or_add_subject(sums, &readings->subjects.at[i]);
+		positions[i] = position_of(sums, &readings->subjects.at[i]);
 
 	vec_for_each(reading, &readings->values) {
 		if (sums->plan->counters.at[reading->counter].encoding->snapshot)
@@ -304,10 +337,13 @@ void sums_forget(struct sums *sums, uint64_t absent_ns)
 	for (size_t i = 1; i < sums->subjects.n; i++) {
 		struct subject_sums *own = &sums->subjects.at[i];
 
-		if (sums->elapsed_ns - own->seen_ns > absent_ns)
-			subject_sums_deinit(sums, own);
-		else
+		if (sums->elapsed_ns - own->seen_ns <= absent_ns ||
+		    str_equal(own->subject.name, FOLDED_CGROUPS)) {
 			sums->subjects.at[kept++] = *own;
+			continue;
+		}
+		sums->nr_cgroups -= sums->max_cgroups && !own->folded;
+		subject_sums_deinit(sums, own);
 	}
 	if (kept < sums->subjects.n) {
 		sums->subjects.n = kept;

@@ -12,6 +12,13 @@ struct sums *sums_new(const struct plan *plan);
 void sums_free(struct sums *sums);
 DEFINE_SCOPED(sums, struct sums *, sums_free)
 
+/*
+ * Give sums of their own to @max cgroups at a time. One that comes while there is no room is added,
+ * for as long as it lives, to those of FOLDED_CGROUPS, which are never forgotten.
+ */
+#define FOLDED_CGROUPS "/(others)"
+void sums_limit_cgroups(struct sums *sums, size_t max);
+
 void sums_add(struct sums *sums, const struct readings *readings);
 
 /* For -r: call it after each run, and the report has the runs' means and noise. */

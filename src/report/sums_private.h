@@ -27,8 +27,9 @@ struct sum {
 struct subject_sums {
 	/* Its name is NULL in the sums that have no subject: those of CPUs, or of all tasks. */
 	struct subject subject;
-	uint64_t seen_ns;	/* the elapsed_ns of struct sums when readings last named it */
-	struct notices notices; /* those that lower the quality of its sums */
+	bool folded;	  /* Its readings go to the sums of FOLDED_CGROUPS, and it has no rows. */
+	uint64_t seen_ns; /* the elapsed_ns of struct sums when readings last named it */
+	struct notices notices;	      /* those that lower the quality of its sums */
 	VEC(struct sum *) topo_units; /* for each topology unit NULL, or a sum for each counter */
 };
 
@@ -36,7 +37,8 @@ struct sums {
 	const struct plan *plan;
 	VEC(struct subject_sums) subjects; /* The first has the sums without a subject. */
 	struct lookup subject_index;
-	VEC(uint64_t) counted_ns; /* by counter */
+	size_t max_cgroups, nr_cgroups; /* with sums of their own; the limit is 0 for none */
+	VEC(uint64_t) counted_ns;	/* by counter */
 	VEC(struct long_wait) waits;
 	uint64_t nr_waits, lost_waits;
 	struct notices notices; /* those that name no subject */

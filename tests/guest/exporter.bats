@@ -110,6 +110,67 @@ BACKENDS=(--no-bpf-counters --bpf-counters)
 	END
 }
 
+@test "--series=counts serves counts, and the qualities that are marks" {
+	run -0 guest_sh <<-'END'
+		mkdir /sys/fs/cgroup/lean
+		start hstat-exporter --series=counts -C 0-2 -e work,L1-dcache-load-misses --for-each-cgroup lean
+		work_in lean 0 70
+		scrape | grep 'cgroup="lean"' | sed -E 's/(misses.*_core.*}) .*/\1/'
+	END
+	assert_equal "$output" 'hstat_events_total{event="work",pmu="cpu_atom",cgroup="lean"} 0
+hstat_events_total{event="work",pmu="cpu_core",cgroup="lean"} 70
+hstat_events_total{event="L1-dcache-load-misses",pmu="cpu_core",cgroup="lean"}
+hstat_event_quality{event="L1-dcache-load-misses",pmu="cpu_atom",cgroup="lean",quality="incomplete"} 1
+hstat_cgroup_info{cgroup="lean",unit="",runtime="",container_id="",pod_uid=""} 1'
+}
+
+@test "--max-cgroups adds up the rest in one marked series, which never falls" {
+	local backend
+	for backend in "${BACKENDS[@]}"; do
+		run -0 guest_sh "$backend" <<-'END'
+			show() { scrape | sed -n 's/^hstat_event\(s_total\|_quality\).*cgroup="\([^"]*\)"\(,quality=\)*\(.*\)}/\2\4/p' | xargs; }
+			(cd /sys/fs/cgroup && mkdir max1 max2 max3)
+			start hstat-exporter "$1" --series=counts -C 0 -e work --for-each-cgroup '^max' --max-cgroups 1 --forget 1
+			work_in max1 0 1; work_in max2 0 20; work_in max3 0 300
+			show
+			rmdir /sys/fs/cgroup/max1 /sys/fs/cgroup/max3
+			wait_until lacks max1
+			mkdir /sys/fs/cgroup/max4
+			wait_until has max4
+			work_in max2 0 4000; work_in max4 0 50000
+			rmdir /sys/fs/cgroup/max2
+			show
+			rmdir /sys/fs/cgroup/max4
+			wait_until lacks max4
+			show
+			stop
+		END
+		assert_equal "$output" 'max1 1 /(others) 320 /(others)incomplete 1
+/(others) 4320 max4 50000 /(others)incomplete 1
+/(others) 4320 /(others)incomplete 1'
+	done
+}
+
+@test "with too few descriptors it sheds cgroups, marks them, and takes them up again" {
+	guest_sh <<-'END'
+		marked() { scrape | grep -c '^hstat_event_quality.*cpu_core.*"incomplete"'; }
+		(cd /sys/fs/cgroup && seq 10 | sed s/^/shed/ | xargs mkdir)
+		start sh -c 'ulimit -n 120; exec hstat-exporter -e work --for-each-cgroup ^shed'
+		has 'code="cgroup-shed"'
+		shed=$(marked)
+		[ "$shed" -gt 0 ] && [ "$shed" -lt 10 ]
+		[ "$(simpmu open)" = $((4 * (10 - shed))) ]
+		mkdir /sys/fs/cgroup/shed11
+		[ "$(marked)" = $((shed + 1)) ]
+		work_in shed1 0 7
+		has '^hstat_events_total.*cpu_core.*"shed1"} 7$'
+		for n in $(seq 10); do rmdir /sys/fs/cgroup/shed$n; done
+		wait_until eval 'scrape >/dev/null; [ "$(simpmu open)" = 4 ]'
+		work_in shed11 0 9
+		has '^hstat_events_total.*cpu_core.*"shed11"} 9$'
+	END
+}
+
 @test "a new cgroup is found without a scrape" {
 	guest_sh <<-'END'
 		start hstat-exporter -e work --for-each-cgroup 'late.*' --refresh 1
@@ -175,6 +236,7 @@ as_service() {
 	assert_equal "$(unit_setting CapabilityBoundingSet)" "$caps"
 	# At Debian's own setting, as the man page says.
 	assert_equal "$(as_service "$caps")" ''
+	assert_contains "$(guest cat log)" 'with CAP_SYS_ADMIN, or set it: sysctl kernel.perf_event_paranoid=2'
 	assert_equal "$(as_service "$caps CAP_SYS_ADMIN")" bpf
 	guest sysctl -qw kernel.perf_event_paranoid=2
 	assert_equal "$(as_service CAP_BPF)" ''
@@ -211,6 +273,21 @@ start_prometheus() {
 	prometheus=$port
 }
 
+# Idle containers and pods, and what cAdvisor and kube-state-metrics would say of them.
+add_containers() {
+	local a b uid=0f1e2d3c-94b7-4d3e-8a55-00000000000 pods=kubepods.slice/kubepods
+	a=$(printf 'a%.0s' {1..64}) b=${a//a/b}
+	guest_sh "system.slice/docker-$a.scope" "machine.slice/libpod-$b.scope" \
+		"$pods-pod${uid//-/_}1.slice/crio-${a//a/c}.scope" \
+		"$pods-burstable.slice/kubepods-burstable-pod${uid//-/_}2.slice" \
+		"$pods-besteffort.slice/kubepods-besteffort-pod${uid//-/_}3.slice" \
+		"kubepods/burstable/pod${uid}4/${a//a/d}" <<<'cd /sys/fs/cgroup; mkdir -p "$@"'
+	{
+		echo "container_last_seen{id=\"/system.slice/docker-$a.scope\",name=\"web\",image=\"nginx\"} 5"
+		printf "kube_pod_info{uid=\"$uid%s\",namespace=\"shop\",pod=\"p%s\"} 1\n" 1 1 2 2 3 3 4 4
+	} >"$BATS_TEST_TMPDIR/others.prom"
+}
+
 @test "Prometheus answers every query of the dashboard, and records every rule" {
 	need prometheus prometheus-node-exporter curl
 	local dashboard=$TOP/contrib/grafana/hstat.dashboard.json arguments title expr rule
@@ -220,11 +297,12 @@ start_prometheus() {
 		['Frequency']="$by_pmu | (.cpu_core | near(4e9; 5)), (.cpu_atom | near(2e9; 5))"
 		['Branch misses']="$by_pmu | (.cpu_core | near(0.01; 2)), (.cpu_atom | near(0.05; 2))"
 		['Cache misses']='length == 2, (.[].value | near(0.25; 2))'
-		['Top cgroups by CPUs used']='map(.cgroup) == ["system.slice/busy"], .[0].value > 0'
+		['Top cgroups by CPUs used']='map(select(.value > 0) | .cgroup) == ["system.slice/busy"]'
 		['Top cgroups by instructions, on each core type']='map(select(.value > 0) | .cgroup, .pmu) == ["system.slice/busy", "cpu_atom"]'
 		['Counter coverage']='(.[].value | . > 0 and . < 1.01), any(.pmu == "cpu_atom" and .value < 0.95)'
 		['Counters that are not counted']='map(.event, .pmu, .status) == ["L1-dcache-load-misses", "cpu_atom", "not-supported"]'
 		['Counts that are incomplete']='length == 0'
+		['Top containers by CPUs used']='map([.runtime, .name]) | sort == [["docker", "web"], ["podman", "bbbbbbbbbbbb"]]'
 	)
 	local -A rules=(
 		[instance_pmu:hstat_instructions_per_cycle:ratio_rate5m]='Instructions per cycle'
@@ -238,6 +316,7 @@ start_prometheus() {
 	)
 	start_prometheus
 	mapfile -t arguments < <(unit_command)
+	add_containers
 	guest_sh "${arguments[@]}" <<-'END'
 		mkdir -p /sys/fs/cgroup/system.slice/busy/nested
 		start hstat-exporter "$@" -e L1-dcache-load-misses
@@ -255,8 +334,13 @@ start_prometheus() {
 	query "$(jq -r '.templating.list[1].query | capture("\\((?<series>.*), instance").series' "$dashboard")"
 	assert_json '.[].instance | startswith("127.0.0.1:")'
 
-	# The two rules that are not named above feed those that are.
-	assert_equal "$(grep -c record: "$TOP/contrib/prometheus/hstat.rules.yml")" $((${#rules[@]} + 2))
+	query 'namespace_pod_pmu:hstat_events:rate5m{event="cpu-clock"}'
+	assert_json 'map([.namespace, .pod, .value]) | sort == [range(1; 5) | ["shop", "p\(.)", 0]]'
+	query 'name_image_pmu:hstat_events:rate5m{event="cpu-clock"}'
+	assert_json 'map([.name, .image, .value]) == [["web", "nginx", 0]]'
+
+	# Beside those two joins, two rules that are not named above feed those that are.
+	assert_equal "$(grep -c record: "$TOP/contrib/prometheus/hstat.rules.yml")" $((${#rules[@]} + 4))
 	for rule in "${!rules[@]}"; do
 		query "$rule"
 		assert_json "${answers[${rules[$rule]}]}"

@@ -6,12 +6,15 @@
 
 #include "count/target/births.h"
 #include "count/perf/cpu_groups.h"
+#include "count/privilege.h"
+#include "util/clock.h"
 #include "util/file.h"
 
 struct watched {
 	char *name, *path;
 	uint64_t id; /* 0 once it is gone */
 	struct cpu_groups groups;
+	bool shed; /* It is not open, for lack of descriptors. */
 };
 
 struct watch_list {
@@ -93,8 +96,43 @@ static void mark_late(struct perf_cgroups *self, const struct watched *watched)
 	notice_name_subject(notice, &(struct subject){ &target_cgroups, watched->name });
 }
 
-static struct error *open_late(struct perf_cgroups *self, const struct indexes *which)
+/* Take out of @which those that there are no descriptors for. */
+static void shed_some(struct perf_cgroups *self, struct indexes *which)
 {
+	const struct plan *plan = self->base.plan;
+	size_t each = 0, room;
+
+	if (!which->n)
+		return;
+	vec_for_each(group, &plan->groups)
+		if (counter_uses(group_leader(plan, group), METHOD_PERF, &target_cgroups))
+			each += group_descriptors(plan, group);
+	room = excess(spare_descriptors(), plan->selection->keep_descriptors) / (each ?: 1);
+	for (; which->n > room; which->n--)
+		self->watched.at[which->at[which->n - 1]].shed = true;
+}
+
+static void mark_shed(struct perf_cgroups *self)
+{
+	struct notice *notice = NULL;
+
+	vec_for_each(watched, &self->watched) {
+		if (!watched->shed)
+			continue;
+		if (!notice)
+			notice = notices_add(
+				&self->cgroups->notices, NOTICE_CGROUP_SHED,
+				"some cgroups are not counted, since the limit of %llu open files is too low; raise it, or use --bpf-counters",
+				privilege_file_limit());
+		notice_name_subject(notice, &(struct subject){ &target_cgroups, watched->name });
+	}
+	if (notice)
+		plan_touch_users(self->base.plan, METHOD_PERF, &target_cgroups, notice);
+}
+
+static struct error *open_late(struct perf_cgroups *self, struct indexes *which)
+{
+	shed_some(self, which);
 	TRY(open_some(self, which, ANY_CPU));
 	vec_for_each(index, which)
 		if (!has_never_run(self, &self->watched.at[*index]))
@@ -118,7 +156,7 @@ static void follow(struct perf_cgroups *self, struct indexes *fresh)
 		if (index == NO_INDEX && !cgroup->id)
 			continue;
 		watched = vec_add(&self->watched);
-		if (index != NO_INDEX && old.at[index].id == cgroup->id) {
+		if (index != NO_INDEX && old.at[index].id == cgroup->id && !old.at[index].shed) {
 			*watched = old.at[index];
 			old.at[index] = (struct watched){};
 			continue;
@@ -137,6 +175,8 @@ static struct error *cgroups_open(struct backend *state)
 
 	TRY(cgroups_new(state->plan, &self->cgroups));
 	follow(self, &fresh);
+	if (state->plan->selection->keep_descriptors)
+		shed_some(self, &fresh);
 	TRY(open_some(self, &fresh, ANY_CPU));
 	self->births = spare_descriptors() ? births_new(self->cgroups) : NULL;
 	if (self->births)
@@ -207,10 +247,12 @@ static struct error *cgroups_read(struct backend *state, struct readings *readin
 		TRY(cpu_groups_read(&watched->groups,
 				    readings_subject(readings, &target_cgroups, watched->name, 0),
 				    readings));
+	mark_shed(self);
 	follow(self, &fresh);
 	vec_for_each(index, &fresh)
 		readings_subject(readings, &target_cgroups, self->watched.at[*index].name, 0);
 	TRY(open_late(self, &fresh));
+	mark_shed(self);
 	cgroups_pass_on(self->cgroups, &readings->notices);
 	return NULL;
 }
@@ -222,7 +264,7 @@ static struct error *cgroups_hotplug(struct backend *state, struct cpu cpu, bool
 
 	for (size_t i = 0; online && i < self->watched.n; i++) {
 		cpu_groups_retire(&self->watched.at[i].groups, cpu);
-		if (self->watched.at[i].id)
+		if (self->watched.at[i].id && !self->watched.at[i].shed)
 			vec_push(&present, i);
 	}
 	return open_some(self, &present, cpu);
