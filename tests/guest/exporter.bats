@@ -188,13 +188,16 @@ hstat_cgroup_info{cgroup="lean",unit="",runtime="",container_id="",pod_uid=""} 1
 			start hstat-exporter "$1" -C 0 -e work --for-each-cgroup 'job.*' --forget 1
 			taskset -p 1 $$ >/dev/null
 			long=$(printf %0240d 0)
+			# It is stopped meanwhile, so that every round marks as many cgroups, and has the same peak.
 			churn() {
+				kill -STOP "$(cat pid)"
 				cd /sys/fs/cgroup
 				names=$(seq 60 | sed "s/.*/job$1.&.$long/")
 				mkdir $names
 				for name in $names; do echo $$ >"$name/cgroup.procs"; done
 				echo $$ >cgroup.procs
 				cd /tmp
+				kill -CONT "$(cat pid)"
 				wait_until has "job$1.60"
 				(cd /sys/fs/cgroup && rmdir $names)
 				wait_until lacks job
