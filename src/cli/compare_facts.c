@@ -90,4 +90,5 @@ void compare_note_facts(struct record *record, const struct request *request,
 	describe_machine(&record->machine, plan->machine);
 	describe_setup(&record->setup, request, plan);
 	describe_window(&record->setup, run);
+	choice_copy(&record->choice, request);
 }

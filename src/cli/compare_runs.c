@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "cli/compare_facts.h"
+#include "compare/comparison.h"
 #include "compare/from_report.h"
 #include "compare/words.h"
 #include "util/exit.h"
@@ -14,6 +15,20 @@ static const struct pmu *pinned_core(const struct bench *bench)
 	const struct cpuset *pin = bench->run->pin;
 
 	return pin ? machine_core_of(bench->plan->machine, cpuset_first(pin)) : NULL;
+}
+
+static struct error *split_line(const char *line, struct variant *variant)
+{
+	scoped(strings) struct strings words = { 0 };
+	size_t n;
+
+	TRY(words_split(line, &words));
+	n = words_count_assignments(words.at);
+	if (!words.at[n])
+		return error_new(EINVAL, "give a program after the variables", "it runs nothing");
+	for (size_t i = 0; i < words.n; i++)
+		vec_push(i < n ? &variant->variables : &variant->argv, take_ptr(&words.at[i]));
+	return NULL;
 }
 
 /* Add a side. With @line NULL it runs the ordinary command. */
@@ -30,8 +45,7 @@ static struct error *add_side(struct bench *bench, const char *line, const struc
 	variant->core = core;
 	side->pin = core ? str_printable(core->name) : NULL;
 	side->command = typed ? str_printable(typed) : NULL;
-	return line ? error_prefix(words_split(line, &variant->argv), "--compare '%s'", shown) :
-		      NULL;
+	return line ? error_prefix(split_line(line, variant), "--compare '%s'", shown) : NULL;
 }
 
 static struct error *add_side_on_each_core_type(struct bench *bench, const char *line)
@@ -55,20 +69,96 @@ static struct error *add_side_on_each_core_type(struct bench *bench, const char 
 	return NULL;
 }
 
-struct error *bench_add_sides(struct bench *bench, bool compare, const struct record *baseline)
+/* "A n=4", or "n=4" for a lone command. A value that --name holds is not repeated. */
+static char *sweep_side_name(const struct sweep *sweep, size_t point, const char *label)
+{
+	scoped(strings) struct strings words = { 0 };
+	scoped_mem char *name = NULL;
+
+	if (label)
+		vec_push(&words, sweep_fill(sweep, point, label));
+	vec_for_each(parameter, sweep)
+		if (!parameter_is_in(parameter, label))
+			strings_addf(&words, "%s=%s", parameter->name,
+				     sweep_value(sweep, point, parameter));
+	name = strings_join(&words, " ");
+	return str_printable(name);
+}
+
+static struct error *add_side_at_each_point(struct bench *bench, const struct sweep *sweep,
+					    const char *line, const char *label)
+{
+	for (size_t point = 0; point < sweep_nr_points(sweep); point++) {
+		scoped_mem char *filled = sweep_fill(sweep, point, line);
+		size_t index = bench->variants.n;
+
+		TRY(add_side(bench, filled, pinned_core(bench)));
+
+		struct side *side = &bench->record.sides.at[index];
+
+		bench->variants.at[index].pre = sweep_fill(sweep, point, bench->run->pre);
+		bench->variants.at[index].post = sweep_fill(sweep, point, bench->run->post);
+		side->name = sweep_side_name(sweep, point, label);
+		vec_for_each(parameter, sweep)
+			facts_add(&side->parameters, parameter->name,
+				  sweep_value(sweep, point, parameter));
+	}
+	return NULL;
+}
+
+static struct error *check_nr_names(const struct compare_options *options, size_t n,
+				    const char *what)
+{
+	if (options->names.n <= n)
+		return NULL;
+	return error_new(EINVAL, "give one for each, in order",
+			 "--name is given %zu times, for %zu %s%s", options->names.n, n, what,
+			 n == 1 ? "" : "s");
+}
+
+static struct error *add_sweep(struct bench *bench, const struct compare_options *options)
+{
+	char *const *lines = bench->run->command;
+	size_t n = 0;
+
+	while (lines[n])
+		n++;
+	TRY(check_nr_names(options, n, "command"));
+	for (size_t i = 0; i < n; i++) {
+		scoped_mem char *letter = n > 1 ? side_default_name(i, n) : NULL;
+
+		TRY(add_side_at_each_point(bench, &options->sweep, lines[i],
+					   i < options->names.n ? options->names.at[i] : letter));
+	}
+	return NULL;
+}
+
+static struct error *add_commands(struct bench *bench, const struct compare_options *options)
 {
 	char *const *lines = bench->run->command;
 
-	compare_note_facts(&bench->record, measure_request(bench->measure), bench->plan,
-			   bench->run);
-	bench->progress = progress_start(!bench->output->quiet);
-	if (!compare)
+	if (!options->compare)
 		return add_side(bench, NULL, pinned_core(bench));
 	/* A lone command runs on each core type, unless a baseline was made in another way. */
-	if (!lines[1] && (!baseline || (record_is_by_core_type(baseline) && !bench->run->pin)))
+	if (!lines[1] &&
+	    (!options->baseline || (record_is_by_core_type(&options->loaded) && !bench->run->pin)))
 		return add_side_on_each_core_type(bench, lines[0]);
 	for (; *lines; lines++)
 		TRY(add_side(bench, *lines, pinned_core(bench)));
+	return NULL;
+}
+
+struct error *bench_add_sides(struct bench *bench, const struct compare_options *options)
+{
+	compare_note_facts(&bench->record, measure_request(bench->measure), bench->plan,
+			   bench->run);
+	bench->progress = progress_start(!bench->output->quiet);
+	if (options->sweep.n)
+		return add_sweep(bench, options);
+	TRY(add_commands(bench, options));
+	TRY(check_nr_names(options, bench->record.sides.n, "side"));
+	for (size_t i = 0; i < options->names.n; i++)
+		bench->record.sides.at[i].name = str_printable(options->names.at[i]);
 	return NULL;
 }
 
@@ -98,6 +188,9 @@ static struct run_options options_for(const struct bench *bench, const struct va
 	struct run_options options = *bench->run;
 
 	options.repeat = 0;
+	options.pre = variant->pre ?: options.pre;
+	options.post = variant->post ?: options.post;
+	options.variables = &variant->variables;
 	if (variant->core)
 		options.pin = variant->core->cpus;
 	if (variant->argv.n) {
@@ -166,8 +259,12 @@ struct error *bench_run(struct bench *bench, int rounds, int *status)
 
 void bench_deinit(struct bench *bench)
 {
-	vec_for_each(variant, &bench->variants)
+	vec_for_each(variant, &bench->variants) {
 		strings_deinit(&variant->argv);
+		strings_deinit(&variant->variables);
+		free(variant->pre);
+		free(variant->post);
+	}
 	vec_deinit(&bench->variants);
 	record_deinit(&bench->record);
 	error_free(bench->failed_check);

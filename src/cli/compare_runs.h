@@ -2,13 +2,15 @@
 /* compare_runs.h: decides the sides of a comparison, and runs them in turn into a record. */
 #pragma once
 
-#include "cli/compare.h"
+#include "cli/compare_options.h"
 #include "cli/progress.h"
 #include "compare/record.h"
 
 /* How one side is run. */
 struct variant {
-	struct strings argv; /* empty for the ordinary command, or for none */
+	struct strings argv;	  /* empty for the ordinary command, or for none */
+	struct strings variables; /* the VAR=value words before it */
+	char *pre, *post;
 	const struct pmu *core;
 };
 
@@ -26,9 +28,9 @@ struct bench {
 	struct error *failed_check; /* the first, for --strict */
 };
 
-/* Add the sides: the ordinary command, or those of --compare. @baseline may be NULL. */
-must_check struct error *bench_add_sides(struct bench *bench, bool compare,
-					 const struct record *baseline);
+/* Add the sides: the ordinary command, or those of --compare. */
+must_check struct error *bench_add_sides(struct bench *bench,
+					 const struct compare_options *options);
 
 /* Run each side once, @rounds times over. A command that fails ends it, and sets @status. */
 must_check struct error *bench_warm_up(struct bench *bench, int rounds, int *status);

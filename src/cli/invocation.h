@@ -2,7 +2,7 @@
 /* invocation.h: hstat's command line, parsed and free of conflicts. */
 #pragma once
 
-#include "cli/compare.h"
+#include "cli/compare_options.h"
 #include "cli/request_options.h"
 
 enum mode {

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "cli/compare.h"
+#include "cli/diff.h"
 #include "cli/stat_run.h"
 #include "cli/setup.h"
 #include "count/probe.h"
@@ -63,6 +65,9 @@ static struct error *plan_and_use(const struct invocation *invocation, int *stat
 				    setup_init_dry(&setup, &invocation->what) :
 				    setup_init(&setup, &invocation->what);
 
+	if (invocation->compare.lends_events && invocation->compare.loaded.choice.events.n)
+		err = error_prefix(err, "counting the events of %s, as there is no -e",
+				   invocation->compare.baseline);
 	err = err ?: use_setup(invocation, &setup, status);
 	/*
 	 * Any file can be the one too many, but the advice is about the counters, which took the
@@ -168,7 +173,8 @@ struct error *mode_run(const struct invocation *invocation, int *status)
 	switch (invocation->mode) {
 	case MODE_COUNT:
 	case MODE_EXPLAIN:
-		return plan_and_use(invocation, status);
+		return invocation->compare.diff ? diff_main(invocation, status) :
+						  plan_and_use(invocation, status);
 	case MODE_LIST:
 	case MODE_TOPOLOGY:
 		return describe_machine(invocation);

@@ -6,9 +6,7 @@
 
 #include "util/clock.h"
 
-#define TOPDOWN_LEVEL_LIMIT 9
 #define CACHE_LEVEL_LIMIT 4
-#define DETAIL_LIMIT 3
 #define THRESH_LIMIT_MS INT_MAX
 
 enum {

@@ -274,16 +274,22 @@ static void warn(struct invocation *invocation)
 		strings_addf(&invocation->what.warnings, "-D -1 counts nothing without --control");
 }
 
-/* What follows from several options together. */
-static void derive_options(const struct parse_state *state)
+static void choose_format(const struct parse_state *state)
 {
-	struct run_options *run = &state->invocation->run;
 	struct output_options *output = &state->invocation->output;
 
 	if (output->separator)
 		output->format = &perf_csv_format;
 	if (state->perf_json)
 		output->format = &perf_json_format;
+}
+
+/* What follows from several options together. */
+static void derive_options(const struct parse_state *state)
+{
+	struct run_options *run = &state->invocation->run;
+	struct output_options *output = &state->invocation->output;
+
 	output->metric_only =
 		state->metric_only ||
 		(state->invocation->what.request.topdown_level && !state->no_metric_only);
@@ -298,7 +304,8 @@ static bool words_stand_alone(const void *context)
 {
 	const struct invocation *invocation = context;
 
-	return invocation->mode == MODE_LIST || invocation->compare.compare;
+	return invocation->mode == MODE_LIST || invocation->compare.compare ||
+	       invocation->compare.diff;
 }
 
 struct error *stat_options_parse(struct invocation *invocation, int argc, char **argv)
@@ -335,6 +342,9 @@ struct error *stat_options_parse(struct invocation *invocation, int argc, char *
 	TRY(check_conflicts(&state));
 	TRY(check_not_an_input(invocation, "-o", invocation->output.path));
 	TRY(check_not_an_input(invocation, "--save", invocation->compare.save));
+	choose_format(&state);
+	TRY(compare_options_finish(&invocation->compare, &invocation->what.request,
+				   &invocation->run, &invocation->output));
 	derive_options(&state);
 	warn(invocation);
 	return NULL;

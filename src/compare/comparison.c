@@ -5,11 +5,28 @@
 
 #define LETTERS 26
 
+/* Several commands share each value, so the first with it faces the first, and so on. */
+static size_t side_with_same_parameters(const struct record *record, size_t side,
+					const struct record *baseline)
+{
+	const struct facts *wanted = &record->sides.at[side].parameters;
+	size_t earlier = 0;
+
+	for (size_t i = 0; i < side; i++)
+		earlier += facts_equal(&record->sides.at[i].parameters, wanted);
+	for (size_t i = 0; i < baseline->sides.n; i++)
+		if (facts_equal(&baseline->sides.at[i].parameters, wanted) && !earlier--)
+			return i;
+	return NO_INDEX;
+}
+
 /* The side of @baseline that a side of @record faces, or NO_INDEX. */
 static size_t reference_of(const struct record *record, size_t side, const struct record *baseline)
 {
 	if (baseline->sides.n == 1)
 		return 0;
+	if (record_is_sweep(record) && record_is_sweep(baseline))
+		return side_with_same_parameters(record, side, baseline);
 	if (!record_is_by_core_type(baseline))
 		return baseline->sides.n == record->sides.n ? side : NO_INDEX;
 	for (size_t i = 0; i < baseline->sides.n; i++)
@@ -18,11 +35,54 @@ static size_t reference_of(const struct record *record, size_t side, const struc
 	return NO_INDEX;
 }
 
+char *side_default_name(size_t index, size_t n)
+{
+	return n > LETTERS ? str_fmt("#%zu", index + 1) : str_fmt("%c", (char)('A' + index));
+}
+
+static char *side_name(const struct record *record, size_t index, bool saved)
+{
+	const struct side *side = &record->sides.at[index];
+	const char *title = record->title ?: saved ? "baseline" : NULL;
+	scoped_mem char *letter = side_default_name(index, record->sides.n);
+	const char *own = side->name ?: record_is_by_core_type(record) ? side->pin : NULL;
+
+	if (record->sides.n == 1 && (!own || record->title))
+		return str_printable(title ?: "now");
+
+	scoped_mem char *name = title ? str_fmt("%s %s", title, own ?: letter) : NULL;
+
+	return str_printable(name ?: own ?: letter);
+}
+
+/* Pairs and verdicts know their sides by name. */
+static struct error *check_names(const struct record *record, const struct record *baseline)
+{
+	scoped(strings) struct strings names = { 0 };
+
+	for (size_t i = 0; baseline && i < baseline->sides.n; i++)
+		vec_push(&names, side_name(baseline, i, true));
+	for (size_t i = 0; i < record->sides.n; i++) {
+		scoped_mem char *name = side_name(record, i, false), *shown = str_excerpt(name);
+
+		if (strings_has(&names, name))
+			return error_new(EINVAL, "give each a --name of its own",
+					 "two sides are named '%s'", shown);
+		vec_push(&names, take_ptr(&name));
+	}
+	return NULL;
+}
+
 struct error *comparison_check(const struct record *record, const struct record *baseline)
 {
+	TRY(check_names(record, baseline));
 	for (size_t i = 0; baseline && i < record->sides.n; i++) {
 		if (reference_of(record, i, baseline) != NO_INDEX)
 			continue;
+		if (record_is_sweep(record) && record_is_sweep(baseline))
+			return error_new(EINVAL, "give --param values that it has",
+					 "the baseline has no runs of %s",
+					 record->sides.at[i].name ?: "one side");
 		if (!record_is_by_core_type(baseline))
 			return error_new(EINVAL, "give --compare as many, in the same order",
 					 "the baseline has %zu commands, and this run has %zu",
@@ -34,19 +94,6 @@ struct error *comparison_check(const struct record *record, const struct record 
 				 "the baseline has one command on each core type");
 	}
 	return NULL;
-}
-
-static char *side_name(const struct record *record, size_t index, bool saved)
-{
-	const char *prefix = saved ? "baseline " : "";
-
-	if (record->sides.n == 1)
-		return str_dup(saved ? "baseline" : "now");
-	if (record_is_by_core_type(record) && record->sides.at[index].pin)
-		return str_fmt("%s%s", prefix, record->sides.at[index].pin);
-	if (record->sides.n > LETTERS)
-		return str_fmt("%s#%zu", prefix, index + 1);
-	return str_fmt("%s%c", prefix, (char)('A' + index));
 }
 
 static void add_sides(struct comparison *c, const struct record *record)

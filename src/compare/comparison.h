@@ -28,6 +28,9 @@ struct comparison {
 	struct strings warnings;
 };
 
+/* "A", "B" and so on, for one of @n commands. The caller frees it. */
+char *side_default_name(size_t index, size_t n);
+
 /* Whether each side of @record, which need have no runs yet, has a side of @baseline to face. */
 must_check struct error *comparison_check(const struct record *record,
 					  const struct record *baseline);

@@ -145,6 +145,36 @@ static void kept_notice_deinit(struct kept_notice *notice)
 	free(notice->message);
 }
 
+void facts_add(struct facts *facts, const char *name, const char *value)
+{
+	vec_push(facts, (struct fact){ str_printable(name), str_printable(value) });
+}
+
+const char *facts_get(const struct facts *facts, const char *name)
+{
+	vec_for_each(fact, facts)
+		if (str_equal(fact->name, name))
+			return fact->value;
+	return NULL;
+}
+
+bool facts_equal(const struct facts *a, const struct facts *b)
+{
+	vec_for_each(fact, a)
+		if (!str_equal(fact->value, facts_get(b, fact->name)))
+			return false;
+	return a->n == b->n;
+}
+
+static void facts_deinit(struct facts *facts)
+{
+	vec_for_each(fact, facts) {
+		free(fact->name);
+		free(fact->value);
+	}
+	vec_deinit(facts);
+}
+
 void side_deinit(struct side *side)
 {
 	vec_for_each(series, &side->series) {
@@ -157,6 +187,8 @@ void side_deinit(struct side *side)
 	vec_deinit(&side->notices);
 	vec_deinit(&side->series);
 	lookup_deinit(&side->index);
+	facts_deinit(&side->parameters);
+	free(side->name);
 	free(side->command);
 	free(side->pin);
 }
@@ -175,28 +207,6 @@ char *series_label(const struct series_id *id)
 		       id->place ?: "");
 }
 
-void facts_add(struct facts *facts, const char *name, const char *value)
-{
-	vec_push(facts, (struct fact){ str_printable(name), str_printable(value) });
-}
-
-const char *facts_get(const struct facts *facts, const char *name)
-{
-	vec_for_each(fact, facts)
-		if (str_equal(fact->name, name))
-			return fact->value;
-	return NULL;
-}
-
-static void facts_deinit(struct facts *facts)
-{
-	vec_for_each(fact, facts) {
-		free(fact->name);
-		free(fact->value);
-	}
-	vec_deinit(facts);
-}
-
 bool record_is_by_core_type(const struct record *record)
 {
 	return record->sides.n > 1 && record->sides.at[0].pin && record->sides.at[1].pin &&
@@ -210,6 +220,6 @@ void record_deinit(struct record *record)
 	vec_deinit(&record->sides);
 	facts_deinit(&record->machine);
 	facts_deinit(&record->setup);
-
+	choice_deinit(&record->choice);
 	str_replace(&record->time, NULL);
 }

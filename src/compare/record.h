@@ -6,11 +6,13 @@
  */
 #pragma once
 
+#include "compare/choice.h"
 #include "compare/stats.h"
 #include "report/names.h"
 
 #define RUN_LIMIT 100000 /* runs of one side */
 #define SIDE_LIMIT 256
+#define PARAMETER_LIMIT 16
 
 /* In the order of a table's rows. */
 enum series_kind {
@@ -71,10 +73,29 @@ struct kept_notice {
 
 void kept_notice_touch(struct kept_notice *notice, const char *event, const char *pmu);
 
+/* Something that numbers depend on, such as the kernel's release. */
+struct fact {
+	char *name, *value;
+};
+
+struct facts {
+	VEC_FIELDS(struct fact);
+};
+
+#define FACT_CORE_TYPES "core_types"
+/* The value for an option that was not given, if the first release did not note that option. */
+#define FACT_NONE "none"
+
+void facts_add(struct facts *facts, const char *name, const char *value);
+const char *facts_get(const struct facts *facts, const char *name);
+bool facts_equal(const struct facts *a, const struct facts *b);
+
 /* One side of a comparison: the runs of one command in one setting. */
 struct side {
-	char *command; /* NULL if there was none */
-	char *pin;     /* the core PMU that it was held to, or NULL */
+	char *name;		 /* from --name or --param, or NULL */
+	struct facts parameters; /* the values of --param that it ran with */
+	char *command;		 /* NULL if there was none */
+	char *pin;		 /* the core PMU that it was held to, or NULL */
 	size_t runs;
 	VEC(struct series) series;
 	struct lookup index;
@@ -109,33 +130,25 @@ char *series_key(const struct series_id *id);
 /* For people, with its PMU and scope: "cpu_atom/cycles", "ipc of web on CPU2". Caller frees. */
 char *series_label(const struct series_id *id);
 
-/* Something that numbers depend on, such as the kernel's release. */
-struct fact {
-	char *name, *value;
-};
-
-struct facts {
-	VEC_FIELDS(struct fact);
-};
-
-#define FACT_CORE_TYPES "core_types"
-/* The value for an option that was not given, if the first release did not note that option. */
-#define FACT_NONE "none"
-
-void facts_add(struct facts *facts, const char *name, const char *value);
-const char *facts_get(const struct facts *facts, const char *name);
-
 struct record {
 	char *time;	      /* when it was counted, as in RFC 3339 */
 	struct facts machine; /* where it was counted */
 	struct facts setup;   /* how it was counted */
+	struct choice choice; /* what was counted */
 	VEC(struct side) sides;
+	const char *title; /* With --diff, it stands for "baseline" or "now". It is borrowed. */
 };
 
 /* Give an event that was named once for each PMU, as in big/x/,little/x/, one total over them. */
 void record_join_totals(struct record *record);
 /* Whether its sides are one command on each core type. */
 bool record_is_by_core_type(const struct record *record);
+/* Whether its sides are the values of --param. */
+static inline bool record_is_sweep(const struct record *record)
+{
+	return record->sides.n && record->sides.at[0].parameters.n;
+}
+
 void record_deinit(struct record *record);
 
 static inline void drop_record(struct record *record)

@@ -42,6 +42,21 @@ static struct error *get_optional_text(struct json_object *object, const char *k
 	return json_object_object_get(object, key) ? get_text(object, key, ret) : NULL;
 }
 
+static struct error *get_strings(struct json_object *object, const char *key, struct strings *ret)
+{
+	struct json_object *list;
+
+	TRY(get(object, key, json_type_array, &list));
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		struct json_object *item = json_object_array_get_idx(list, i);
+
+		if (!json_object_is_type(item, json_type_string))
+			return damaged("item %zu of \"%s\" is no string", i + 1, key);
+		vec_push(ret, str_printable(json_object_get_string(item)));
+	}
+	return NULL;
+}
+
 /* Tools that rewrite JSON may turn 10 into 10.0 or 1e1. */
 static long double to_number(struct json_object *value)
 {
@@ -182,15 +197,7 @@ static struct error *read_touched(struct json_object *object, struct kept_notice
 		TRY(get_optional_text(json_object_array_get_idx(list, i), "pmu", &pmu));
 		kept_notice_touch(notice, event, pmu);
 	}
-	TRY(get(object, "subjects", json_type_array, &list));
-	for (size_t i = 0; i < json_object_array_length(list); i++) {
-		struct json_object *subject = json_object_array_get_idx(list, i);
-
-		if (!json_object_is_type(subject, json_type_string))
-			return damaged("subject %zu is no string", i + 1);
-		vec_push(&notice->subjects, str_printable(json_object_get_string(subject)));
-	}
-	return NULL;
+	return get_strings(object, "subjects", &notice->subjects);
 }
 
 static struct error *read_notice(struct json_object *object, struct side *side)
@@ -221,25 +228,6 @@ static struct error *read_notices(struct json_object *object, struct side *side)
 	return NULL;
 }
 
-static struct error *read_side(struct json_object *object, struct side *side)
-{
-	const char *command, *pin;
-	struct json_object *list;
-	int runs = 0;
-
-	TRY(get_optional_text(object, "command", &command));
-	TRY(get_optional_text(object, "pin", &pin));
-	TRY(get_int(object, "runs", 1, RUN_LIMIT, &runs));
-	TRY(get(object, "series", json_type_array, &list));
-	side->command = command ? str_printable(command) : NULL;
-	side->pin = pin ? str_printable(pin) : NULL;
-	side->runs = runs;
-	for (size_t i = 0; i < json_object_array_length(list); i++)
-		TRY(error_prefix(read_series(json_object_array_get_idx(list, i), side),
-				 "series %zu", i + 1));
-	return side->series.n ? read_notices(object, side) : damaged("it has no series");
-}
-
 static struct error *read_facts(struct json_object *root, const char *key, struct facts *facts)
 {
 	struct json_object *object;
@@ -249,6 +237,59 @@ static struct error *read_facts(struct json_object *root, const char *key, struc
 		if (json_object_is_type(value, json_type_string))
 			facts_add(facts, name, json_object_get_string(value));
 	return NULL;
+}
+
+static struct error *read_side(struct json_object *object, struct side *side)
+{
+	const char *name, *command, *pin;
+	struct json_object *list;
+	int runs = 0;
+
+	TRY(get_optional_text(object, "name", &name));
+	if (json_object_object_get(object, "parameters"))
+		TRY(read_facts(object, "parameters", &side->parameters));
+	if (side->parameters.n > PARAMETER_LIMIT)
+		return damaged("it has more than %d parameters", PARAMETER_LIMIT);
+	TRY(get_optional_text(object, "command", &command));
+	TRY(get_optional_text(object, "pin", &pin));
+	TRY(get_int(object, "runs", 1, RUN_LIMIT, &runs));
+	TRY(get(object, "series", json_type_array, &list));
+	side->name = name ? str_printable(name) : NULL;
+	side->command = command ? str_printable(command) : NULL;
+	side->pin = pin ? str_printable(pin) : NULL;
+	side->runs = runs;
+	for (size_t i = 0; i < json_object_array_length(list); i++)
+		TRY(error_prefix(read_series(json_object_array_get_idx(list, i), side),
+				 "series %zu", i + 1));
+	return side->series.n ? read_notices(object, side) : damaged("it has no series");
+}
+
+static struct error *read_chosen_events(struct json_object *object, struct choice *choice)
+{
+	const char *list, *filter, *syntax;
+
+	TRY(get_text(object, "list", &list));
+	TRY(get_optional_text(object, "filter", &filter));
+	TRY(get_optional_text(object, "syntax", &syntax));
+	choice_add_events(choice, list, filter,
+			  str_equal(syntax, SAVED_LIBPFM) ? SYNTAX_LIBPFM : SYNTAX_PERF);
+	return NULL;
+}
+
+static struct error *read_choice(struct json_object *root, struct choice *choice)
+{
+	struct json_object *object, *list;
+
+	choice->is_unknown = !json_object_object_get(root, "request");
+	if (choice->is_unknown)
+		return NULL;
+	TRY(get(root, "request", json_type_object, &object));
+	TRY(get(object, "events", json_type_array, &list));
+	for (size_t i = 0; i < json_object_array_length(list); i++)
+		TRY(read_chosen_events(json_object_array_get_idx(list, i), choice));
+	TRY(get_strings(object, "metrics", &choice->metrics));
+	TRY(get_int(object, "topdown_level", 0, TOPDOWN_LEVEL_LIMIT, &choice->topdown_level));
+	return get_int(object, "detail", 0, DETAIL_LIMIT, &choice->detail);
 }
 
 static struct error *read_record(struct json_object *root, struct record *record)
@@ -261,6 +302,7 @@ static struct error *read_record(struct json_object *root, struct record *record
 	record->time = str_printable(time);
 	TRY(read_facts(root, "machine", &record->machine));
 	TRY(read_facts(root, "setup", &record->setup));
+	TRY(error_prefix(read_choice(root, &record->choice), "its request"));
 	TRY(get(root, "sides", json_type_array, &sides));
 	n = json_object_array_length(sides);
 	if (!n || n > SIDE_LIMIT)

@@ -84,6 +84,15 @@ struct error *words_split(const char *line, struct strings *argv)
 	return NULL;
 }
 
+size_t words_count_assignments(char *const *argv)
+{
+	size_t n = 0;
+
+	while (argv[n] && *argv[n] != '=' && argv[n][str_name_length(argv[n])] == '=')
+		n++;
+	return n;
+}
+
 static char *quote(const char *word)
 {
 	scoped(strings) struct strings pieces = { 0 };

@@ -76,9 +76,30 @@ static void put_series(struct buffer *out, const struct series *series)
 	json_end_object(out);
 }
 
+static void put_facts(struct buffer *out, const char *key, const struct facts *facts)
+{
+	json_begin_object(out, key);
+	vec_for_each(fact, facts) {
+		/* Keys are not escaped, but a name that came from a file may need it. */
+		json_put_string(out, NULL, fact->name);
+		put_char(out, ':');
+		put_json_string(out, fact->value);
+	}
+	json_end_object(out);
+}
+
+void json_put_parameters(struct buffer *out, const struct side *side)
+{
+	if (side->parameters.n)
+		put_facts(out, "parameters", &side->parameters);
+}
+
 static void put_side(struct buffer *out, const struct side *side)
 {
 	json_begin_object(out, NULL);
+	if (side->name)
+		json_put_string(out, "name", side->name);
+	json_put_parameters(out, side);
 	json_put_string(out, "command", side->command);
 	json_put_string(out, "pin", side->pin);
 	json_put_u64(out, "runs", side->runs);
@@ -90,15 +111,23 @@ static void put_side(struct buffer *out, const struct side *side)
 	json_end_object(out);
 }
 
-static void put_facts(struct buffer *out, const char *key, const struct facts *facts)
+static void put_choice(struct buffer *out, const struct choice *choice)
 {
-	json_begin_object(out, key);
-	vec_for_each(fact, facts) {
-		/* Keys are not escaped, but a name that came from a file may need it. */
-		json_put_string(out, NULL, fact->name);
-		put_char(out, ':');
-		put_json_string(out, fact->value);
+	json_begin_object(out, "request");
+	json_begin_array(out, "events");
+	vec_for_each(events, &choice->events) {
+		json_begin_object(out, NULL);
+		json_put_string(out, "list", events->list);
+		if (events->filter)
+			json_put_string(out, "filter", events->filter);
+		if (events->syntax == SYNTAX_LIBPFM)
+			json_put_string(out, "syntax", SAVED_LIBPFM);
+		json_end_object(out);
 	}
+	json_end_array(out);
+	json_put_strings(out, "metrics", &choice->metrics);
+	json_put_u64(out, "topdown_level", choice->topdown_level);
+	json_put_u64(out, "detail", choice->detail);
 	json_end_object(out);
 }
 
@@ -113,6 +142,8 @@ char *saved_format(const struct record *record)
 	json_put_string(&out, "time", record->time);
 	put_facts(&out, "machine", &record->machine);
 	put_facts(&out, "setup", &record->setup);
+	if (!record->choice.is_unknown)
+		put_choice(&out, &record->choice);
 	json_begin_array(&out, "sides");
 	vec_for_each(side, &record->sides)
 		put_side(&out, side);

@@ -21,4 +21,5 @@ void json_put_series(struct buffer *out, const struct series *series,
 		     json_number_writer *put_number);
 
 /* Under the key "notices". */
+void json_put_parameters(struct buffer *out, const struct side *side);
 void json_put_side_notices(struct buffer *out, const struct side *side);

@@ -7,6 +7,9 @@
 #include "plan/target.h"
 #include "pmu/event/catalog.h"
 
+#define TOPDOWN_LEVEL_LIMIT 9
+#define DETAIL_LIMIT 3
+
 /* One -e or --pfm-events. */
 struct event_option {
 	const char *list;

@@ -27,6 +27,10 @@ static _Noreturn void become(const struct child_options *options, const struct p
 	int errnum = redirect(options) ? 0 : errno;
 	char go;
 
+	/* They are set before the counters start, and by no program, so that they add no counts. */
+	for (size_t i = 0; options->variables && i < options->variables->n; i++)
+		if (putenv(options->variables->at[i]))
+			errnum = errno;
 	if (recv(gate, &go, 1, 0) != 1)
 		_exit(EXIT_OWN_FAILURE);
 	process_restore(process);

@@ -4,11 +4,13 @@
 
 #include "pmu/machine/cpuset.h"
 #include "run/process.h"
+#include "util/str.h"
 
 struct child_options {
 	char *const *argv;
 	const struct cpuset *pin; /* or NULL */
 	bool stdout_to_stderr, silent;
+	const struct strings *variables; /* VAR=value, or NULL */
 };
 
 /* All zero is no child. */

@@ -10,7 +10,8 @@
 
 /* All zero runs once, with no command, until a signal or until the plan's tasks are gone. */
 struct run_options {
-	char *const *command; /* its argv, or NULL */
+	char *const *command;		 /* its argv, or NULL */
+	const struct strings *variables; /* each VAR=value is set for the command; or NULL */
 	const struct cpuset *pin;
 	bool stdout_to_stderr; /* the command's, while a report owns ours */
 	bool silence_command;  /* its standard input and output are /dev/null */

@@ -263,8 +263,8 @@ static struct error *open_run(struct single_run *self)
 	struct runner *runner = self->runner;
 	const struct run_options *options = self->options;
 	const struct child_options command = { options->command, options->pin,
-					       options->stdout_to_stderr,
-					       options->silence_command };
+					       options->stdout_to_stderr, options->silence_command,
+					       options->variables };
 
 	if (options->command)
 		TRY(child_hold(&self->command, &command, &runner->process));

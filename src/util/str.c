@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "util/str.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -115,6 +116,16 @@ bool str_ends_with(const char *text, const char *suffix)
 	size_t len = strlen(text), tail = strlen(suffix);
 
 	return len >= tail && !strcmp(text + len - tail, suffix);
+}
+
+size_t str_name_length(const char *text)
+{
+	size_t len = 0;
+
+	while (isalpha((unsigned char)text[len]) || text[len] == '_' ||
+	       (len && isdigit((unsigned char)text[len])))
+		len++;
+	return len;
 }
 
 char *str_trim(char *text)

@@ -26,6 +26,8 @@ bool str_equal(const char *a, const char *b);
 /* The rest of @text after @prefix, or NULL if it does not start so. */
 const char *str_after(const char *text, const char *prefix);
 bool str_ends_with(const char *text, const char *suffix);
+/* The length of the name at the start of @text, as C and shells spell one; 0 if there is none. */
+size_t str_name_length(const char *text);
 /* Cut white space from both ends, in place. */
 char *str_trim(char *text);
 

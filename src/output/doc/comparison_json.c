@@ -42,6 +42,7 @@ static void put_side(struct buffer *out, const struct compared_side *side)
 	json_begin_object(out, NULL);
 	json_put_string(out, "name", side->name);
 	json_put_bool(out, "saved", side->saved);
+	json_put_parameters(out, side->side);
 	json_put_string(out, "command", side->side->command);
 	json_put_string(out, "pin", side->side->pin);
 	json_put_u64(out, "runs", side->side->runs);

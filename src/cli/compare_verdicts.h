@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* compare_verdicts.h: tells the user of a comparison, whether it was just run or read from files.
+ */
+#pragma once
+
+#include "compare/comparison.h"
+#include "output/output.h"
+#include "output/sink.h"
+#include "output/warnings.h"
+
+/* Fill @resolved, which borrows from @typed and @names, and so needs only vec_deinit(). */
+must_check struct error *gates_resolve(const struct gates *typed, const struct side *names,
+				       bool has_pairs, struct gates *resolved);
+
+/* Its tables, and then its warnings. */
+must_check struct error *print_comparison(struct sink *sink, struct warnings *warnings,
+					  const struct comparison *comparison,
+					  const struct output_options *output, bool totals_only);
+
+/* This ignores --quiet, since a CI job would take an unsure gate for a pass. */
+void warn_of_unsure_gates(struct warnings *warnings, const struct comparison *comparison);
+
+/* Why the first gate that failed did, or NULL. */
+must_check struct error *failed_gates(const struct comparison *comparison);
