@@ -67,7 +67,7 @@ bool contexts_are_split(const struct perf_event_attr *hardware)
 	sem_init(&pig.ready, 0, 0);
 	sem_init(&pig.go, 0, 0);
 	if (pthread_create(&thread, NULL, be_switched, &pig))
-		return false;
+		return contexts_may_be_split();
 	TEMP_FAILURE_RETRY(sem_wait(&pig.ready));
 	attr.read_format = TOTALS_FORMAT;
 	attr.pinned = attr.exclusive = false;
@@ -78,8 +78,9 @@ bool contexts_are_split(const struct perf_event_attr *hardware)
 	valid = read_at_rest(software_fd, hardware_fd, &start);
 	sem_post(&pig.go);
 	pthread_join(thread, NULL);
-	return valid && read_at_rest(software_fd, hardware_fd, &end) &&
-	       end.software_ns - start.software_ns != end.hardware_ns - start.hardware_ns;
+	if (!valid || !read_at_rest(software_fd, hardware_fd, &end))
+		return contexts_may_be_split();
+	return end.software_ns - start.software_ns != end.hardware_ns - start.hardware_ns;
 }
 
 bool contexts_may_be_split(void)

@@ -8,8 +8,9 @@
 /*
  * Before commit bd2756811766 ("perf: Rewrite core context handling"), which is in Linux 6.2 and in
  * some older vendor kernels, each kind had a context of its own, and the two were switched one
- * after the other. @hardware is any event of a core PMU. False if the experiment could not be made.
+ * after the other. @hardware is any event of a core PMU. If the experiment cannot be made,
+ * the release decides.
  */
 bool contexts_are_split(const struct perf_event_attr *hardware);
-/* False from Linux 6.2 on. It only saves work: no count depends on its being right. */
+/* False from Linux 6.2 on. */
 bool contexts_may_be_split(void);
