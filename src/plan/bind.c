@@ -60,7 +60,7 @@ static void add_metric(struct operand_index *known, struct bound_metric metric)
 	if (metric.pmu && !planner_gather(planner, &metric.operands, metric.formula->name,
 					  metric.kind == METRIC_REQUESTED || by_default))
 		metric.grouping = GROUPING_SPLIT;
-	if (metric.grouping == GROUPING_SPLIT && !by_default)
+	if (metric.pmu && metric.grouping == GROUPING_SPLIT && !by_default)
 		notices_add(&planner->plan->notices, NOTICE_METRIC_SPLIT,
 			    "some metrics on %s are inexact, because their events do not fit "
 			    "the free counters together%s",
