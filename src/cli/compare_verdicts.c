@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "output/doc/comparison.h"
+#include "output/doc/comparison_words.h"
 #include "output/format.h"
 
 struct error *gates_resolve(const struct gates *typed, const struct side *names, bool has_pairs,

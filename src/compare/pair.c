@@ -5,9 +5,7 @@
 
 #define LISTED_NAMES 8 /* in one warning */
 
-/* Series in different units cannot be compared, so they get a row each. */
-static const struct series_stats *counterpart(const struct compared_side *in,
-					      const struct series *of)
+const struct series_stats *side_stats(const struct compared_side *in, const struct series *of)
 {
 	const struct series *found = side_find(in->side, &of->id);
 
@@ -185,9 +183,9 @@ static void find_residency_shift(struct side_pair *pair, struct strings *warning
 void pair_fill(struct side_pair *pair, struct strings *warnings)
 {
 	vec_for_each(after, &pair->after->stats)
-		add_row(pair, counterpart(pair->before, after->series), after);
+		add_row(pair, side_stats(pair->before, after->series), after);
 	vec_for_each(before, &pair->before->stats)
-		if (!counterpart(pair->after, before->series))
+		if (!side_stats(pair->after, before->series))
 			add_row(pair, before, NULL);
 	order_rows(pair);
 	warn_of_own_events(pair, pair->before, warnings);

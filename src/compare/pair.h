@@ -28,6 +28,9 @@ struct compared_side {
 	VEC(struct series_stats) stats; /* one for each series */
 };
 
+/* Those of the series like @of, or NULL. Series in different units are not alike. */
+const struct series_stats *side_stats(const struct compared_side *in, const struct series *of);
+
 /* One series on both sides. */
 struct pair_row {
 	const struct series *series;		   /* either side's, for its id and unit */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "output/counts.h"
+#include "output/doc/comparison.h"
 #include "output/escape.h"
 #include "output/format.h"
 #include "output/perf/layout.h"
@@ -233,6 +234,7 @@ static void put_report(const struct output_ctx *ctx)
 const struct output_format csv_format = {
 	.name = "csv",
 	.put_report = put_report,
+	.put_comparison = put_comparison_csv,
 	.prepare_append = prepare_append,
 	.on_stdout = true,
 };

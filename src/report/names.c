@@ -28,6 +28,11 @@ const char *reason_name(enum reason reason)
 	return names[reason];
 }
 
+const char *quality_sign(enum quality quality)
+{
+	return quality == QUALITY_EXACT ? "" : quality == QUALITY_ESTIMATED ? "~" : "!";
+}
+
 const char *report_kind_name(enum report_kind kind)
 {
 	static const char *const names[] = {
@@ -98,4 +103,17 @@ struct scope_fields scope_fields(const struct scope *scope)
 		fields.at[fields.n++] =
 			(struct scope_field){ subject->target->id_key, .number = subject->id };
 	return fields;
+}
+
+char *scope_title(const struct scope *scope)
+{
+	const struct subject *subject = scope->subject;
+	const char *space;
+
+	if (!subject)
+		return str_dup(scope->place);
+	space = *scope->place ? " " : "";
+	if (!subject->target->id_key)
+		return str_fmt("%s%s%s", scope->place, space, subject_name(subject));
+	return str_fmt("%s-%u%s%s", subject->name, subject->id, space, scope->place);
 }

@@ -8,6 +8,8 @@
 const char *status_name(enum status status);
 /* "no-such-event"; NULL for REASON_NONE. */
 const char *reason_name(enum reason reason);
+/* What goes before a number in a table: "", "~" or "!". */
+const char *quality_sign(enum quality quality);
 /* "total", "interval" or "summary". */
 const char *report_kind_name(enum report_kind kind);
 /* "cpu", "core", "socket" and so on; NULL for TOPO_MACHINE. */
@@ -43,3 +45,6 @@ struct scope_fields {
 
 /* The place first, then the subject's name, then its id. */
 struct scope_fields scope_fields(const struct scope *scope);
+
+/* For a heading: "CPU2", "bash-273", "S0 system.slice"; "" for the whole. The caller frees it. */
+char *scope_title(const struct scope *scope);

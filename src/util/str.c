@@ -247,6 +247,17 @@ bool strings_has(const struct strings *list, const char *text)
 	return false;
 }
 
+size_t strings_index(struct strings *list, const char *text)
+{
+	size_t index = 0;
+
+	while (index < list->n && !str_equal(list->at[index], text))
+		index++;
+	if (index == list->n)
+		vec_push(list, str_dup(text));
+	return index;
+}
+
 void strings_deinit(struct strings *list)
 {
 	vec_for_each(text, list)

@@ -56,6 +56,8 @@ void strings_add_once(struct strings *list, const char *fmt, ...) printf_like(2,
 void strings_split(struct strings *list, const char *text, char separator);
 char *strings_join(const struct strings *list, const char *separator);
 bool strings_has(const struct strings *list, const char *text);
+/* Where @text stands in the list, to which it is added if it is new. */
+size_t strings_index(struct strings *list, const char *text);
 void strings_deinit(struct strings *list);
 
 static inline void drop_strings(struct strings *list)

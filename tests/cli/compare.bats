@@ -108,7 +108,7 @@ refused() {
 	refused '| needs a shell' --compare 'touch ran' 'ls | wc'
 	refused 'needs commands' --compare
 	refused 'whole runs' -I 100 --compare 'touch ran' true
-	refused 'text or JSON' -x, --compare 'touch ran' true
+	refused 'cannot print a comparison' -x, --compare 'touch ran' true
 	refused 'up to 100000 runs' -r 0 --save f touch ran
 	refused 'cannot write no/f' --save no/f touch ran
 	refused 'Is a directory' --save . touch ran

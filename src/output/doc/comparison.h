@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* comparison.h: a comparison as text or as JSON. Does no statistics. */
+/* comparison.h: a comparison as text, JSON or CSV. Does no statistics. */
 #pragma once
 
 #include "compare/comparison.h"
@@ -16,6 +16,5 @@ void put_comparison_text(struct buffer *out, const struct comparison *comparison
 			 const struct comparison_style *style);
 void put_comparison_json(struct buffer *out, const struct comparison *comparison,
 			 const struct comparison_style *style);
-
-/* Why a gate has its outcome: "work changed by +10.0% [+9.1%, +10.9%]". The caller frees it. */
-char *verdict_text(const struct comparison *comparison, const struct verdict *verdict);
+void put_comparison_csv(struct buffer *out, const struct comparison *comparison,
+			const struct comparison_style *style);

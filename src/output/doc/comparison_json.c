@@ -1,20 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "output/doc/comparison.h"
+#include "output/doc/comparison_words.h"
 #include "output/record_json.h"
-
-static const char *const finding_names[] = {
-	[FINDING_NO_VALUE] = "no-value", [FINDING_NO_INTERVAL] = "no-interval",
-	[FINDING_SAME] = "same",	 [FINDING_WITHIN_NOISE] = "within-noise",
-	[FINDING_CHANGED] = "changed",	 [FINDING_TOO_FEW_RUNS] = "too-few-runs",
-};
-
-static const char *const outcome_names[] = {
-	[OUTCOME_PASSED] = "passed",
-	[OUTCOME_UNSURE] = "unsure",
-	[OUTCOME_FAILED] = "failed",
-	[OUTCOME_NOT_COUNTED] = "not-counted",
-	[OUTCOME_NO_REFERENCE] = "no-reference",
-};
 
 static void put_stats(struct buffer *out, const struct series_stats *stats)
 {
@@ -73,7 +60,7 @@ static void put_pair(struct buffer *out, const struct side_pair *pair)
 	vec_for_each(row, &pair->rows) {
 		json_begin_object(out, NULL);
 		json_put_series_id(out, &row->series->id);
-		json_put_string(out, "finding", finding_names[row->change.finding]);
+		json_put_string(out, "finding", finding_name(row->change.finding));
 		json_put_string(out, "quality", quality_name(row_quality(row)));
 		put_estimate(out, "percent", &row->change.percent);
 		put_estimate(out, "difference", &row->change.difference);
@@ -93,7 +80,7 @@ static void put_verdict(struct buffer *out, const struct comparison *comparison,
 	json_put_string(out, "side", verdict->side->name);
 	json_put_series_id(out, verdict->id);
 	json_put_bool(out, "failed", verdict->fails);
-	json_put_string(out, "outcome", outcome_names[verdict->outcome]);
+	json_put_string(out, "outcome", outcome_name(verdict->outcome));
 	json_put_trust(out, verdict->trust.quality, &verdict->trust, json_put_real);
 	json_put_string(out, "text", text);
 	json_end_object(out);

@@ -18,6 +18,7 @@ struct table_cell {
 	size_t column;
 	enum align align;
 	enum colour colour;
+	bool is_title; /* of its column */
 };
 
 struct table {
@@ -28,10 +29,15 @@ struct table {
 /* Add a cell to the current row. The result is valid until the next one, for setting a colour. */
 struct table_cell *table_add(struct table *table, enum align align, const char *fmt, ...)
 	printf_like(3, 4);
+void table_add_title(struct table *table, enum align align, const char *text);
 /* The next cell starts a row. */
 void table_end_row(struct table *table);
 /* A whole row of bold titles, split at '|'. One that starts with '>' is aligned right. */
 void table_titles(struct table *table, const char *titles);
+
+/* The cell after the last of the row that starts at @first. */
+const struct table_cell *table_row_end(const struct table *table, const struct table_cell *first);
+size_t table_nr_columns(const struct table *table);
 
 void table_deinit(struct table *table);
 

@@ -241,16 +241,3 @@ void put_row(const struct output_ctx *ctx, const struct perf_row *row, size_t un
 	put_marks(ctx, row);
 	put_char(out, '\n');
 }
-
-char *scope_title(const struct scope *scope)
-{
-	const struct subject *subject = scope->subject;
-	const char *space;
-
-	if (!subject)
-		return str_dup(scope->place);
-	space = *scope->place ? " " : "";
-	if (!subject->target->id_key)
-		return str_fmt("%s%s%s", scope->place, space, subject_name(subject));
-	return str_fmt("%s-%u%s%s", subject->name, subject->id, space, scope->place);
-}

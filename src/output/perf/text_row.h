@@ -26,9 +26,6 @@ void put_mark(struct buffer *out, const char *space, const char *mark);
 /* The value with its sign, coloured if it is a high share of misses or stalls. */
 void put_ratio_value(struct buffer *out, const struct metric_info *info, const struct ratio *ratio);
 
-/* For a heading: "CPU2", "bash-273", "S0 system.slice"; "" for the whole. The caller frees it. */
-char *scope_title(const struct scope *scope);
-
 /* What perf does not print. An interval ends with the notes, others with the footer. */
 void text_topdown(const struct output_ctx *ctx);
 void text_notes(const struct output_ctx *ctx);

@@ -14,13 +14,9 @@ enum {
 	COLUMN_ROOM = 13, /* that a core type takes without its bar */
 };
 
-static const struct {
-	const char *sign, *legend;
-} marks[] = {
-	[QUALITY_EXACT] = { "" },
-	[QUALITY_ESTIMATED] = { "~",
-				"inexact: its events were scaled, or not counted over the same time" },
-	[QUALITY_INCOMPLETE] = { "!", "incomplete: a warning says what is missing or wrong" },
+static const char *const legends[] = {
+	[QUALITY_ESTIMATED] = "inexact: its events were scaled, or not counted over the same time",
+	[QUALITY_INCOMPLETE] = "incomplete: a warning says what is missing or wrong",
 };
 
 /* A node of the tree, as the first core type that has it describes it. */
@@ -33,7 +29,7 @@ struct topdown_tree {
 	VEC(struct topdown_node) nodes; /* each before its children */
 	VEC(const struct pmu *) pmus;	/* NULL stands for the whole machine */
 	int bar_width;
-	bool shown[ARRAY_SIZE(marks)]; /* by quality */
+	bool shown[ARRAY_SIZE(legends)]; /* by quality */
 };
 
 static enum colour root_colour(const char *name)
@@ -138,7 +134,7 @@ static void add_node(struct table *table, struct topdown_tree *tree, const struc
 		const struct metric_value *metric = find_value(scope, node, *pmu);
 
 		if (metric)
-			table_add(table, ALIGN_RIGHT, "%s%.1f %%", marks[metric->quality].sign,
+			table_add(table, ALIGN_RIGHT, "%s%.1f %%", quality_sign(metric->quality),
 				  metric->value);
 		else
 			table_add(table, ALIGN_RIGHT, "-");
@@ -211,9 +207,9 @@ void text_topdown(const struct output_ctx *ctx)
 		if (has_topdown(scope))
 			add_block(&table, &tree, ctx->report, scope);
 	put_table(ctx->out, &table, INDENT);
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		if (tree.shown[i] && marks[i].legend)
-			put_fmt(ctx->out, "\n" INDENT "%s %s\n", marks[i].sign, marks[i].legend);
+	for (size_t i = 0; i < ARRAY_SIZE(legends); i++)
+		if (tree.shown[i] && legends[i])
+			put_fmt(ctx->out, "\n" INDENT "%s %s\n", quality_sign(i), legends[i]);
 	vec_deinit(&tree.nodes);
 	vec_deinit(&tree.pmus);
 }
