@@ -7,9 +7,10 @@
 #include "pmu/machine/sysfs.h"
 #include "util/file.h"
 
-#define NR_WORDS 4
+#define NR_WORDS 5
 
-static const char *const word_names[NR_WORDS] = { "config", "config1", "config2", "config3" };
+static const char *const word_names[NR_WORDS] = { "config", "config1", "config2", "config3",
+						  "config4" };
 
 struct format_field {
 	char *name;
@@ -125,7 +126,7 @@ static struct error *read_field(const struct encoder *encoder, struct format_fie
 	if (!text)
 		return error_sys(errno, NULL, "cannot read %s", path);
 	if (!parse_format(text, field))
-		return error_new(EINVAL, NULL, "%s does not name bits of config to config3", path);
+		return error_new(EINVAL, NULL, "%s does not name bits of config to config4", path);
 	return NULL;
 }
 
@@ -156,8 +157,8 @@ static uint64_t deposit(uint64_t value, uint64_t mask)
 static struct error *set_field(struct encoder *encoder, const struct event_term *term,
 			       struct event_code *code)
 {
-	uint64_t *words[NR_WORDS] = { &code->config, &code->config1, &code->config2,
-				      &code->config3 };
+	uint64_t *words[NR_WORDS] = { &code->config, &code->config1, &code->config2, &code->config3,
+				      &code->config4 };
 	struct format_field whole = { .word = word_named(term->key), .bits = UINT64_MAX };
 	struct format_field *field = whole.word >= 0 ? &whole : find_field(encoder, term->key);
 	uint64_t value = 1, most;
@@ -181,7 +182,7 @@ struct error *encoder_set_fields(struct encoder *encoder, const struct terms *te
 				 struct event_code *code)
 {
 	/*
-	 * Set config to config3 first, since they would overwrite fields that were typed earlier.
+	 * Set config to config4 first, since they would overwrite fields that were typed earlier.
 	 */
 	vec_for_each(term, terms)
 		if (word_named(term->key) >= 0)

@@ -29,7 +29,7 @@ must_check struct error *encoder_apply_alias(struct encoder *encoder, const char
 /* Set the fields of @code alone. False if the PMU has no such alias, or it does not encode. */
 bool encoder_alias_code(struct encoder *encoder, const char *alias, struct event_code *code);
 
-/* Whether @name is a file in format/, or config to config3. */
+/* Whether @name is a file in format/, or config to config4. */
 bool encoder_has_field(struct encoder *encoder, const char *name);
 /*
  * Put each term's value in its field, in place of what was there. ENOENT if the PMU has no such

@@ -16,6 +16,30 @@ void spelling_deinit(struct spelling *spelling)
 	free(spelling->name);
 }
 
+struct cpu_terms cpu_terms_copy(const struct cpu_terms *terms)
+{
+	struct cpu_terms copy = { terms->listed ? cpuset_copy(terms->listed) : NULL };
+
+	vec_for_each(pmu, &terms->pmus)
+		vec_push(&copy.pmus, *pmu);
+	return copy;
+}
+
+void cpu_terms_deinit(struct cpu_terms *terms)
+{
+	cpuset_free(terms->listed);
+	vec_deinit(&terms->pmus);
+}
+
+struct cpuset *event_allowed_cpus(const struct event *event, const struct cpuset *cpus)
+{
+	scoped(cpuset) struct cpuset *allowed = cpuset_copy(event->only_on.listed ?: cpus);
+
+	vec_for_each(pmu, &event->only_on.pmus)
+		cpuset_add_all(allowed, (*pmu)->cpus);
+	return cpuset_and(allowed, cpus);
+}
+
 void event_clear_encodings(struct event *event)
 {
 	vec_for_each(enc, &event->encodings)
@@ -27,6 +51,7 @@ void event_deinit(struct event *event)
 {
 	event_clear_encodings(event);
 	free(event->name);
+	cpu_terms_deinit(&event->only_on);
 	spelling_deinit(&event->spelling);
 	*event = (struct event){};
 }

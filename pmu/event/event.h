@@ -29,12 +29,38 @@ enum event_kind {
 	EVENT_OFF_CPU, /* config is an enum off_cpu_event; one encoding per core PMU, or software */
 };
 
-/* duration_time, user_time and system_time, in ns. */
+/* What hstat reads by itself, with no perf event. */
 enum tool_event {
+	/* duration_time, user_time and system_time, in ns. */
 	TOOL_DURATION,
 	TOOL_USER,
-	TOOL_SYSTEM
+	TOOL_SYSTEM,
+	TOOL_SENSOR, /* config1 and config2 say which of hwmon's */
+	/* The rest are facts about the machine or the run. */
+	TOOL_FIRST_FACT,
+	TOOL_NUM_CPUS = TOOL_FIRST_FACT,
+	TOOL_NUM_CPUS_ONLINE,
+	TOOL_NUM_CORES,
+	TOOL_NUM_DIES,
+	TOOL_NUM_PACKAGES,
+	TOOL_SMT_ON,
+	TOOL_HAS_PMEM,
+	TOOL_TSC_FREQ,
+	TOOL_SLOTS,
+	TOOL_CORE_WIDE,
+	TOOL_TARGET_CPU,
 };
+
+/* Only these tool events are the target's own, and can be told apart by CPU. */
+static inline bool tool_is_cpu_time(uint64_t config)
+{
+	return config == TOOL_USER || config == TOOL_SYSTEM;
+}
+
+static inline bool tool_is_readout(uint64_t config)
+{
+	return config == TOOL_SENSOR || config >= TOOL_FIRST_FACT;
+}
 
 /* off-cpu, off-cpu-sleep, off-cpu-blocked and off-cpu-runqueue: counted in ns, shown in msec. */
 enum off_cpu_event {
@@ -59,7 +85,7 @@ struct modifiers {
 /* What selects an event in an attr. A breakpoint has its address in config1, length in config2. */
 struct event_code {
 	uint32_t type, bp_type;
-	uint64_t config, config1, config2, config3;
+	uint64_t config, config1, config2, config3, config4;
 };
 
 /* Intel's big cores count top-down events only in a group that "slots" leads. */
@@ -100,6 +126,12 @@ struct spelling {
 	char *name;	 /* from name= */
 };
 
+/* What an event's cpu= terms name. All zero stands for every CPU. */
+struct cpu_terms {
+	struct cpuset *listed;	      /* not NULL if there is any such term */
+	VEC(const struct pmu *) pmus; /* whose CPUs change with hotplug */
+};
+
 struct event {
 	enum event_kind kind;
 	/* As typed, with modifiers and no PMU (cycles:u for cpu_atom/cycles/u), or from name=. */
@@ -108,6 +140,7 @@ struct event {
 	bool renamed;	/* name= was given */
 	bool names_pmu; /* typed with a PMU, so --cputype and --hybrid-merge leave it alone */
 	bool percore;
+	struct cpu_terms only_on;
 	struct modifiers mods;
 	/* Which typed item it came from, from 0: the matches of a tracepoint glob share one. */
 	size_t item;
@@ -121,6 +154,10 @@ struct events {
 
 void encoding_deinit(struct encoding *enc);
 void spelling_deinit(struct spelling *spelling);
+struct cpu_terms cpu_terms_copy(const struct cpu_terms *terms);
+void cpu_terms_deinit(struct cpu_terms *terms);
+/* Those of @cpus that the event's cpu= terms allow. The caller frees the set. */
+struct cpuset *event_allowed_cpus(const struct event *event, const struct cpuset *cpus);
 /* Set the name from the spelling. */
 void event_make_name(struct event *event);
 void event_clear_encodings(struct event *event);

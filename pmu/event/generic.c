@@ -86,6 +86,21 @@ static const struct generic_event generic_events[] = {
 	{ "duration_time", NULL, EVENT_TOOL, 0, TOOL_DURATION, "Wall time", "ns" },
 	{ "user_time", NULL, EVENT_TOOL, 0, TOOL_USER, "CPU time in user mode", "ns" },
 	{ "system_time", NULL, EVENT_TOOL, 0, TOOL_SYSTEM, "CPU time in the kernel", "ns" },
+	{ "num_cpus", NULL, EVENT_TOOL, 0, TOOL_NUM_CPUS, "CPUs that are present" },
+	{ "num_cpus_online", NULL, EVENT_TOOL, 0, TOOL_NUM_CPUS_ONLINE, "CPUs that are online" },
+	{ "num_cores", NULL, EVENT_TOOL, 0, TOOL_NUM_CORES, "Cores that have a CPU online" },
+	{ "num_dies", NULL, EVENT_TOOL, 0, TOOL_NUM_DIES, "Dies that have a CPU online" },
+	{ "num_packages", NULL, EVENT_TOOL, 0, TOOL_NUM_PACKAGES,
+	  "Packages that have a CPU online" },
+	{ "smt_on", NULL, EVENT_TOOL, 0, TOOL_SMT_ON, "1 if some core has several CPUs online" },
+	{ "has_pmem", NULL, EVENT_TOOL, 0, TOOL_HAS_PMEM, "1 if there is persistent memory" },
+#if defined(__x86_64__) || defined(__i386__)
+	{ "system_tsc_freq", NULL, EVENT_TOOL, 0, TOOL_TSC_FREQ,
+	  "Ticks of the time stamp counter in a second" },
+#endif
+	{ "core_wide", NULL, EVENT_TOOL, 0, TOOL_CORE_WIDE, "1 if the target is whole cores" },
+	{ "target_cpu", NULL, EVENT_TOOL, 0, TOOL_TARGET_CPU,
+	  "1 if the target is CPUs, not tasks" },
 
 	{ "off-cpu", NULL, EVENT_OFF_CPU, 0, OFF_CPU_ALL,
 	  "Time that tasks spent off a CPU (needs BPF)", MSEC },

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "pmu/event/breakpoint.h"
+#include "pmu/event/hwmon.h"
 
 void drop_name_match(struct name_match *match)
 {
@@ -79,6 +80,65 @@ static struct error *find_by_name(struct name_match *match)
 	return NULL;
 }
 
+static struct event *add_tool_event(struct name_match *match, struct encoding enc)
+{
+	struct event *event = vec_add(&match->found);
+
+	event->kind = EVENT_TOOL;
+	vec_push(&event->encodings, enc);
+	return event;
+}
+
+/*
+ * SENSOR or DEVICE/SENSOR/. Where several devices have the name, each gets an event that says
+ * which it is, since a sum of temperatures would mean nothing.
+ */
+static struct error *find_sensors(struct name_match *match)
+{
+	const struct query *query = &match->parsed.query;
+	const struct event_term *term = query->fields.at;
+	bool on_device = query->fields.n == 1 && !term->value;
+	const char *name = on_device ? term->key : query->name;
+	scoped(sensors) struct sensors sensors = {};
+
+	if (query->fields.n > on_device || !hwmon_may_name(name))
+		return NULL;
+	sensors = hwmon_find(match->catalog->machine, on_device ? query->name : NULL, name);
+	if (!sensors.n && on_device && str_after(query->name, "hwmon"))
+		return error_new(ENOENT, "hstat --list 'hwmon*' shows the sensors",
+				 "this machine has no such sensor");
+	if (sensors.n > 1 && match->parsed.spelling.name)
+		return error_new(EINVAL, NULL, "%zu sensors cannot share one name=", sensors.n);
+	vec_for_each(sensor, &sensors) {
+		struct event *event =
+			add_tool_event(match, sensor_encoding(match->catalog->machine, sensor));
+
+		if (sensors.n > 1)
+			event->spelling.event = sensor_full_name(sensor);
+	}
+	if (sensors.n > 1)
+		str_replace(&match->parsed.spelling.terms, NULL);
+	return NULL;
+}
+
+/* On Arm, "slots" is the cores' width. It is no generic name, since Intel has such an event. */
+static void find_width(struct name_match *match)
+{
+	const struct machine *machine = match->catalog->machine;
+	const struct query *query = &match->parsed.query;
+	const struct pmu *tool = machine_pmu(machine, "tool");
+	scoped_mem char *width = NULL;
+
+	if (match->core || !machine->cores.n || !str_equal(query->name, "slots") ||
+	    query->fields.n || (query->pmus.n && query->pmus.at[0] != tool))
+		return;
+	width = machine_pmu_file(machine, machine->cores.at[0], "caps/slots");
+	if (width)
+		add_tool_event(match, (struct encoding){
+					      tool, .code = { tool->type, .config = TOOL_SLOTS },
+					      .scale = 1, .unit = str_dup(""), .snapshot = true });
+}
+
 static struct error *find_events(struct name_match *match)
 {
 	struct query *query = &match->parsed.query;
@@ -117,6 +177,7 @@ static struct error *apply_spelling(const struct name_match *match, struct event
 	event_make_name(event);
 	event->renamed = typed->name;
 	event->percore = match->parsed.percore;
+	event->only_on = cpu_terms_copy(&match->parsed.only_on);
 	event->names_pmu |= typed->pmu != NULL;
 	return NULL;
 }
@@ -150,6 +211,10 @@ static struct error *parse_and_find(struct name_match *match)
 {
 	TRY(event_parse(match->catalog, match->item->text, match->core, &match->parsed));
 	TRY(find_events(match));
+	if (!match->found.n)
+		find_width(match);
+	if (!match->found.n && !match->parsed.query.pmus.n)
+		TRY(find_sensors(match));
 	vec_for_each(event, &match->found) {
 		keep_named_table(match, event);
 		TRY(apply_spelling(match, event));

@@ -8,6 +8,9 @@ enum term_role {
 	TERM_FIELD,
 	TERM_NAME,
 	TERM_PERCORE,
+	TERM_CPU,
+	TERM_LEGACY_HARDWARE,
+	TERM_LEGACY_CACHE,
 	TERM_PERIOD,
 	TERM_IGNORED,
 	TERM_SAMPLING
@@ -19,6 +22,9 @@ static const struct {
 } common_terms[] = {
 	{ "name", TERM_NAME },
 	{ "percore", TERM_PERCORE },
+	{ "cpu", TERM_CPU },
+	{ "legacy-hardware-config", TERM_LEGACY_HARDWARE },
+	{ "legacy-cache-config", TERM_LEGACY_CACHE },
 	{ "period", TERM_PERIOD },
 	{ "metric-id", TERM_IGNORED },
 	{ "freq", TERM_SAMPLING },
@@ -34,6 +40,8 @@ static const struct {
 	{ "no-overwrite", TERM_SAMPLING },
 	{ "aux-output", TERM_SAMPLING },
 	{ "aux-sample-size", TERM_SAMPLING },
+	{ "aux-action", TERM_SAMPLING },
+	{ "ratio-to-prev", TERM_SAMPLING },
 };
 
 static enum term_role role_of(const char *key)
@@ -101,6 +109,48 @@ static struct error *take_field(struct catalog *catalog, struct parsed_event *pa
 	return NULL;
 }
 
+/* cpu=2, cpu=2-3 or cpu=cpu_atom. Several such terms add up. */
+static struct error *take_cpus(const struct machine *machine, struct cpu_terms *only_on,
+			       const char *value)
+{
+	const struct pmu *pmu = value ? machine_pmu(machine, value) : NULL;
+	scoped(cpuset) struct cpuset *cpus = NULL, *absent = NULL;
+
+	only_on->listed = only_on->listed ?: cpuset_new();
+	if (pmu) {
+		vec_push(&only_on->pmus, pmu);
+		return NULL;
+	}
+	error_free(cpuset_parse(value ?: "?", &cpus));
+	if (!cpus)
+		return error_new(EINVAL, "write cpu=2, cpu=2-3 or cpu=PMU; repeat it for more",
+				 "term 'cpu' names neither CPUs nor a PMU of this machine");
+	absent = cpuset_minus(cpus, machine->possible);
+	if (cpuset_count(absent))
+		return error_new(EINVAL, "hstat --topology shows the CPUs",
+				 "this machine has no CPU %d", cpuset_first(absent).nr);
+	cpuset_add_all(only_on->listed, cpus);
+	return NULL;
+}
+
+/* These terms give a generic event by the kernel's number for it. */
+static struct error *take_legacy(struct catalog *catalog, struct parsed_event *parsed,
+				 const struct event_term *term, uint32_t type)
+{
+	const struct generic_event *generic = NULL;
+	uint64_t config;
+
+	if (term->value && str_to_u64(term->value, 0, &config))
+		generic = generic_coded(type, config);
+	if (!generic)
+		return error_new(EINVAL, "hstat --list shows their names",
+				 "term '%s' is not the number of a generic event", term->key);
+	if (!parsed->query.pmus.n)
+		return error_new(EINVAL, "put it after the name of a core PMU",
+				 "term '%s' names an event, and cannot change one", term->key);
+	return take_field(catalog, parsed, &(struct event_term){ (char *)generic->name });
+}
+
 static struct error *take_term(struct catalog *catalog, struct parsed_event *parsed,
 			       const struct event_term *term)
 {
@@ -119,6 +169,14 @@ static struct error *take_term(struct catalog *catalog, struct parsed_event *par
 		parsed->percore = number;
 		return is_number && number <= 1 ? NULL :
 						  error_new(EINVAL, NULL, "percore must be 0 or 1");
+	case TERM_CPU:
+		if (is_field(catalog, parsed, term->key))
+			return take_field(catalog, parsed, term);
+		return take_cpus(catalog->machine, &parsed->only_on, term->value);
+	case TERM_LEGACY_HARDWARE:
+		return take_legacy(catalog, parsed, term, PERF_TYPE_HARDWARE);
+	case TERM_LEGACY_CACHE:
+		return take_legacy(catalog, parsed, term, PERF_TYPE_HW_CACHE);
 	case TERM_PERIOD:
 		return is_number ? NULL : error_new(EINVAL, NULL, "period must be a number");
 	case TERM_SAMPLING:
@@ -208,4 +266,5 @@ void drop_parsed_event(struct parsed_event *parsed)
 	drop_terms(&parsed->query.fields);
 	free(parsed->query.name);
 	free(parsed->suffix);
+	cpu_terms_deinit(&parsed->only_on);
 }

@@ -10,6 +10,7 @@ struct parsed_event {
 	struct query query;
 	char *suffix; /* the modifiers in NAME:MODIFIERS, or NULL */
 	bool percore;
+	struct cpu_terms only_on;
 };
 
 /* The PMU "cpu" means @core, unless that is NULL. */

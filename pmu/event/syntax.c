@@ -4,9 +4,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <sys/param.h>
 
 #define SPACES " \t\r\n"
-#define MODIFIERS_HINT "the modifiers are u k h G H I p P S D e W b"
+/* perf skips these wherever they stand, so the quoting of scripts leaves them about unnoticed. */
+#define STRAY SPACES "\"'\\;"
+#define MODIFIERS_HINT "the modifiers are u k h G H I p P S D e W b X"
 #define MOST_PRECISE 3
 
 const char *syntax_unquoted(const char *text, char mark)
@@ -53,9 +56,51 @@ static struct error *malformed(const char *why, const char *where)
 			 why, shown);
 }
 
+/* Where the event at or after @text begins. Some scripts write /PMU/EVENT/. */
+static const char *event_start(const char *text)
+{
+	return text + strspn(text, STRAY "/");
+}
+
+/* A copy without stray characters at its ends, or beside a colon. */
+static char *tidy(const char *start, const char *end)
+{
+	char *text = mem_new(end - start + 1, char), *out = text;
+
+	for (const char *at = start; at < end;) {
+		size_t run = MIN(strspn(at, STRAY), (size_t)(end - at));
+		bool is_stray =
+			run && (out == text || at + run == end || out[-1] == ':' || at[run] == ':');
+
+		if (!is_stray)
+			out = mempcpy(out, at, run ?: 1);
+		at += run ?: 1;
+	}
+	return text;
+}
+
+/* The terms are left as they are, since one may be a name of the user's. */
+static char *tidy_event(const char *start, const char *end)
+{
+	const char *open = head_end(start);
+	const char *close = *open == '/' ? syntax_unquoted(open + 1, '/') : end;
+	const char *tail = close + (close < end);
+	scoped_mem char *head = tidy(start, open), *modifiers = tidy(tail, end);
+	char *colon = strchr(head, ':'), *space = strrchr(head, ' ');
+
+	/* To perf the colon before the modifiers is optional, and so are they. */
+	if (colon && colon > head && !colon[1])
+		*colon = '\0';
+	if (space && syntax_is_modifiers(space + 1)) {
+		*space = ':';
+		str_replace(&head, tidy(head, head + strlen(head)));
+	}
+	return str_fmt("%s%.*s%s", head, (int)(tail - open), open, modifiers);
+}
+
 static struct error *add_item(const char *start, const char *end, size_t group, struct items *items)
 {
-	scoped_mem char *text = str_trim(str_ndup(start, end - start));
+	scoped_mem char *text = tidy_event(start, end);
 	scoped_mem char *shown = NULL;
 
 	if (!*text)
@@ -81,7 +126,7 @@ static struct error *add_group(const char **cursor, size_t group, struct items *
 	size_t first = items->n;
 
 	do {
-		const char *start = at + 1 + strspn(at + 1, SPACES);
+		const char *start = event_start(at + 1);
 
 		at = event_end(start);
 		if (*at == '{')
@@ -93,7 +138,7 @@ static struct error *add_group(const char **cursor, size_t group, struct items *
 	if (items->n == first)
 		return malformed("a group is empty", open);
 	end = strchrnul(at, ',');
-	tail = str_trim(str_ndup(at + 1, end - at - 1));
+	tail = tidy(at + 1, end);
 	if (*tail && (*tail != ':' || !tail[1]))
 		return malformed("only :MODIFIERS or a comma may follow '}'", open);
 	TRY(syntax_add_modifiers(tail + !!*tail, &checked));
@@ -116,7 +161,7 @@ struct error *syntax_split_list(const char *list, struct items *items)
 	size_t groups = 0;
 
 	for (const char *at = list; *at; at += *at == ',') {
-		const char *start = at + strspn(at, SPACES);
+		const char *start = event_start(at);
 
 		at = event_end(start);
 		if (*at == '}')
@@ -167,10 +212,13 @@ static bool *modifier_flag(struct modifiers *mods, char letter)
 	return NULL;
 }
 
-/* p counts up, and S asks for something that only sampling has. */
+/*
+ * p counts up. S asks for something that only sampling has. X stops perf from moving an event into
+ * another group, and hstat moves none that the kernel could count where it was written.
+ */
 static bool is_modifier(char letter)
 {
-	return letter == 'p' || letter == 'S' ||
+	return letter == 'p' || letter == 'S' || letter == 'X' ||
 	       modifier_flag(&(struct modifiers){}, usual_letter(letter));
 }
 
@@ -222,14 +270,19 @@ static struct error *add_term(const char *start, const char *end, struct terms *
 	scoped_mem char *value = NULL;
 	char *equals = strchr(key, '=');
 
-	if (!*key)
-		return NULL;
 	if (equals) {
 		*equals = '\0';
 		value = str_trim(str_dup(equals + 1));
+	}
+	str_replace(&key, tidy(key, key + strlen(key)));
+	if (!*key && !value)
+		return NULL;
+	if (value) {
+		if (strcasecmp(key, "name") != 0)
+			str_replace(&value, tidy(value, value + strlen(value)));
 		if (*value == '\'' && value[1] && str_ends_with(value, "'"))
 			str_replace(&value, str_ndup(value + 1, strlen(value) - 2));
-		if (!*str_trim(key))
+		if (!*key)
 			return error_new(EINVAL, NULL, "a term has nothing before its '='");
 		if (!*value)
 			return error_new(EINVAL, NULL, "term '%s' has nothing after its '='", key);

@@ -33,6 +33,19 @@ static double num_packages(const struct machine *machine, const struct pmu *core
 	return count_places(machine, TOPO_SOCKET);
 }
 
+static double num_dies(const struct machine *machine, const struct pmu *core)
+{
+	return count_places(machine, TOPO_DIE);
+}
+
+/* The firmware has this table only if there is persistent memory. */
+static double has_pmem(const struct machine *machine, const struct pmu *core)
+{
+	scoped_mem char *path = str_fmt("%s/firmware/acpi/tables/NFIT", machine->sysfs);
+
+	return !access(path, F_OK);
+}
+
 static double pmu_cpus(const struct machine *machine, const struct pmu *core)
 {
 	return cpuset_count(core ? core->cpus : machine->online);
@@ -73,6 +86,8 @@ const struct constant machine_constants[NR_CONSTANTS] = {
 	{ "num_cpus", false, num_cpus },
 	{ "num_cores", false, num_cores },
 	{ "num_packages", false, num_packages },
+	{ "num_dies", false, num_dies },
+	{ "has_pmem", false, has_pmem },
 	{ "system_tsc_freq", false, tsc_hz },
 	{ "pmu_cpus", true, pmu_cpus },
 	{ "threads_per_core", true, threads_per_core },

@@ -17,7 +17,11 @@
 #define UTILIZED(clock)								\
 	{ .name = "cpus_utilized", .text = clock " / 1000 / duration",		\
 	  .row = (clock), .unit = "CPUs utilized", .style = STYLE_UTILIZATION,	\
-	  .groups = "Basic", .description = "CPU time divided by wall time" }
+	  .groups = "Basic;Default", .description = "CPU time divided by wall time" }
+
+#define AS_IN_PERF(name_, text_, unit_, description_)				\
+	{ .name = (name_), .text = (text_), .unit = (unit_),			\
+	  .groups = "Default", .description = (description_) }
 
 #define STALLS(cycles)								\
 	{ .name = "stalled_cycles_per_insn", .text = cycles " / instructions",	\
@@ -66,20 +70,39 @@ const struct definition general_definitions[] = {
 	      "% backend cycles idle", "Stalls", "Cycles in which the back end stalled"),
 
 	SHARE(STYLE_MISS_RATE, "branch_miss_rate", "branch-misses", "branches",
-	      "% of all branches", "Basic;Branch", "Branches that were mispredicted"),
+	      "% of all branches", "Basic;Branch;Default", "Branches that were mispredicted"),
 	SHARE(STYLE_MISS_RATE, "cache_miss_rate", "cache-misses", "cache-references",
 	      "% of all cache refs", "Basic;Cache",
 	      "Cache references that missed: last level on Intel, L2 on AMD, L1 data on Arm"),
 	SHARE(STYLE_MISS_RATE, "l1d_miss_rate", "L1-dcache-load-misses", "L1-dcache-loads",
-	      "% of all L1-dcache accesses", "Cache", "Loads that missed the L1 data cache"),
+	      "% of all L1-dcache accesses", "Cache;Default2", "Loads that missed the L1 data cache"),
 	SHARE(STYLE_MISS_RATE, "l1i_miss_rate", "L1-icache-load-misses", "L1-icache-loads",
-	      "% of all L1-icache accesses", "Cache", "Fetches that missed the L1 instruction cache"),
+	      "% of all L1-icache accesses", "Cache;Default3", "Fetches that missed the L1 instruction cache"),
 	SHARE(STYLE_MISS_RATE, "llc_miss_rate", "LLC-load-misses", "LLC-loads",
-	      "% of all LL-cache accesses", "Cache", "Loads from the last-level cache that missed"),
+	      "% of all LL-cache accesses", "Cache;Default2", "Loads from the last-level cache that missed"),
 	SHARE(STYLE_MISS_RATE, "dtlb_miss_rate", "dTLB-load-misses", "dTLB-loads",
-	      "% of all dTLB cache accesses", "TLB", "Loads that missed the data TLB"),
+	      "% of all dTLB cache accesses", "TLB;Default3", "Loads that missed the data TLB"),
 	SHARE(STYLE_MISS_RATE, "itlb_miss_rate", "iTLB-load-misses", "iTLB-loads",
-	      "% of all iTLB cache accesses", "TLB", "Fetches that missed the instruction TLB"),
+	      "% of all iTLB cache accesses", "TLB;Default3", "Fetches that missed the instruction TLB"),
+
+	/* The names and units that perf 7.3 has on every machine. */
+	AS_IN_PERF("cs_per_second", "context-switches / cpu_time", "cs/sec",
+		   "Context switches per second of CPU time"),
+	AS_IN_PERF("migrations_per_second", "cpu-migrations / cpu_time", "migrations/sec",
+		   "Moves to another CPU per second of CPU time"),
+	AS_IN_PERF("page_faults_per_second", "page-faults / cpu_time", "faults/sec",
+		   "Page faults per second of CPU time"),
+	AS_IN_PERF("insn_per_cycle", "instructions / cycles", "instructions",
+		   "The same as ipc"),
+	AS_IN_PERF("cycles_frequency", "cycles / cpu_time / 1e9", "GHz", "The same as ghz"),
+	AS_IN_PERF("branch_frequency", "branches / cpu_time / 1e6", "M/sec",
+		   "Millions of branches per second spent on the core type's CPUs"),
+	{ .name = "stalled_cycles_per_instruction", .text = "stalled_cycles_per_insn",
+	  .unit = "", .groups = "Default", .optional = true,
+	  .description = "The same as stalled_cycles_per_insn" },
+	{ .name = "l1_prefetch_miss_rate",
+	  .text = "100 * L1-dcache-prefetch-misses / L1-dcache-prefetches", .unit = "%",
+	  .groups = "Default4", .description = "Prefetches that missed the L1 data cache" },
 
 	MPKI("branch_mpki", "branch-misses", "Branch", "Mispredicted branches"),
 	MPKI("cache_mpki", "cache-misses", "Cache", "Cache misses"),

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The back end of duration_time, user_time and system_time. */
+/* The back end of duration_time, user_time and system_time, and of the readouts. */
 #include "count/target/cputime.h"
 #include "count/backend.h"
+#include "count/readouts.h"
 #include "count/target/tasks.h"
 #include "util/clock.h"
 
@@ -18,6 +19,7 @@ struct tool {
 	uint64_t read_at_ns;
 	VEC(struct timed) timed; /* the tasks, or the CPUs by their numbers */
 	bool had_children;	 /* at the last read */
+	struct readouts readouts;
 };
 
 static struct tool *self_of(struct backend *state)
@@ -56,8 +58,9 @@ static struct error *tool_open(struct backend *state)
 	struct tool *self = self_of(state);
 
 	vec_for_each(counter, &state->plan->counters)
-		if (counter->method == METHOD_TOOL && counter->attr.config != TOOL_DURATION)
+		if (counter->method == METHOD_TOOL && tool_is_cpu_time(counter->attr.config))
 			vec_push(&self->cputime_counters, counter - state->plan->counters.at);
+	TRY(readouts_open(&self->readouts, state->plan));
 	self->read_at_ns = clock_ns(CLOCK_MONOTONIC);
 	return self->cputime_counters.n && times_tasks(state->plan) ? choose_tasks(self) : NULL;
 }
@@ -134,12 +137,25 @@ static struct error *read_cpus(struct tool *self, struct cputime *used, size_t n
 	return NULL;
 }
 
-static uint64_t value_of(const struct counter *counter, const struct cputime *used, size_t n)
+static uint64_t time_of(const struct counter *counter, const struct cputime *used)
 {
+	return counter->attr.config == TOOL_USER ? used->user_ns : used->system_ns;
+}
+
+/* The tasks' times are in @used[0], and each CPU's at its number. */
+static uint64_t value_of(const struct plan *plan, const struct counter *counter, struct cpu cpu,
+			 const struct cputime *used)
+{
+	if (times_tasks(plan))
+		return time_of(counter, used);
+	if (!counter_is_one_figure(plan, counter))
+		return time_of(counter, &used[cpu.nr]);
+
+	scoped(cpuset) struct cpuset *cpus = event_allowed_cpus(counter->event, plan->cpus);
 	uint64_t ns = 0;
 
-	for (size_t i = 0; i < n; i++)
-		ns += counter->attr.config == TOOL_USER ? used[i].user_ns : used[i].system_ns;
+	cpuset_for_each(each, cpus)
+		ns += time_of(counter, &used[each.nr]);
 	return ns;
 }
 
@@ -157,25 +173,30 @@ static struct error *tool_read(struct backend *state, struct readings *readings)
 	else if (self->cputime_counters.n)
 		TRY(read_cpus(self, used, n));
 	vec_for_each(counter, &plan->counters) {
-		if (counter->method != METHOD_TOOL)
+		if (counter->method != METHOD_TOOL || tool_is_readout(counter->attr.config))
 			continue;
 		cpuset_for_each(cpu, counter->cpus) {
 			uint64_t ns = counter->attr.config == TOOL_DURATION ?
 					      span_ns :
-				      counter_is_one_figure(plan, counter) ?
-					      value_of(counter, used, n) :
-					      value_of(counter, &used[cpu.nr], 1);
+					      value_of(plan, counter, cpu, used);
 
 			vec_push(&readings->values,
 				 (struct reading){ counter - plan->counters.at, cpu, NO_INDEX, ns,
 						   span_ns, span_ns });
 		}
 	}
+	readouts_read(&self->readouts, plan, span_ns, readings);
 	return NULL;
+}
+
+static struct error *tool_hotplug(struct backend *state, struct cpu cpu, bool online)
+{
+	return readouts_refresh(&self_of(state)->readouts, state->plan);
 }
 
 static void tool_close(struct backend *state)
 {
+	readouts_close(&self_of(state)->readouts);
 	vec_deinit(&self_of(state)->timed);
 	vec_deinit(&self_of(state)->cputime_counters);
 }
@@ -185,5 +206,6 @@ const struct backend_ops tool_backend = {
 	.size = sizeof(struct tool),
 	.open = tool_open,
 	.read = tool_read,
+	.hotplug = tool_hotplug,
 	.close = tool_close,
 };

@@ -16,6 +16,9 @@ struct trial trial_of(const struct counter *leader, const struct perf_event_attr
 
 bool counters_comparable(const struct counter *a, const struct counter *b)
 {
+	if ((a->event->only_on.listed || b->event->only_on.listed) &&
+	    !cpuset_equal(a->cpus, b->cpus))
+		return false;
 	return a->target == b->target && a->cgroup == b->cgroup &&
 	       a->attr.exclude_user == b->attr.exclude_user &&
 	       a->attr.exclude_kernel == b->attr.exclude_kernel &&
@@ -48,6 +51,9 @@ static void set_code(struct perf_event_attr *attr, const struct event_code *code
 	attr->config2 = code->config2;
 #ifdef PERF_ATTR_SIZE_VER8
 	attr->config3 = code->config3;
+#endif
+#ifdef PERF_ATTR_SIZE_VER9
+	attr->config4 = code->config4;
 #endif
 }
 
@@ -156,6 +162,11 @@ struct error *planner_probe_attr(struct planner *planner, struct counter *counte
 	if (encoding->code.config3)
 		return error_new(ENOTSUP, "build hstat with the headers of Linux 6.3 or later",
 				 "%s needs config3, which this build cannot set", counter->label);
+#endif
+#ifndef PERF_ATTR_SIZE_VER9
+	if (encoding->code.config4)
+		return error_new(ENOTSUP, "build hstat with kernel headers that have it",
+				 "%s needs config4, which this build cannot set", counter->label);
 #endif
 	errnum = try_code(planner, counter, &encoding->code);
 	if (means_unsupported(errnum) && encoding->has_fallback)

@@ -13,6 +13,10 @@ void plan_fall_back(struct plan *plan, const char *why)
 
 static bool belongs_on(const struct plan *plan, const struct counter *counter, struct cpu cpu)
 {
+	scoped(cpuset) struct cpuset *allowed = event_allowed_cpus(counter->event, plan->cpus);
+
+	if (!cpuset_has(allowed, cpu))
+		return false;
 	if (counter_is_one_figure(plan, counter) || counter->encoding->per_package)
 		return false;
 	if (!counter->pmu)

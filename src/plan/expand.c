@@ -36,15 +36,18 @@ static struct cpuset *first_of_each_socket(const struct plan *plan, const struct
 
 static struct cpuset *choose_cpus(const struct plan *plan, const struct counter *counter)
 {
+	scoped(cpuset) struct cpuset *wanted = event_allowed_cpus(counter->event, plan->cpus);
 	scoped(cpuset) struct cpuset *cpus = cpuset_new();
 
+	if (!cpuset_count(wanted))
+		return take_ptr(&cpus);
 	if (counter_is_one_figure(plan, counter)) {
-		cpuset_add(cpus, cpuset_first(plan->cpus));
+		cpuset_add(cpus, cpuset_first(wanted));
 	} else if (is_uncore(counter->pmu)) {
 		cpuset_free(cpus);
-		cpus = machine_stand_ins(plan->machine, counter->pmu, plan->cpus);
+		cpus = machine_stand_ins(plan->machine, counter->pmu, wanted);
 	} else {
-		cpuset_for_each(cpu, plan->cpus)
+		cpuset_for_each(cpu, wanted)
 			if (!counter->pmu || cpuset_has(counter->pmu->cpus, cpu))
 				cpuset_add(cpus, cpu);
 	}
@@ -90,6 +93,28 @@ static struct error *check_off_cpu(const struct counter *counter, const struct t
 		"off-CPU time is counted only for chosen tasks or cgroups");
 }
 
+/* A task's counter follows it to every CPU of its PMU, so cpu= can only choose among PMUs. */
+static struct error *check_cpu_terms(const struct plan *plan, const struct counter *counter)
+{
+	bool is_of_tasks = counter->event->kind == EVENT_TOOL ?
+				   plan->target->follows_tasks &&
+					   tool_is_cpu_time(counter->encoding->code.config) :
+				   counter->target->follows_tasks;
+
+	if (!counter->event->only_on.listed || !is_of_tasks || !counter->pmu)
+		return NULL;
+
+	scoped(cpuset) struct cpuset *allowed =
+		event_allowed_cpus(counter->event, counter->pmu->cpus);
+
+	if (!cpuset_count(allowed) || cpuset_equal(allowed, counter->pmu->cpus))
+		return NULL;
+	return error_new(
+		EINVAL, "add -a, or use --per-core-type for a task's rows on each core type",
+		"event '%s': for a task, term 'cpu' must name all the CPUs of a PMU or none",
+		counter->event->name);
+}
+
 static struct error *add_counter(struct planner *planner, size_t id,
 				 const struct encoding *encoding, bool bpf)
 {
@@ -116,6 +141,7 @@ static struct error *add_counter(struct planner *planner, size_t id,
 	if (counter.target != &target_cgroups)
 		counter.cgroup = NULL;
 	TRY(check_off_cpu(&counter, target));
+	TRY(check_cpu_terms(plan, &counter));
 	counter.cpus = choose_cpus(plan, &counter);
 	if (!cpuset_count(counter.cpus)) {
 		cpuset_free(counter.cpus);

@@ -131,6 +131,7 @@ static bool counts_the_same(const struct counter *a, const struct counter *b)
 	return a->attr.config == b->attr.config && a->attr.type == b->attr.type &&
 	       a->attr.config1 == b->attr.config1 && a->attr.config2 == b->attr.config2 &&
 	       a->encoding->code.config3 == b->encoding->code.config3 &&
+	       a->encoding->code.config4 == b->encoding->code.config4 &&
 	       a->encoding->scale == b->encoding->scale && counters_comparable(a, b) &&
 	       may_share_group(a, b);
 }

@@ -28,6 +28,7 @@ static const struct {
 	[NOTICE_COUNTER_LOST]		= { "counter-lost",	  QUALITY_INCOMPLETE },
 	[NOTICE_TIME_MISMATCH]		= { "time-mismatch",	  QUALITY_INCOMPLETE },
 	[NOTICE_NO_CLOCK]		= { "no-clock",		  QUALITY_ESTIMATED },
+	[NOTICE_SENSOR_FAILED]		= { "sensor-failed",	  QUALITY_INCOMPLETE },
 	[NOTICE_DETACHED]		= { "detached",		  QUALITY_INCOMPLETE },
 	[NOTICE_THREADS_MISSED]		= { "threads-missed",	  QUALITY_INCOMPLETE },
 	[NOTICE_THREADS_REFUSED]	= { "threads-refused",	  QUALITY_INCOMPLETE },

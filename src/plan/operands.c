@@ -20,7 +20,7 @@ static bool provides(const struct event *event, const struct event *operand, boo
 {
 	size_t found = 0;
 
-	if (event->kind != operand->kind ||
+	if (event->kind != operand->kind || event->only_on.listed || operand->only_on.listed ||
 	    memcmp(&event->mods, &operand->mods, sizeof(event->mods)) != 0)
 		return false;
 	vec_for_each(wanted, &operand->encodings)

@@ -167,7 +167,7 @@ static inline bool counter_is_one_figure(const struct plan *plan, const struct c
 {
 	return counter->event->kind == EVENT_TOOL &&
 	       (plan->rows.level == TOPO_MACHINE ||
-		counter->encoding->code.config == TOOL_DURATION);
+		!tool_is_cpu_time(counter->encoding->code.config));
 }
 
 /* Only hardware has too few counters for all events. */

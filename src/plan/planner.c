@@ -50,7 +50,7 @@ static void imply_all_cpus(struct plan *plan)
 
 		if (encoding->pmu && encoding->pmu->kind == PMU_UNCORE)
 			uncore = true;
-		else if (event->kind != EVENT_TOOL || encoding->code.config != TOOL_DURATION)
+		else if (event->kind != EVENT_TOOL || tool_is_cpu_time(encoding->code.config))
 			return;
 	}
 	if (uncore && plan->target == &target_command)

@@ -76,7 +76,7 @@ static bool mixes_core_types(const struct scope_counts *counts, const struct bou
 		const struct counter *operand = &plan->counters.at[*index];
 
 		if (operand->pmu->kind == PMU_OTHER &&
-		    (operand->event->kind != EVENT_TOOL || operand->attr.config != TOOL_DURATION))
+		    (operand->event->kind != EVENT_TOOL || tool_is_cpu_time(operand->attr.config)))
 			widest = MAX(widest, operand_detail(counts, bound, *index)->count.nr_cpus);
 	}
 	vec_for_each(index, &bound->operands) {

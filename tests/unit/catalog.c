@@ -270,7 +270,7 @@ static void a_groups_modifiers_add_to_its_members(void **state)
 	assert_refused(catalog, "{cycles:pp}:pp", EINVAL, "ppp");
 	assert_refused(catalog, "cycles:R", EINVAL, "needs sampling");
 	assert_refused(catalog, "work:u:k", EINVAL, "one colon");
-	assert_refused(catalog, "cycles:", EINVAL, "one colon");
+	assert_refused(catalog, "cycles:u:", EINVAL, "one colon");
 	assert_refused(catalog, "cpu_atom/cycles/z", EINVAL, "unknown modifier");
 }
 

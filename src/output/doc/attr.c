@@ -20,6 +20,9 @@ struct attr_fields attr_fields(const struct perf_event_attr *attr)
 #ifdef PERF_ATTR_SIZE_VER8
 		BITS(config3),
 #endif
+#ifdef PERF_ATTR_SIZE_VER9
+		BITS(config4),
+#endif
 		NUMBER(pinned),
 		NUMBER(exclusive),
 		NUMBER(exclude_user),
