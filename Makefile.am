@@ -2,19 +2,26 @@
 # Flags and rules. Each folder's Makemodule.am adds its files to the lists below. Needs GNU make.
 
 AUTOMAKE_OPTIONS = nostdinc
+ACLOCAL_AMFLAGS = -I build-aux
 ARFLAGS = cr
 
 includes = -iquote . -iquote src -iquote $(srcdir) -iquote $(srcdir)/src
 AM_CPPFLAGS = -include config.h $(includes) -DHSTAT_DATADIR='"$(pkgdatadir)"' \
 	$(JSONC_CFLAGS) $(LIBBPF_CFLAGS) $(LIBELF_CFLAGS)
-AM_CFLAGS = -std=gnu11 $(WARN_CFLAGS)
+# Each file is compiled once, and serves the programs and the shared library alike.
+AM_CFLAGS = -std=gnu11 -fPIC -fno-semantic-interposition $(WARN_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
-LDADD = libhstat.a $(HELPER_LIBS) -lm
+# Only the public library needs libtool, which is slow, and would move -Bstatic in HELPER_LIBS.
+LINK = $(CCLD) $(AM_CFLAGS) $(CFLAGS) $(AM_LDFLAGS) $(LDFLAGS) -o $@
+LDADD = libcore.a $(HELPER_LIBS) -lm
 
 # Everything but the main() files, so that the programs and the tests link the same code.
-noinst_LIBRARIES = libhstat.a
+noinst_LIBRARIES = libcore.a
+libcore_a_SOURCES = $(libhstat_a_SOURCES)
+# This is the former name of that list, which some folders still use.
+EXTRA_LIBRARIES = libhstat.a
 libhstat_a_SOURCES =
-nodist_libhstat_a_SOURCES =
+nodist_libcore_a_SOURCES =
 # Each X.bpf.c listed here becomes X.skel.h, which declares struct X_bpf.
 bpf_programs =
 bin_PROGRAMS =
@@ -72,7 +79,7 @@ CLEANFILES += $(call bpf_products,$(bpf_programs))
 	$(AM_V_at)$(BPFTOOL) gen object $*.bpf.o $*.bpf.debug.o
 	$(AM_V_at)$(BPFTOOL) gen skeleton $*.bpf.o >$@
 
-$(libhstat_a_OBJECTS): | config.h $(skeletons) $(BUILT_SOURCES)
+$(libcore_a_OBJECTS): | config.h $(skeletons) $(BUILT_SOURCES)
 -include $(wildcard bpf/*.d)
 
 # make pmu/machine/cpuset.tidy: clang-tidy on one file, with the flags that it is built with.

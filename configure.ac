@@ -3,6 +3,7 @@ AC_PREREQ([2.69])
 AC_INIT([hstat], [0.1.0])
 AC_CONFIG_SRCDIR([pmu/machine/Makemodule.am])
 AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux])
 AC_CONFIG_HEADERS([config.h])
 AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
@@ -13,10 +14,11 @@ AC_DEFUN([HSTAT_MISSING], [missing="$missing
   $1: install $2 (apt), $3 (dnf) or $4 (pacman)"])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing: install pkgconf])])
+m4_ifndef([LT_INIT], [m4_fatal([libtool.m4 is missing: install libtool])])
 
 AC_PROG_CC
-AC_PROG_RANLIB
-AC_CHECK_TOOL([AR], [ar])
+LT_INIT
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 AC_SYS_LARGEFILE
 AC_DEFINE([_GNU_SOURCE], [1], [hstat is written for Linux and uses GNU extensions.])
 PKG_PROG_PKG_CONFIG

@@ -110,7 +110,7 @@ build_variant() {
 		args=(
 			--host=aarch64-linux-gnu --disable-exporter CFLAGS=-O1 LDFLAGS=-fuse-ld=lld
 			"CC=clang --target=aarch64-linux-gnu --sysroot=$sysroot"
-			AR=llvm-ar RANLIB=llvm-ranlib PKG_CONFIG=pkg-config
+			AR=llvm-ar RANLIB=llvm-ranlib OBJCOPY=llvm-objcopy LD=ld.lld PKG_CONFIG=pkg-config
 			"PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig"
 			"PKG_CONFIG_SYSROOT_DIR=$sysroot"
 		)

@@ -2,7 +2,7 @@
 /*
  * hstat with a script in place of the kernel, so that its output is the same on every host.
  * tests/golden/README.md describes the script. The linker prefers the definitions here to those in
- * libhstat.a.
+ * libcore.a.
  */
 #include <err.h>
 #include <errno.h>
