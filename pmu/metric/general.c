@@ -86,11 +86,11 @@ const struct definition general_definitions[] = {
 	      "% of all iTLB cache accesses", "TLB;Default3", "Fetches that missed the instruction TLB"),
 
 	/* The names and units that perf 7.3 has on every machine. */
-	AS_IN_PERF("cs_per_second", "context-switches / cpu_time", "cs/sec",
+	AS_IN_PERF("cs_per_second", "1000 * context-switches / task-clock", "cs/sec",
 		   "Context switches per second of CPU time"),
-	AS_IN_PERF("migrations_per_second", "cpu-migrations / cpu_time", "migrations/sec",
+	AS_IN_PERF("migrations_per_second", "1000 * cpu-migrations / task-clock", "migrations/sec",
 		   "Moves to another CPU per second of CPU time"),
-	AS_IN_PERF("page_faults_per_second", "page-faults / cpu_time", "faults/sec",
+	AS_IN_PERF("page_faults_per_second", "1000 * page-faults / task-clock", "faults/sec",
 		   "Page faults per second of CPU time"),
 	AS_IN_PERF("insn_per_cycle", "instructions / cycles", "instructions",
 		   "The same as ipc"),

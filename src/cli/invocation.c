@@ -2,10 +2,9 @@
 /* invocation.c: hstat by its own name, and the subcommands that it has under the name perf. */
 #include "cli/invocation.h"
 
-#include <sys/stat.h>
-
 #include "cli/stat_options.h"
 #include "output/format.h"
+#include "util/file.h"
 
 #define SUBCOMMAND_HINT "this perf is hstat, which has 'perf stat' and 'perf list'"
 
@@ -86,21 +85,6 @@ static struct error *parse_perf_list(struct invocation *invocation, int argc, ch
 	return request_options_finish(&invocation->what, false);
 }
 
-static bool is_in_path(const char *name)
-{
-	scoped(strings) struct strings folders = { 0 };
-
-	strings_split(&folders, getenv("PATH") ?: "", ':');
-	vec_for_each(folder, &folders) {
-		scoped_mem char *path = str_fmt("%s/%s", **folder ? *folder : ".", name);
-		struct stat about;
-
-		if (stat(path, &about) == 0 && S_ISREG(about.st_mode))
-			return true;
-	}
-	return false;
-}
-
 /* perf stat takes three letters or more of these for a subcommand. */
 static bool means_perf_data(const char *word)
 {
@@ -113,7 +97,7 @@ static struct error *parse_stat(struct invocation *invocation, int argc, char **
 
 	char *const *command = invocation->run.command;
 
-	if (!command || !means_perf_data(command[0]) || is_in_path(command[0]))
+	if (!command || !means_perf_data(command[0]) || file_is_in_path(command[0]))
 		return NULL;
 	return error_new(
 		ENOTSUP, NULL,
@@ -131,7 +115,8 @@ static struct error *parse_perf(struct invocation *invocation, int argc, char **
 		return parse_stat(invocation, argc - 1, argv + 1);
 	if (str_equal(word, "list"))
 		return parse_perf_list(invocation, argc - 1, argv + 1);
-	if (str_equal(word, "version") || str_equal(word, "--version") || str_equal(word, "-v"))
+	if (str_equal(word, "version") || str_equal(word, "--version") || str_equal(word, "-v") ||
+	    str_equal(word, "-vv"))
 		return stat_options_parse(invocation, 2, (char *[]){ argv[0], "--version", NULL });
 	if (str_equal(word, "help") || str_equal(word, "--help") || str_equal(word, "-h"))
 		return stat_options_parse(invocation, 2, (char *[]){ argv[0], "--help", NULL });
@@ -145,9 +130,32 @@ struct error *invocation_parse(struct invocation *invocation, int argc, char **a
 {
 	invocation->output =
 		(struct output_options){ .format = &text_format, .log_fd = -1, .big_num = true };
-	if (argc > 0 && str_equal(basename(argv[0]), "perf"))
+	invocation->output.as_perf = argc > 0 && str_equal(basename(argv[0]), "perf");
+	if (invocation->output.as_perf)
 		return parse_perf(invocation, argc, argv);
 	return parse_stat(invocation, argc, argv);
+}
+
+char *invocation_hint(const struct invocation *invocation, char **argv)
+{
+	static const struct {
+		const char *word, *instead;
+	} habits[] = {
+		{ "stat", "leave that word out" },
+		{ "list", "use hstat --list" },
+		{ "help", "use hstat --help" },
+		{ "version", "use hstat --version" },
+	};
+
+	if (invocation->run.command != &argv[1])
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(habits); i++)
+		if (str_equal(argv[1], habits[i].word))
+			return str_fmt(
+				"hstat has no subcommands, so it took '%s' for the command to "
+				"count; if you meant 'perf %s', %s",
+				argv[1], argv[1], habits[i].instead);
+	return NULL;
 }
 
 void invocation_deinit(struct invocation *invocation)
@@ -155,5 +163,6 @@ void invocation_deinit(struct invocation *invocation)
 	request_options_deinit(&invocation->what);
 	compare_options_deinit(&invocation->compare);
 	vec_deinit(&invocation->globs);
+	strings_deinit(&invocation->preset);
 	strings_deinit(&invocation->kinds);
 }

@@ -15,7 +15,7 @@ enum mode {
 	MODE_ANSWERED, /* --help or --version, which parsing has printed */
 };
 
-/* All zero is empty. Its strings are borrowed from argv. */
+/* All zero is empty. Its strings are borrowed from argv, and from its own preset. */
 struct invocation {
 	enum mode mode;
 	struct request_options what;
@@ -25,12 +25,15 @@ struct invocation {
 	const char *pin;
 	const char *workload; /* what MODE_WORKLOAD is to run */
 	bool strict;
+	struct strings preset;	 /* the words of HSTAT_OPTIONS */
 	VEC(const char *) globs; /* of --list; none means all */
 	struct strings kinds;	 /* that `perf list` is limited to; none means all */
 };
 
 /* Under the name perf, @argv starts with a subcommand. */
 must_check struct error *invocation_parse(struct invocation *invocation, int argc, char **argv);
+/* For a run that failed: advice if its command is a subcommand of perf, else NULL. Free it. */
+char *invocation_hint(const struct invocation *invocation, char **argv);
 void invocation_deinit(struct invocation *invocation);
 
 static inline void drop_invocation(struct invocation *invocation)

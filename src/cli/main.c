@@ -27,7 +27,12 @@ int main(int argc, char **argv)
 
 	struct error *err =
 		invocation_parse(&invocation, argc, argv) ?: mode_run(&invocation, &status);
+	scoped_mem char *hint = status ? invocation_hint(&invocation, argv) : NULL;
 
+	if (hint && err)
+		err = error_hint(err, "%s", hint);
+	else if (hint)
+		fprintf(stderr, "hstat: hint: %s\n", hint);
 	/* If standard error could not be written, only the exit status can say so. */
 	if (!err)
 		return ferror(stderr) ? EXIT_OWN_FAILURE : status;

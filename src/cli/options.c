@@ -2,11 +2,10 @@
 #include "cli/options.h"
 
 #include <limits.h>
+#include <math.h>
 #include <sys/param.h>
 
 #include "cli/option_history.h"
-
-#define KEY_VERSION KEY_LONG
 
 /* One call of argp_parse(). */
 struct parse {
@@ -17,6 +16,8 @@ struct parse {
 	struct strings prefixes; /* the names of the rows that add_prefix() made */
 	int next;		 /* the first word that is not wholly understood */
 	int nr_words;
+	const struct binding *last_binding; /* of the option before the next word, or NULL */
+	int last_key;
 	struct error *error;
 };
 
@@ -31,7 +32,7 @@ struct binding {
 static const struct argp_option common_options[] = {
 	HEADING("", -1),
 	FLAG("help", 'h', "Print this list"),
-	FLAG("version", KEY_VERSION, "Print the version"),
+	FLAG("version", 'V', "Print the version"),
 	{ 0 },
 };
 
@@ -44,7 +45,9 @@ static struct error *answer(void *input, int key, const char *arg)
 {
 	struct parse *parse = input;
 
-	if (key == KEY_VERSION)
+	if (key == 'V' && parse->usage->version)
+		puts(parse->usage->version);
+	else if (key == 'V')
 		printf("%s %s\n", parse->usage->program, PACKAGE_VERSION);
 	else
 		argp_help(&parse->root, stdout, ARGP_HELP_STD_HELP, (char *)parse->usage->program);
@@ -62,21 +65,26 @@ static const struct argp_option *find_key(const struct argp_option *table, int k
 	return NULL;
 }
 
+static error_t apply_option(const struct binding *binding, const struct argp_option *option,
+			    const char *arg, const struct argp_state *state)
+{
+	struct parse *parse = binding->parse;
+
+	parse->next = state->next;
+	parse->last_binding = binding;
+	parse->last_key = option->key;
+	parse->error = error_prefix(binding->set.apply(binding->set.input, option->key, arg),
+				    "--%s", option->name);
+	return parse->error || parse->parsed.answered ? ECANCELED : 0;
+}
+
 static error_t on_option(int key, char *arg, struct argp_state *state)
 {
 	/* argp sends ARGP_KEY_INIT before it has given the children their inputs. */
 	const struct binding *binding = key == ARGP_KEY_INIT ? NULL : state->input;
 	const struct argp_option *option = binding ? find_key(binding->set.options, key) : NULL;
 
-	if (!option)
-		return ARGP_ERR_UNKNOWN;
-
-	struct parse *parse = binding->parse;
-
-	parse->next = state->next;
-	parse->error = error_prefix(binding->set.apply(binding->set.input, key, arg), "--%s",
-				    option->name);
-	return parse->error || parse->parsed.answered ? ECANCELED : 0;
+	return option ? apply_option(binding, option, arg, state) : ARGP_ERR_UNKNOWN;
 }
 
 static error_t on_word(int key, char *arg, struct argp_state *state)
@@ -90,6 +98,12 @@ static error_t on_word(int key, char *arg, struct argp_state *state)
 	}
 	if (key != ARGP_KEY_ARG)
 		return ARGP_ERR_UNKNOWN;
+
+	const struct binding *last = take_ptr(&parse->last_binding);
+
+	if (last && !state->quoted && last->set.takes_more &&
+	    last->set.takes_more(parse->last_key, arg))
+		return apply_option(last, find_key(last->set.options, parse->last_key), arg, state);
 	if (parse->usage->words_stand_alone &&
 	    parse->usage->words_stand_alone(parse->usage->context)) {
 		/*
@@ -305,6 +319,42 @@ struct error *option_int(const char *arg, int min, int max, int *ret)
 	scoped_mem char *shown = str_excerpt(arg);
 
 	return error_new(EINVAL, NULL, "'%s' is not a whole number from %d to %d", shown, min, max);
+}
+
+bool option_to_ms(const char *arg, double *ret)
+{
+	static const struct {
+		const char *name;
+		double ms;
+	} units[] = { { "ms", 1 }, { "s", 1e3 }, { "m", 60e3 }, { "h", 3600e3 }, { "", 1 } };
+	size_t i = 0;
+
+	while (!str_ends_with(arg, units[i].name))
+		i++;
+
+	scoped_mem char *number = str_ndup(arg, strlen(arg) - strlen(units[i].name));
+
+	if (!str_to_double(number, ret))
+		return false;
+	*ret *= units[i].ms;
+	return true;
+}
+
+struct error *option_ms(const char *arg, int min, int *ret)
+{
+	double ms;
+
+	/* In binary, 1.001 seconds are not quite 1001 ms. */
+	if (option_to_ms(arg, &ms) && ms >= min && ms <= INT_MAX && fabs(ms - round(ms)) < 1e-6) {
+		*ret = (int)round(ms);
+		return NULL;
+	}
+
+	scoped_mem char *shown = str_excerpt(arg);
+
+	return error_new(EINVAL, "a time may end in ms, s, m or h, as in 1.5s",
+			 "'%s' is not a whole number of milliseconds from %d to %d", shown, min,
+			 INT_MAX);
 }
 
 struct error *options_check(const struct option_rule *rules, size_t n)

@@ -12,6 +12,9 @@ struct option_set {
 	/* Called for each option in turn. The error gains the option's name. */
 	must_check struct error *(*apply)(void *input, int key, const char *arg);
 	void *input;
+	/* Optional: whether @word, which follows the value of this option, is another value of it.
+	 */
+	bool (*takes_more)(int key, const char *word);
 };
 
 /* The first key for options that have no letter. */
@@ -32,8 +35,9 @@ struct option_set {
 
 struct usage {
 	const char *program;
-	const char *args; /* after [OPTION...] in the synopsis; NULL if it takes none */
-	const char *doc;  /* what it does, then \v and the closing text of --help */
+	const char *version; /* the line for --version; NULL for the program's name and release */
+	const char *args;    /* after [OPTION...] in the synopsis; NULL if it takes none */
+	const char *doc;     /* what it does, then \v and the closing text of --help */
 	const struct option_set *sets;
 	size_t nr_sets;
 	/* Optional: whether the words are no command, so that options may follow them. */
@@ -51,6 +55,10 @@ must_check struct error *options_parse(const struct usage *usage, int argc, char
 
 /* A whole number in a range, or an error that gives the range. */
 must_check struct error *option_int(const char *arg, int min, int max, int *ret);
+/* A time in milliseconds, or in the unit that follows the number: 250, 1.5s, 2m. */
+bool option_to_ms(const char *arg, double *ret);
+/* The same as a whole number from @min on, or an error that says what is taken. */
+must_check struct error *option_ms(const char *arg, int min, int *ret);
 
 /* A rule between options. */
 struct option_rule {

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "util/clock.h"
+#include "util/file.h"
 
 #define CACHE_LEVEL_LIMIT 4
 #define THRESH_LIMIT_MS INT_MAX
@@ -94,17 +95,21 @@ static const enum topo_level level_precedence[] = {
 
 static struct error *add_pids(struct pids *pids, const char *list)
 {
-	scoped(strings) struct strings words = { 0 };
+	scoped_mem char *words = str_dup(list);
 	size_t before = pids->n;
 
-	strings_split(&words, list, ',');
-	vec_for_each(word, &words) {
-		const char *number = str_trim(*word);
-
+	/* pidof puts spaces between its numbers, and pgrep newlines. */
+	for (char *rest = words, *number; (number = strsep(&rest, ", \t\r\n\v\f"));)
 		if (*number)
 			TRY(option_int(number, 1, INT_MAX, vec_add(pids)));
-	}
 	return pids->n == before ? error_new(EINVAL, NULL, "the list is empty") : NULL;
+}
+
+/* Without quotes, -p $(pidof NAME) gives several words. A program may be named by digits too. */
+static bool is_another_pid(int key, const char *word)
+{
+	return (key == 'p' || key == 't') && *word && !word[strspn(word, "0123456789")] &&
+	       !file_is_in_path(word);
 }
 
 static void add_events(struct request *request, const char *list, enum event_syntax syntax)
@@ -162,7 +167,7 @@ static struct error *set_thresh(struct request *request, const char *arg)
 {
 	double ms;
 
-	if (!str_to_double(arg, &ms) || ms * NS_PER_MS < 1 || ms > THRESH_LIMIT_MS) {
+	if (!option_to_ms(arg, &ms) || ms * NS_PER_MS < 1 || ms > THRESH_LIMIT_MS) {
 		scoped_mem char *shown = str_excerpt(arg);
 
 		return error_new(EINVAL, NULL,
@@ -224,7 +229,7 @@ struct option_set request_option_set(struct request_options *options)
 
 struct option_set task_option_set(struct request_options *options)
 {
-	return (struct option_set){ task_table, apply, options };
+	return (struct option_set){ task_table, apply, options, is_another_pid };
 }
 
 static void choose_rows(struct request_options *options)

@@ -3,6 +3,8 @@
 
 #include <limits.h>
 
+#include "cli/perf_options.h"
+#include "compare/words.h"
 #include "selftest/workload.h"
 #include "output/format.h"
 #include "util/file.h"
@@ -70,36 +72,6 @@ static const struct argp_option stat_table[] = {
 	{ 0 },
 };
 
-/* perf's options that hstat does not have. A hidden option's doc is free to hold the advice. */
-#define NOT_OFFERED(name, key, advice)                                        \
-	{                                                                     \
-		name, key, "", OPTION_HIDDEN | OPTION_ARG_OPTIONAL, advice, 0 \
-	}
-
-static const struct argp_option refused_table[] = {
-	NOT_OFFERED("metric-no-group", KEY_LONG,
-		    "leave it out: a metric's events are split when they do not fit"),
-	NOT_OFFERED("metric-no-merge", KEY_LONG + 1,
-		    "leave it out: metrics share events only within a group"),
-	NOT_OFFERED("metric-no-threshold", KEY_LONG + 2,
-		    "leave it out: no event is added for a threshold"),
-	NOT_OFFERED("percore-show-thread", KEY_LONG + 3, "use --per-core"),
-	NOT_OFFERED("transaction", 'T', "use -e tx-start,tx-commit,tx-abort,cycles-t"),
-	NOT_OFFERED("smi-cost", KEY_LONG + 4, "use -a -e msr/smi/,msr/aperf/,cycles"),
-	NOT_OFFERED("iostat", KEY_LONG + 5, "use -a -e with the events of the uncore_iio PMUs"),
-	NOT_OFFERED("record-tpebs", KEY_LONG + 6, "hstat takes no samples, so use perf"),
-	{ 0 },
-};
-
-static struct error *refuse(void *input, int key, const char *arg)
-{
-	const struct argp_option *option = refused_table;
-
-	while (option->key != key)
-		option++;
-	return error_new(ENOTSUP, NULL, "not offered; %s", option->doc);
-}
-
 /* The options that are combined with others once all are parsed. */
 struct parse_state {
 	struct invocation *invocation;
@@ -111,7 +83,7 @@ static struct error *set_ms(uint64_t *ns, const char *arg)
 {
 	int ms;
 
-	TRY(option_int(arg, 0, INT_MAX, &ms));
+	TRY(option_ms(arg, 0, &ms));
 	*ns = ms * NS_PER_MS;
 	return NULL;
 }
@@ -120,7 +92,7 @@ static struct error *set_delay(struct run_options *run, const char *arg)
 {
 	int ms;
 
-	TRY(option_int(arg, -1, INT_MAX, &ms));
+	TRY(option_ms(arg, -1, &ms));
 	run->start_paused = ms < 0;
 	run->delay_ns = ms < 0 ? 0 : ms * NS_PER_MS;
 	return NULL;
@@ -296,6 +268,7 @@ static void derive_options(const struct parse_state *state)
 	output->intervals = run->interval_ns;
 	output->repeats = run->repeat > 1;
 	output->command = run->command;
+	output->default_events = request_has_defaults(&state->invocation->what.request);
 	run->cumulative = output->format->cumulative;
 	run->stdout_to_stderr = output_owns_stdout(output);
 }
@@ -308,6 +281,57 @@ static bool words_stand_alone(const void *context)
 	       invocation->compare.diff;
 }
 
+/*
+ * HSTAT_OPTIONS is parsed by itself, so that a stray word or a missing value in it cannot swallow
+ * the command line.
+ */
+static struct error *parse_preset(struct invocation *invocation, struct usage usage)
+{
+	const char *line = getenv("HSTAT_OPTIONS");
+	struct parsed parsed;
+
+	if (!line || !line[strspn(line, " \t\n")])
+		return NULL;
+	invocation->output.preset = line;
+	strings_addf(&invocation->preset, "%s", usage.program);
+	TRY(error_hint(words_split(line, &invocation->preset),
+		       "it is split as a shell would, with quotes but no expansion"));
+	usage.args = NULL;
+	usage.words_stand_alone = NULL;
+	TRY(options_parse(&usage, (int)invocation->preset.n - 1, invocation->preset.at, &parsed));
+	if (parsed.answered)
+		invocation->mode = MODE_ANSWERED;
+	return NULL;
+}
+
+static struct error *finish(const struct parse_state *state)
+{
+	struct invocation *invocation = state->invocation;
+
+	TRY(request_options_finish(&invocation->what, invocation->run.command));
+	TRY(check_conflicts(state));
+	TRY(check_not_an_input(invocation, "-o", invocation->output.path));
+	TRY(check_not_an_input(invocation, "--save", invocation->compare.save));
+	choose_format(state);
+	TRY(compare_options_finish(&invocation->compare, &invocation->what.request,
+				   &invocation->run, &invocation->output));
+	derive_options(state);
+	warn(invocation);
+	return NULL;
+}
+
+/* Whoever reads the command line cannot see that an option in conflict came from elsewhere. */
+static struct error *mention_preset(struct error *err, const char *preset)
+{
+	if (!err || !preset)
+		return err;
+
+	scoped_mem char *shown = str_excerpt(preset);
+
+	str_replace(&err->cause, str_fmt("%s (HSTAT_OPTIONS is '%s')", err->cause, shown));
+	return err;
+}
+
 struct error *stat_options_parse(struct invocation *invocation, int argc, char **argv)
 {
 	struct parse_state state = { .invocation = invocation };
@@ -315,9 +339,9 @@ struct error *stat_options_parse(struct invocation *invocation, int argc, char *
 	const struct option_set sets[] = {
 		request_option_set(&invocation->what), task_option_set(&invocation->what),
 		{ stat_table, apply, &state },	       compare_option_set(&invocation->compare),
-		{ refused_table, refuse, NULL },
+		perf_option_set(invocation),
 	};
-	const struct usage usage = {
+	struct usage usage = {
 		.program = "hstat",
 		.args = "[--] [COMMAND [ARG]...]",
 		.doc = "Count hardware and software events, as perf stat does, for each core type.\v"
@@ -328,6 +352,11 @@ struct error *stat_options_parse(struct invocation *invocation, int argc, char *
 		.context = invocation,
 	};
 
+	TRY(error_prefix(parse_preset(invocation, usage), "HSTAT_OPTIONS"));
+	if (invocation->mode == MODE_ANSWERED)
+		return NULL;
+	if (invocation->output.as_perf)
+		usage.version = perf_version_line(invocation->output.dialect);
 	TRY(options_parse(&usage, argc, argv, &parsed));
 	if (parsed.answered) {
 		invocation->mode = MODE_ANSWERED;
@@ -338,14 +367,5 @@ struct error *stat_options_parse(struct invocation *invocation, int argc, char *
 	else
 		for (char **glob = parsed.args; glob && *glob; glob++)
 			vec_push(&invocation->globs, *glob);
-	TRY(request_options_finish(&invocation->what, invocation->run.command));
-	TRY(check_conflicts(&state));
-	TRY(check_not_an_input(invocation, "-o", invocation->output.path));
-	TRY(check_not_an_input(invocation, "--save", invocation->compare.save));
-	choose_format(&state);
-	TRY(compare_options_finish(&invocation->compare, &invocation->what.request,
-				   &invocation->run, &invocation->output));
-	derive_options(&state);
-	warn(invocation);
-	return NULL;
+	return mention_preset(finish(&state), invocation->output.preset);
 }

@@ -134,7 +134,8 @@ static void put_counts(struct csv_row *row)
 		return;
 	}
 
-	scoped(perf_rows) struct perf_rows merged = perf_rows_of(report);
+	scoped(perf_rows) struct perf_rows merged =
+		perf_rows_of(report, &(struct output_options){});
 
 	vec_for_each(each, &merged)
 		put_count(row, each->count);

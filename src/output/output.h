@@ -2,6 +2,7 @@
 /* output.h: writes reports in the format that the user chose. Does no arithmetic on counts. */
 #pragma once
 
+#include "output/perf/dialect.h"
 #include "report/report.h"
 
 struct output_format;
@@ -20,6 +21,13 @@ struct output_options {
 	bool table;
 	bool repeats; /* With -r above 1, intervals get the noise field that their summary has. */
 	char *const *command; /* for the header, or NULL */
+	const char *preset;   /* HSTAT_OPTIONS, for -v and --explain; or NULL */
+
+	/* These shape only perf's formats. */
+	bool as_perf; /* hstat runs under that name, so text has nothing that perf's lacks. */
+	enum perf_dialect dialect;
+	bool default_events;
+	bool hide_zero, percore_show_thread;
 };
 
 /* Whether reports go to standard output, so that the command's own must not. */

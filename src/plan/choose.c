@@ -13,14 +13,6 @@ static const char *const detail_events[] = {
 
 #define OFF_CPU_EVENTS "off-cpu,off-cpu-sleep,off-cpu-blocked,off-cpu-runqueue"
 
-bool planner_has_defaults(const struct planner *planner)
-{
-	const struct request *request = planner->request;
-
-	return !request->events.n && !request->metrics.n && !request->topdown_level &&
-	       !request->no_defaults;
-}
-
 static struct error *add_list(struct planner *planner, const struct event_option *option,
 			      const char *cgroup)
 {
@@ -147,7 +139,7 @@ static struct error *add_defaults(struct planner *planner, const char *cgroup)
 {
 	bool on_cpus = !planner->plan->target->follows_tasks;
 
-	if (planner_has_defaults(planner)) {
+	if (request_has_defaults(planner->request)) {
 		TRY(add_named(planner, on_cpus ? "cpu-clock" : "task-clock", cgroup));
 		TRY(add_named(planner, "context-switches,cpu-migrations,page-faults,cycles",
 			      cgroup));

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "plan/planner.h"
+#include "pmu/event/syntax.h"
 #include "util/lookup.h"
 
 static bool is_core(const struct pmu *pmu)
@@ -115,6 +116,19 @@ static struct error *check_cpu_terms(const struct plan *plan, const struct count
 		counter->event->name);
 }
 
+/* An event that none of the PMUs of --pmu-filter has, such as task-clock, is left as it is. */
+static bool is_filtered_out(const struct planner *planner, const struct counter *counter)
+{
+	const char *filter = planner->request->pmu_filter;
+
+	if (!filter || !counter->pmu || syntax_pmu_matches(filter, counter->pmu->name))
+		return false;
+	vec_for_each(encoding, &counter->event->encodings)
+		if (encoding->pmu && syntax_pmu_matches(filter, encoding->pmu->name))
+			return true;
+	return false;
+}
+
 static struct error *add_counter(struct planner *planner, size_t id,
 				 const struct encoding *encoding, bool bpf)
 {
@@ -135,6 +149,8 @@ static struct error *add_counter(struct planner *planner, size_t id,
 	const struct target *target = choose_target(plan, &counter);
 
 	if (!counter.event->names_pmu && !plan_counts_on(plan, counter.pmu))
+		return NULL;
+	if (is_filtered_out(planner, &counter))
 		return NULL;
 	counter.target = target->counted_as;
 	counter.method = choose_method(&counter, target, bpf);

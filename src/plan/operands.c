@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "plan/planner.h"
+#include "pmu/event/syntax.h"
 
 static void drop_formulas(struct formulas *formulas)
 {
@@ -128,16 +129,29 @@ static struct error *select_formulas(struct planner *planner, struct formulas *f
 		TRY(metrics_select(metrics, group, formulas));
 	}
 	/* The default events include top-down's level 1 on the cores that have it. */
-	if (planner_has_defaults(planner) && planner->plan->machine->cores.n &&
+	if (request_has_defaults(planner->request) && planner->plan->machine->cores.n &&
 	    !planner->plan->target->has_runs)
 		metrics_select_default(metrics, formulas);
 	return NULL;
+}
+
+static bool filter_names_a_core(const struct planner *planner)
+{
+	const char *filter = planner->request->pmu_filter;
+
+	vec_for_each(core, &planner->plan->machine->cores)
+		if (filter && syntax_pmu_matches(filter, (*core)->name))
+			return true;
+	return false;
 }
 
 static bool is_requested(const struct planner *planner, const struct pmu *core)
 {
 	scoped(cpuset) struct cpuset *cpus = cpuset_and(core->cpus, planner->plan->cpus);
 
+	if (filter_names_a_core(planner) &&
+	    !syntax_pmu_matches(planner->request->pmu_filter, core->name))
+		return false;
 	return plan_counts_on(planner->plan, core) && cpuset_count(cpus);
 }
 
@@ -151,6 +165,6 @@ struct error *planner_choose_metrics(struct planner *planner)
 		vec_for_each(formula, &formulas)
 			if (!(*formula)->pmu || is_requested(planner, (*formula)->pmu))
 				TRY(want(planner, *formula, cgroups->n ? cgroups->at[i] : NULL,
-					 planner_has_defaults(planner)));
+					 request_has_defaults(planner->request)));
 	return NULL;
 }

@@ -4,6 +4,8 @@
 
 #include <errno.h>
 
+#include "pmu/event/syntax.h"
+
 static struct error *choose_cpus(struct plan *plan)
 {
 	const struct machine *machine = plan->machine;
@@ -55,6 +57,18 @@ static void imply_all_cpus(struct plan *plan)
 	}
 	if (uncore && plan->target == &target_command)
 		plan->target = &target_cpus;
+}
+
+static struct error *check_pmu_filter(const struct machine *machine, const char *filter)
+{
+	vec_for_each(pmu, &machine->pmus)
+		if (!filter || syntax_pmu_matches(filter, pmu->name))
+			return NULL;
+
+	scoped_mem char *shown = str_excerpt(filter);
+
+	return error_new(ENOENT, "hstat --topology shows the PMUs",
+			 "--pmu-filter: no PMU matches '%s'", shown);
 }
 
 static struct error *check_target(const struct plan *plan)
@@ -132,6 +146,7 @@ static struct error *make_plan(struct planner *planner)
 	if (planner->request->cputype)
 		TRY(machine_core_type(plan->machine, planner->request->cputype, &plan->cputype));
 	plan->has_watchdog = plan->machine->cores.n && planner->probe->has_watchdog(planner->probe);
+	TRY(check_pmu_filter(plan->machine, planner->request->pmu_filter));
 	TRY(choose_cpus(plan));
 	TRY(planner_choose_events(planner));
 	TRY(planner_choose_metrics(planner));

@@ -49,7 +49,7 @@ struct request {
 	int detail;	   /* how many -d */
 	bool no_defaults;  /* -n */
 	bool all_user, all_kernel;
-	const char *cputype, *event_dir;
+	const char *cputype, *pmu_filter, *event_dir;
 
 	const struct target *target; /* NULL stands for a command */
 	const char *cpus;	     /* -C, or NULL for all */
@@ -63,5 +63,12 @@ struct request {
 	int cache_level;
 	bool hybrid_merge, no_scale;
 };
+
+/* Whether it names nothing to count, and so gets the default events. */
+static inline bool request_has_defaults(const struct request *request)
+{
+	return !request->events.n && !request->metrics.n && !request->topdown_level &&
+	       !request->no_defaults;
+}
 
 void request_deinit(struct request *request);

@@ -104,6 +104,8 @@ static void add_scopes(struct report *report, const struct sums *sums)
 
 		name_scope(scope, &report->subjects.at[source->subject - sums->subjects.at],
 			   source->topo_unit);
+		if (source->topo_unit->level != plan->rows.level)
+			scope->siblings = cpuset_copy(source->topo_unit->cpus);
 		scope_counts_fill(&counts, sums, source->subject, source->topo_unit);
 		add_counts(&counts);
 		scope_add_metrics(&counts);
@@ -178,6 +180,8 @@ void report_free(struct report *report)
 	vec_for_each(subject, &report->subjects)
 		free(subject->name);
 	vec_deinit(&report->subjects);
+	vec_for_each(scope, &report->scopes)
+		cpuset_free(scope->siblings);
 	vec_deinit(&report->scopes);
 	vec_deinit(&report->counters);
 	vec_deinit(&report->totals);

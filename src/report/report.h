@@ -100,6 +100,8 @@ struct scope {
 	enum topo_level level;
 	struct cpu cpu;		     /* at TOPO_CPU */
 	char place[PLACE_NAME_SIZE]; /* as perf writes it: "CPU2", "S0-D0-C2"; "" at TOPO_MACHINE */
+	struct cpuset
+		*siblings; /* the CPUs of a core that has `percore` rows under -A; else NULL */
 
 	/* These are slices of the report's lists of the same names. */
 	VEC(const struct count) counters, totals, topdown_times;

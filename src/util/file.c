@@ -192,3 +192,18 @@ bool file_is_same(const char *a, const char *b)
 
 	return name_a && name_b && str_equal(name_a, name_b) && is_same_inode(&x, &y);
 }
+
+bool file_is_in_path(const char *name)
+{
+	scoped(strings) struct strings folders = { 0 };
+
+	strings_split(&folders, getenv("PATH") ?: "", ':');
+	vec_for_each(folder, &folders) {
+		scoped_mem char *path = str_fmt("%s/%s", **folder ? *folder : ".", name);
+		struct stat about;
+
+		if (stat(path, &about) == 0 && S_ISREG(about.st_mode))
+			return true;
+	}
+	return false;
+}

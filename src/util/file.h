@@ -24,3 +24,6 @@ must_check struct error *file_replace(const char *path, const void *data, size_t
 
 /* Whether both name one regular file, or would once it is made. Either may be NULL. */
 bool file_is_same(const char *a, const char *b);
+
+/* Whether a folder of $PATH has a file of this name. */
+bool file_is_in_path(const char *name);

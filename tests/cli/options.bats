@@ -94,8 +94,8 @@ first_id() {
 
 @test "what perf has and hstat does not gets one line of advice" {
 	local word
-	for word in --metric-no-group --metric-no-merge --metric-no-threshold --percore-show-thread \
-		-T --transaction --smi-cost --iostat --iostat=list --record-tpebs record report; do
+	for word in -T --transaction --smi-cost --iostat --iostat=list --record-tpebs --tpebs-mode=max \
+		record report; do
 		run -125 hstat "$word" true
 		assert_matches "$output" '^hstat: [-a-z]+: not offered; [^'$'\n'']+$'
 	done
@@ -297,8 +297,6 @@ keeps_prefixes() {
 	run -0 ./perf list --no-desc fault
 	assert_contains "$output" minor-faults
 	refute_contains "$output" task-clock
-	run -0 ./perf --version
-	assert_equal "$output" "$(hstat --version)"
 	run -125 ./perf record true
 	assert_contains "$output" "'perf record' is not offered"
 	run -125 ./perf stat rec true

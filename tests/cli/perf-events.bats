@@ -107,8 +107,8 @@ use_sensors() {
 
 @test "perf 7.3's metrics have its names and units" {
 	run -0 --separate-stderr hstat --format=json -M page_faults_per_second true
-	assert_json '.counters[0] as $faults | .metrics[0] | .unit == "faults/sec" and
-		(.value | near($faults.value / $faults.enabled_ns * 1e9; 0.01))'
+	assert_json '(.counters[0].value / .counters[1].raw * 1e9) as $rate | .metrics[0] | .unit == "faults/sec" and
+		(.value | near($rate; 0.01))'
 	use_machine rig
 	run -0 hstat --explain --format=json -M Default true
 	assert_json '[.metrics[] | select(.requested and (.why_not | not)).name] | contains(["cpus_utilized",

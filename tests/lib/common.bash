@@ -10,7 +10,7 @@ export TOP HSTAT_BUILD
 export PATH=$HSTAT_BUILD/src:$HSTAT_BUILD/tests/tools:$PATH
 # What tests/rig/get-servers has unpacked.
 PATH+=:${XDG_CACHE_HOME:-$HOME/.cache}/hstat-rig/servers/root/usr/bin
-unset HSTAT_SYSFS HSTAT_EVENT_DIR
+unset HSTAT_OPTIONS HSTAT_SYSFS HSTAT_EVENT_DIR
 
 # fail LINE...
 fail() {

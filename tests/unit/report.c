@@ -69,7 +69,7 @@ static void make_report(struct script *script)
 	perf_rows_deinit(&script->rows);
 	report_free(script->report);
 	script->report = report_new(script->sums);
-	script->rows = perf_rows_of(script->report);
+	script->rows = perf_rows_of(script->report, &(struct output_options){});
 }
 
 static const struct count *count_of(struct script *script, const char *label)

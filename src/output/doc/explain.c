@@ -170,6 +170,21 @@ static void put_descriptors(struct buffer *out, const struct plan *plan)
 	put(out, once || each ? "\n" : "none\n");
 }
 
+/* A plan, with the options behind it that the command line does not show. */
+struct explained {
+	const struct plan *plan;
+	const char *preset;
+};
+
+static void put_preset(struct buffer *out, const char *preset)
+{
+	if (!preset)
+		return;
+	put(out, "HSTAT_OPTIONS: ");
+	put_printable(out, preset);
+	put_char(out, '\n');
+}
+
 static void put_plan(struct buffer *out, const struct plan *plan)
 {
 	scoped_mem char *cpus = cpuset_format(plan->cpus);
@@ -186,8 +201,10 @@ static void put_plan(struct buffer *out, const struct plan *plan)
 
 static void put_text(struct buffer *out, const void *data)
 {
-	const struct plan *plan = data;
+	const struct explained *explained = data;
+	const struct plan *plan = explained->plan;
 
+	put_preset(out, explained->preset);
 	put_plan(out, plan);
 	vec_for_each(notice, &plan->notices) {
 		put(out, notice == plan->notices.at ? "\nWarning: " : "Warning: ");
@@ -268,9 +285,12 @@ static void put_json_metric(struct buffer *out, const struct bound_metric *bound
 
 static void put_json(struct buffer *out, const void *data)
 {
-	const struct plan *plan = data;
+	const struct explained *explained = data;
+	const struct plan *plan = explained->plan;
 
 	json_begin_document(out, "explain");
+	if (explained->preset)
+		json_put_string(out, "hstat_options", explained->preset);
 	json_put_string(out, "target", plan->target->name);
 	json_put_cpus(out, "cpus", plan->cpus);
 	json_begin_array(out, "counters");
@@ -298,7 +318,7 @@ static void put_json(struct buffer *out, const void *data)
 struct error *output_explain(const struct output_options *options, const struct plan *plan)
 {
 	return output_document(options, "--explain", &(struct document){ put_text, put_json },
-			       plan);
+			       &(struct explained){ plan, options->preset });
 }
 
 static void put_attr(struct buffer *out, const struct counter *counter)
@@ -321,6 +341,7 @@ void output_verbose(const struct output_options *options, const struct plan *pla
 
 	if (!options->verbose || options->quiet)
 		return;
+	put_preset(&text, options->preset);
 	put_plan(&text, plan);
 	vec_for_each(counter, &plan->counters)
 		if (options->verbose > 1 && counter->pmu && counter_is_perf_event(counter))

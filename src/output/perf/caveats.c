@@ -80,10 +80,23 @@ static void add_metric_caveats(const struct output_ctx *ctx, enum perf_format fo
 	vec_deinit(&all);
 }
 
+/* A script that adds up an event's rows gets the total that the footer would have marked. */
+static void add_total_caveats(const struct output_ctx *ctx)
+{
+	vec_for_each(total, &ctx->report->totals)
+		if (total->parts != PARTS_ALL && !row_mark(total) && !total->event->merged_label)
+			strings_add_once(
+				ctx->caveats,
+				"the sum of the rows of %s is incomplete: one of its PMUs has no value",
+				total->event->name);
+}
+
 void add_perf_caveats(const struct output_ctx *ctx, enum perf_format format,
 		      const struct perf_rows *rows)
 {
 	add_metric_caveats(ctx, format);
+	if (format == PERF_TEXT && ctx->options->as_perf && !ctx->options->metric_only)
+		add_total_caveats(ctx);
 	if (format == PERF_TEXT)
 		return;
 	vec_for_each(row, rows)

@@ -117,10 +117,10 @@ static void put_row(const struct output_ctx *ctx, const struct perf_row *row)
 	put_start(ctx, row->count->scope, row->count->nr_cpus);
 	(row->heading ? put_heading : put_count)(ctx, row);
 	vec_for_each(metric, &row->metrics) {
-		if (!row_shows(PERF_CSV, *metric))
+		if (!row_shows(ctx, PERF_CSV, *metric))
 			continue;
 
-		scoped(ratio) struct ratio ratio = row_ratio(row, *metric);
+		scoped(ratio) struct ratio ratio = row_ratio(ctx, row, *metric);
 
 		/* A further ratio has a row of its own, and stays in the ratio's column. */
 		if (!first) {
@@ -146,7 +146,7 @@ static void put_titles(const struct output_ctx *ctx, const struct metric_columns
 		rows_have_subjects(ctx) ? "prog" :
 					  NULL,
 		level_name(ctx->info->level),
-		rows_have_cpus(ctx) ? "cpus" : NULL,
+		rows_have_cpus(ctx) ? cpus_title(ctx) : NULL,
 		ctx->info->has_cgroups ? "cgroup" : NULL,
 	};
 
@@ -160,7 +160,7 @@ static void put_titles(const struct output_ctx *ctx, const struct metric_columns
 
 static void put_cell(const struct output_ctx *ctx, const struct metric_value *metric)
 {
-	scoped(ratio) struct ratio ratio = ratio_of(metric->info, metric->value);
+	scoped(ratio) struct ratio ratio = dialect_ratio(ctx, metric->info, metric->value);
 
 	put_fixed(ctx->out, ratio.value, ratio.decimals);
 	/* A mark has no field. It follows the number, which awk and strtod() still read. */
@@ -188,7 +188,7 @@ static void put_columns(const struct output_ctx *ctx)
 
 static void put_report(const struct output_ctx *ctx)
 {
-	scoped(perf_rows) struct perf_rows rows = perf_rows_of(ctx->report);
+	scoped(perf_rows) struct perf_rows rows = perf_rows_of(ctx->report, ctx->options);
 
 	add_perf_caveats(ctx, PERF_CSV, &rows);
 	if (ctx->options->metric_only) {

@@ -48,7 +48,7 @@ static void put_place(const struct output_ctx *ctx, const struct scope *scope, i
 	}
 	put_json_string(ctx->out, scope->place);
 	if (rows_have_cpus(ctx)) {
-		put_key(ctx->out, "aggregate-number");
+		put_key(ctx->out, speaks_7_3(ctx) ? "counters" : "aggregate-number");
 		put_u64(ctx->out, nr_cpus);
 	}
 }
@@ -101,12 +101,11 @@ static void put_timing(const struct output_ctx *ctx, const struct count *count)
 	put_fixed(out, floorl(row_running_percent(count)), 2);
 }
 
-static void end_row(struct buffer *out, double value, const char *unit)
+static void put_ratio(struct buffer *out, double value, const char *unit)
 {
 	put_key(out, "metric-value");
 	put_quoted_number(out, value, DECIMALS);
 	put_string(out, "metric-unit", unit);
-	put(out, "}\n");
 }
 
 static void put_row(const struct output_ctx *ctx, const struct perf_row *row)
@@ -122,24 +121,32 @@ static void put_row(const struct output_ctx *ctx, const struct perf_row *row)
 		put(ctx->out, "}\n");
 	}
 	vec_for_each(metric, &row->metrics) {
-		if (!row_shows(PERF_JSON, *metric))
+		if (!row_shows(ctx, PERF_JSON, *metric))
 			continue;
 
-		scoped(ratio) struct ratio ratio = row_ratio(row, *metric);
+		scoped(ratio) struct ratio ratio = row_ratio(ctx, row, *metric);
 
 		if (!first)
 			begin_row(ctx, row->count->scope, row->count->nr_cpus);
 		first = false;
-		end_row(ctx->out, ratio.value, ratio.text);
+		put_ratio(ctx->out, ratio.value, ratio.text);
+		if (ratio.verdict)
+			put_string(ctx->out, "metric-threshold", ratio.verdict);
+		put(ctx->out, "}\n");
 	}
+	if (!first)
+		return;
 	/* perf may name a ratio that it could not work out here, but that reads as a true 0 GHz. */
-	if (first)
-		end_row(ctx->out, 0, row_mark(row->count) ? "" : "(null)");
+	if (!speaks_7_3(ctx))
+		put_ratio(ctx->out, 0, row_mark(row->count) ? "" : "(null)");
+	put(ctx->out, "}\n");
 }
 
-static void put_cell(struct buffer *out, const char *title, const struct metric_value *metric)
+static void put_cell(const struct output_ctx *ctx, const char *title,
+		     const struct metric_value *metric)
 {
-	scoped(ratio) struct ratio ratio = ratio_of(metric->info, metric->value);
+	scoped(ratio) struct ratio ratio = dialect_ratio(ctx, metric->info, metric->value);
+	struct buffer *out = ctx->out;
 
 	put_comma(out);
 	put_json_string(out, title);
@@ -163,7 +170,7 @@ static void put_columns(const struct output_ctx *ctx)
 		cells_start = out->n;
 		for (size_t i = 0; i < columns.titles.n; i++)
 			if (columns.cells[i])
-				put_cell(out, columns.titles.at[i], columns.cells[i]);
+				put_cell(ctx, columns.titles.at[i], columns.cells[i]);
 		if (out->n == cells_start)
 			put_string(out, "metric-value", "none");
 		put(out, "}\n");
@@ -172,7 +179,7 @@ static void put_columns(const struct output_ctx *ctx)
 
 static void put_report(const struct output_ctx *ctx)
 {
-	scoped(perf_rows) struct perf_rows rows = perf_rows_of(ctx->report);
+	scoped(perf_rows) struct perf_rows rows = perf_rows_of(ctx->report, ctx->options);
 
 	add_perf_caveats(ctx, PERF_JSON, &rows);
 	if (ctx->options->metric_only) {

@@ -2,7 +2,7 @@
 /* layout.h: a report as perf's rows: their order, and which metrics stand beside which count. */
 #pragma once
 
-#include "report/report.h"
+#include "output/output.h"
 
 /* A counter, or a total where PMUs are merged. */
 struct perf_row {
@@ -16,10 +16,11 @@ struct perf_row {
 /* They point into their report. */
 struct perf_rows {
 	VEC_FIELDS(struct perf_row);
-	struct strings headings;
+	struct strings labels;		      /* those that the report does not have */
+	VEC(struct repeated_count *) repeats; /* of --percore-show-thread */
 };
 
-struct perf_rows perf_rows_of(const struct report *report);
+struct perf_rows perf_rows_of(const struct report *report, const struct output_options *options);
 void perf_rows_deinit(struct perf_rows *rows);
 
 static inline void drop_perf_rows(struct perf_rows *rows)

@@ -30,25 +30,40 @@ static bool has_merged_version(const struct plan_info *info, const struct metric
 	return false;
 }
 
-static bool has_column(const struct plan_info *info, const struct metric_info *metric, bool topdown)
+static bool has_requested_metric(const struct plan_info *info)
 {
+	vec_for_each(metric, &info->metrics)
+		if (metric->kind == METRIC_REQUESTED)
+			return true;
+	return false;
+}
+
+static bool has_column(const struct output_ctx *ctx, const struct metric_info *metric, bool topdown)
+{
+	const struct plan_info *info = ctx->info;
+
 	if (!metric->shown_on || metric_is_extra(metric) || (metric->topdown_level && !topdown))
 		return false;
 	if (info->merging == MERGING_ON ? has_merged_version(info, metric) : metric->over_pmus)
 		return false;
-	/* perf leaves out the ratios that depend on how long the run took. */
+	if (speaks_7_3(ctx) && metric->kind == METRIC_RATIO && has_requested_metric(info))
+		return false;
+	if (speaks_7_3(ctx) && ratio_in_7_3(metric))
+		return true;
+	/* perf 6.12 leaves out the ratios that depend on how long the run took. */
 	return metric->kind == METRIC_REQUESTED ||
 	       (metric->style != STYLE_RATE && metric->style != STYLE_UTILIZATION);
 }
 
-static struct column_title candidate_new(const struct plan_info *info,
+static struct column_title candidate_new(const struct output_ctx *ctx,
 					 const struct metric_info *metric)
 {
-	scoped(ratio) struct ratio ratio = ratio_of(metric, 0);
+	const struct plan_info *info = ctx->info;
+	scoped(ratio) struct ratio ratio = dialect_ratio(ctx, metric, 0);
 	const struct counter_info *counter = metric->shown_on;
 	struct column_title candidate = { metric, info->level < TOPO_CORE ? metric->pmu : NULL };
 
-	if (metric->style == STYLE_MISS_RATE)
+	if (metric->style == STYLE_MISS_RATE && !(speaks_7_3(ctx) && ratio_in_7_3(metric)))
 		candidate.title = str_fmt(
 			"%s %s", candidate.pmu ? counter->label : counter->event->name, ratio.text);
 	else
@@ -121,8 +136,8 @@ struct metric_columns metric_columns_new(const struct output_ctx *ctx, bool topd
 
 	vec_for_each(metric, &ctx->info->metrics) {
 		vec_push(&columns.column_of, NO_INDEX);
-		if (has_column(ctx->info, metric, topdown))
-			vec_push(&candidates, candidate_new(ctx->info, metric));
+		if (has_column(ctx, metric, topdown))
+			vec_push(&candidates, candidate_new(ctx, metric));
 	}
 	qualify(&candidates, name_of_pmu);
 	qualify(&candidates, name_of_event);

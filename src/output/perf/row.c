@@ -75,6 +75,11 @@ bool rows_have_cpus(const struct output_ctx *ctx)
 	return ctx->info->level != TOPO_MACHINE && ctx->info->level != TOPO_CPU;
 }
 
+const char *cpus_title(const struct output_ctx *ctx)
+{
+	return speaks_7_3(ctx) ? "ctrs" : "cpus";
+}
+
 bool rows_have_noise(const struct output_ctx *ctx)
 {
 	return ctx->options->repeats || report_is_repeated(ctx->report);
@@ -99,6 +104,13 @@ static struct ratio rate(double value, const char *unit)
 	return (struct ratio){ value, 3, "", buffer_take(&text, NULL) };
 }
 
+static struct ratio named_ratio(const char *name, const char *unit, double value)
+{
+	if (!*unit)
+		return (struct ratio){ value, 2, "", str_dup(name) };
+	return (struct ratio){ value, 1, "", str_fmt("%s  %s", unit, name) };
+}
+
 struct ratio ratio_of(const struct metric_info *info, double value)
 {
 	const char *unit = info->unit;
@@ -117,14 +129,28 @@ struct ratio ratio_of(const struct metric_info *info, double value)
 	case STYLE_NAMED:
 		break;
 	}
-	if (!*unit)
-		return (struct ratio){ value, 2, "", str_dup(info->name) };
-	return (struct ratio){ value, 1, "", str_fmt("%s  %s", unit, info->name) };
+	return named_ratio(info->name, unit, value);
 }
 
-struct ratio row_ratio(const struct perf_row *row, const struct metric_value *metric)
+struct ratio dialect_ratio(const struct output_ctx *ctx, const struct metric_info *info,
+			   double value)
 {
-	struct ratio ratio = ratio_of(metric->info, metric->value);
+	const struct ratio_as_metric *as = speaks_7_3(ctx) ? ratio_in_7_3(info) : NULL;
+	struct ratio ratio;
+
+	if (!as)
+		return ratio_of(info, value);
+	ratio = named_ratio(as->name, as->unit, value * as->scale);
+	if (as->good_to > 0)
+		ratio.verdict =
+			ratio.value >= as->good_from && ratio.value <= as->good_to ? "good" : "bad";
+	return ratio;
+}
+
+struct ratio row_ratio(const struct output_ctx *ctx, const struct perf_row *row,
+		       const struct metric_value *metric)
+{
+	struct ratio ratio = dialect_ratio(ctx, metric->info, metric->value);
 	const struct count *count = row->count;
 
 	if (!count->counter && metric->info->pmu && !metric->info->holds_for_totals &&
@@ -133,9 +159,15 @@ struct ratio row_ratio(const struct perf_row *row, const struct metric_value *me
 	return ratio;
 }
 
-bool row_shows(enum perf_format format, const struct metric_value *metric)
+bool row_shows(const struct output_ctx *ctx, enum perf_format format,
+	       const struct metric_value *metric)
 {
-	if (metric_is_extra(metric->info) && format != PERF_TEXT)
+	if (metric_is_extra(metric->info) &&
+	    (format != PERF_TEXT || ctx->options->as_perf || speaks_7_3(ctx)))
 		return false;
+	/* perf 7.3 has ratios only beside the default events. */
+	if (speaks_7_3(ctx))
+		return metric->info->kind != METRIC_RATIO ||
+		       (ctx->options->default_events && ratio_in_7_3(metric->info));
 	return metric->value != 0 || !metric_is_percentage(metric->info) || format == PERF_JSON;
 }

@@ -11,6 +11,11 @@ enum perf_format {
 	PERF_JSON, /* -j */
 };
 
+static inline bool speaks_7_3(const struct output_ctx *ctx)
+{
+	return ctx->options->dialect == PERF_7_3;
+}
+
 /* As in perf, intervals repeat the titles of their columns now and then. */
 bool titles_are_due(const struct output_ctx *ctx);
 
@@ -29,6 +34,8 @@ bool rows_have_subjects(const struct output_ctx *ctx);
 const struct subject *row_subject(const struct output_ctx *ctx, const struct scope *scope);
 /* Whether rows give the number of their place's CPUs. */
 bool rows_have_cpus(const struct output_ctx *ctx);
+/* The title of that column. */
+const char *cpus_title(const struct output_ctx *ctx);
 bool rows_have_noise(const struct output_ctx *ctx);
 /* "" for an event that is in no cgroup. */
 const char *row_cgroup(const struct scope *scope);
@@ -48,14 +55,19 @@ static inline bool metric_is_percentage(const struct metric_info *info)
 struct ratio {
 	double value;
 	int decimals;
-	const char *sign; /* follows the value in text: "%", " " or "" */
-	char *text;	  /* "insn per cycle", "of all branches", "%  tma_retiring" */
+	const char *sign;    /* follows the value in text: "%", " " or "" */
+	char *text;	     /* "insn per cycle", "of all branches", "%  tma_retiring" */
+	const char *verdict; /* "good" or "bad" where perf 7.3 has a threshold; else NULL */
 };
 
 struct ratio ratio_of(const struct metric_info *info, double value);
+/* The same in the dialect that was asked for. */
+struct ratio dialect_ratio(const struct output_ctx *ctx, const struct metric_info *info,
+			   double value);
 
 /* The same, with its PMU named if it is one PMU's on a row that sums several. */
-struct ratio row_ratio(const struct perf_row *row, const struct metric_value *metric);
+struct ratio row_ratio(const struct output_ctx *ctx, const struct perf_row *row,
+		       const struct metric_value *metric);
 
 static inline void drop_ratio(struct ratio *ratio)
 {
@@ -63,4 +75,5 @@ static inline void drop_ratio(struct ratio *ratio)
 }
 
 /* Whether the row has it. A built-in percentage of 0 shows only in -j, as in perf. */
-bool row_shows(enum perf_format format, const struct metric_value *metric);
+bool row_shows(const struct output_ctx *ctx, enum perf_format format,
+	       const struct metric_value *metric);

@@ -99,9 +99,10 @@ static void put_columns_titles(const struct output_ctx *ctx, const struct metric
 	put_char(ctx->out, '\n');
 }
 
-static void put_cell(struct buffer *out, const struct metric_value *metric)
+static void put_cell(const struct output_ctx *ctx, const struct metric_value *metric)
 {
-	scoped(ratio) struct ratio ratio = ratio_of(metric->info, metric->value);
+	scoped(ratio) struct ratio ratio = dialect_ratio(ctx, metric->info, metric->value);
+	struct buffer *out = ctx->out;
 
 	put_mark(out, "", metric_mark(metric));
 	put(out, metric->quality == QUALITY_EXACT ? "" : " ");
@@ -119,7 +120,7 @@ static void put_columns(const struct output_ctx *ctx, struct metric_columns *col
 			size_t start = ctx->out->n;
 
 			if (columns->cells[i])
-				put_cell(ctx->out, columns->cells[i]);
+				put_cell(ctx, columns->cells[i]);
 			end_cell(ctx->out, start, columns->titles.at[i]);
 		}
 		put_char(ctx->out, '\n');
@@ -129,7 +130,7 @@ static void put_columns(const struct output_ctx *ctx, struct metric_columns *col
 /* Many CPUs or intervals read best as a line each, unless several core types make it too long. */
 static bool wants_tree(const struct output_ctx *ctx)
 {
-	return ctx->info->topdown && ctx->info->level < TOPO_CORE &&
+	return !ctx->options->as_perf && ctx->info->topdown && ctx->info->level < TOPO_CORE &&
 	       (ctx->report->kind != REPORT_INTERVAL || plan_info_is_hybrid(ctx->info));
 }
 
@@ -187,6 +188,8 @@ static void put_mean_time(const struct output_ctx *ctx)
 	/* Two digits more than the first that is uncertain. */
 	int decimals = fmin(2 + fmax(ceil(-log10(error)), 0), NS_DECIMALS);
 
+	if (speaks_7_3(ctx))
+		decimals = NS_DECIMALS;
 	if (ctx->options->table)
 		put_run_table(ctx, mean, decimals);
 	put_fmt(ctx->out, "%*.*f +- %.*f seconds time elapsed", SECONDS_WIDTH, decimals, mean,
@@ -215,7 +218,7 @@ static void put_times(const struct output_ctx *ctx)
 
 static void put_report(const struct output_ctx *ctx)
 {
-	scoped(perf_rows) struct perf_rows rows = perf_rows_of(ctx->report);
+	scoped(perf_rows) struct perf_rows rows = perf_rows_of(ctx->report, ctx->options);
 
 	add_perf_caveats(ctx, PERF_TEXT, &rows);
 	if (ctx->report->kind == REPORT_TOTAL)

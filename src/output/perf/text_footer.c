@@ -155,15 +155,18 @@ static void put_waits(const struct output_ctx *ctx)
 
 void text_notes(const struct output_ctx *ctx)
 {
-	put_residency(ctx);
-	put_runs(ctx);
+	/* Under the name perf, only what an option has asked for follows the rows. */
+	if (!ctx->options->as_perf) {
+		put_residency(ctx);
+		put_runs(ctx);
+	}
 	put_waits(ctx);
 }
 
 void text_footer(const struct output_ctx *ctx)
 {
 	if (plan_info_is_hybrid(ctx->info) && ctx->info->merging == MERGING_OFF &&
-	    !ctx->options->metric_only)
+	    !ctx->options->metric_only && !ctx->options->as_perf)
 		put_totals(ctx);
 	text_notes(ctx);
 }

@@ -14,9 +14,11 @@ enum {
 	RATIO_WIDTH = 38,
 	RATIO_VALUE_WIDTH = 8,
 	NOISE_WIDTH = 6,
-	/* Of a ratio that has a line to itself. As in perf, it is not quite under the others. */
+	/* Of a ratio that has a line to itself. As in perf 6.12, it is not quite under the others.
+	 */
 	RATIO_INDENT = 49,
-	RATIO_INDENT_PER_CPU = 57,
+	RATIO_INDENT_PER_CPU = 8, /* more */
+	HEADING_WIDTH_7_3 = 21,
 };
 
 static const size_t place_widths[] = {
@@ -103,8 +105,9 @@ void put_row_start_titles(const struct output_ctx *ctx)
 	else if (rows_have_subjects(ctx))
 		put_fmt(ctx->out, "%*s-%-*s ", COMM_WIDTH, "prog", TID_WIDTH, "id");
 	if (level != TOPO_MACHINE)
-		put_fmt(ctx->out, "%-*s %s", (int)place_widths[level], level_name(level),
-			rows_have_cpus(ctx) ? "cpus " : "");
+		put_fmt(ctx->out, "%-*s ", (int)place_widths[level], level_name(level));
+	if (rows_have_cpus(ctx))
+		put_fmt(ctx->out, "%s ", cpus_title(ctx));
 }
 
 static enum colour alarm_colour(const struct metric_info *info, double percent)
@@ -126,7 +129,9 @@ void put_ratio_value(struct buffer *out, const struct metric_info *info, const s
 
 	put_fixed(out, ratio->value, ratio->decimals);
 	put(out, ratio->sign);
-	if (metric_is_percentage(info))
+	if (ratio->verdict)
+		paint(out, start, str_equal(ratio->verdict, "good") ? COLOUR_GREEN : COLOUR_RED);
+	else if (metric_is_percentage(info))
 		paint(out, start, alarm_colour(info, ratio->value));
 }
 
@@ -141,10 +146,11 @@ void put_mark(struct buffer *out, const char *space, const char *mark)
 	paint(out, start, COLOUR_YELLOW);
 }
 
-static void put_ratio(struct buffer *out, const struct perf_row *row,
+static void put_ratio(const struct output_ctx *ctx, const struct perf_row *row,
 		      const struct metric_value *metric)
 {
-	scoped(ratio) struct ratio ratio = row_ratio(row, metric);
+	scoped(ratio) struct ratio ratio = row_ratio(ctx, row, metric);
+	struct buffer *out = ctx->out;
 	size_t start;
 
 	put(out, " # ");
@@ -180,13 +186,15 @@ static void put_count(const struct output_ctx *ctx, const struct perf_row *row, 
 	}
 }
 
-static void put_heading(struct buffer *out, const char *title)
+static void put_heading(const struct output_ctx *ctx, const char *title)
 {
+	struct buffer *out = ctx->out;
 	size_t start = out->n;
 
 	put_printable(out, title);
-	align_right(out, start, EVENT_WIDTH + 1);
-	align_left(out, start, RATIO_INDENT);
+	align_right(out, start, speaks_7_3(ctx) ? HEADING_WIDTH_7_3 : EVENT_WIDTH + 1);
+	if (!speaks_7_3(ctx))
+		align_left(out, start, RATIO_INDENT);
 }
 
 static void put_marks(const struct output_ctx *ctx, const struct perf_row *row)
@@ -215,19 +223,21 @@ static void put_marks(const struct output_ctx *ctx, const struct perf_row *row)
 
 void put_row(const struct output_ctx *ctx, const struct perf_row *row, size_t unit_width)
 {
-	size_t indent = ctx->info->level == TOPO_CPU ? RATIO_INDENT_PER_CPU : RATIO_INDENT;
+	size_t indent =
+		(speaks_7_3(ctx) ? COUNT_WIDTH + unit_width + EVENT_WIDTH + 2 : RATIO_INDENT) +
+		(ctx->info->level == TOPO_CPU ? RATIO_INDENT_PER_CPU : 0);
 	const struct count *count = row->count;
 	struct buffer *out = ctx->out;
 	size_t ratio_start;
 
 	put_row_start(ctx, count->scope, count->nr_cpus);
 	if (row->heading)
-		put_heading(out, row->label);
+		put_heading(ctx, row->label);
 	else
 		put_count(ctx, row, unit_width);
 	ratio_start = out->n;
 	vec_for_each(metric, &row->metrics) {
-		if (!row_shows(PERF_TEXT, *metric))
+		if (!row_shows(ctx, PERF_TEXT, *metric))
 			continue;
 		if (out->n > ratio_start) {
 			put_char(out, '\n');
@@ -235,7 +245,7 @@ void put_row(const struct output_ctx *ctx, const struct perf_row *row, size_t un
 			put_repeated(out, ' ', indent);
 			ratio_start = out->n;
 		}
-		put_ratio(out, row, *metric);
+		put_ratio(ctx, row, *metric);
 	}
 	align_left(out, ratio_start, RATIO_WIDTH);
 	put_marks(ctx, row);
