@@ -48,6 +48,12 @@ void cpuset_add_all(struct cpuset *set, const struct cpuset *more)
 		add_word(set, i, more->at[i]);
 }
 
+void cpuset_remove(struct cpuset *set, struct cpu cpu)
+{
+	if (cpuset_has(set, cpu))
+		set->at[cpu.nr / WORD_BITS] &= ~(1ULL << cpu.nr % WORD_BITS);
+}
+
 static void add_range(struct cpuset *set, int first, int last)
 {
 	for (int i = first / WORD_BITS; i <= last / WORD_BITS; i++) {

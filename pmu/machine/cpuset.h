@@ -32,6 +32,7 @@ DEFINE_SCOPED(cpuset, struct cpuset *, cpuset_free)
 
 void cpuset_add(struct cpuset *set, struct cpu cpu);
 void cpuset_add_all(struct cpuset *set, const struct cpuset *more);
+void cpuset_remove(struct cpuset *set, struct cpu cpu);
 
 int cpuset_count(const struct cpuset *set);
 bool cpuset_has(const struct cpuset *set, struct cpu cpu);

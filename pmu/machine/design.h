@@ -28,6 +28,7 @@ enum intel_role {
 extern const struct intel_role_names {
 	const char *pmu;     /* by the kernel */
 	const char *mapfile; /* by Intel's mapfile.csv */
+	const char *type;    /* as a core type */
 } intel_roles[NR_INTEL_ROLES];
 
 /* Designs that share their top-down formulas. Each is a bit, so a formula can be for several. */
@@ -38,19 +39,22 @@ enum topdown_family {
 	TOPDOWN_OTHER_COVE = 1 << 3,  /* any other Intel core that has a slots counter */
 	TOPDOWN_GRACEMONT = 1 << 4,
 	TOPDOWN_CRESTMONT = 1 << 5,
-	TOPDOWN_SKYMONT = 1 << 6,
+	TOPDOWN_SKYMONT = 1 << 6, /* Darkmont too */
 	TOPDOWN_ZEN4 = 1 << 7,
-	TOPDOWN_ZEN5 = 1 << 8,
+	TOPDOWN_ZEN5 = 1 << 8, /* Zen 6 too */
 	TOPDOWN_NEOVERSE_V1 = 1 << 9,
 	TOPDOWN_NEOVERSE_N2 = 1 << 10,	     /* V2 too */
 	TOPDOWN_NEOVERSE_N2_EARLY = 1 << 11, /* before r0p3 */
 	TOPDOWN_OTHER_ARM = 1 << 12,
+	TOPDOWN_NEOVERSE_N3 = 1 << 13, /* V3 too */
+	TOPDOWN_OTHER_MONT = 1 << 14, /* any later small core whose events are named in sysfs */
 
 	TOPDOWN_COVE = TOPDOWN_SUNNY_COVE | TOPDOWN_GOLDEN_COVE | TOPDOWN_OTHER_COVE,
-	TOPDOWN_MONT = TOPDOWN_GRACEMONT | TOPDOWN_CRESTMONT | TOPDOWN_SKYMONT,
+	TOPDOWN_KNOWN_MONT = TOPDOWN_GRACEMONT | TOPDOWN_CRESTMONT | TOPDOWN_SKYMONT,
+	TOPDOWN_MONT = TOPDOWN_KNOWN_MONT | TOPDOWN_OTHER_MONT,
 	TOPDOWN_ZEN = TOPDOWN_ZEN4 | TOPDOWN_ZEN5,
 	TOPDOWN_N2 = TOPDOWN_NEOVERSE_N2 | TOPDOWN_NEOVERSE_N2_EARLY,
-	TOPDOWN_ARM = TOPDOWN_NEOVERSE_V1 | TOPDOWN_N2 | TOPDOWN_OTHER_ARM,
+	TOPDOWN_ARM = TOPDOWN_NEOVERSE_V1 | TOPDOWN_N2 | TOPDOWN_NEOVERSE_N3 | TOPDOWN_OTHER_ARM,
 };
 
 /* A core design, on those CPU models for which everything below is the same. */
@@ -62,7 +66,7 @@ struct core_design {
 	uint16_t models[6];  /* x86 models, or part numbers in the MIDR; 0 ends the list */
 	struct {
 		uint16_t first, last;
-	} model_ranges[2]; /* AMD assigns models in blocks */
+	} model_ranges[4]; /* AMD assigns models in blocks */
 	enum intel_role role;
 	const char *arm_id; /* the design as the kernel spells it in the names of PMUs */
 	int arm_size;	    /* among designs that share a chip, the bigger has the higher number */

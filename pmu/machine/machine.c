@@ -5,41 +5,12 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 
+#include "pmu/machine/discover.h"
 #include "pmu/machine/sysfs.h"
 #include "util/file.h"
 
 /* No kernel hands out this type, so a tool event cannot be opened by mistake. */
 #define TOOL_TYPE UINT32_MAX
-
-char *machine_pmu_file(const struct machine *machine, const struct pmu *pmu, const char *path)
-{
-	return file_value(PMU_DIR "/%s/%s", machine->sysfs, pmu->name, path);
-}
-
-char *machine_cpu_file(const struct machine *machine, struct cpu cpu, const char *path)
-{
-	return file_value(CPU_DIR "/cpu%d/%s", machine->sysfs, cpu.nr, path);
-}
-
-char *machine_cpuinfo(const struct machine *machine, const char *key)
-{
-	/* The path is relative to the sysfs root, so that a fixture can have its own. */
-	scoped_mem char *path = str_fmt("%s/../proc/cpuinfo", machine->sysfs);
-	FILE *file = fopen(path, "re");
-	char line[256], *value = NULL;
-
-	if (!file)
-		return NULL;
-	/* An empty line ends the first CPU. The whole file can be slow to read. */
-	while (!value && fgets(line, sizeof(line), file) && *line != '\n') {
-		char *colon = strchr(line, ':');
-
-		if (colon && str_after(line, key))
-			value = str_trim(str_dup(colon + 1));
-	}
-	fclose(file);
-	return value;
-}
 
 static void replace_cpus(struct cpuset **var, struct cpuset *cpus)
 {
@@ -92,7 +63,7 @@ static struct error *read_pmu_cpus(const struct machine *machine, struct pmu *pm
 	return NULL;
 }
 
-struct error *machine_refresh(struct machine *machine)
+static struct error *read_cpus(struct machine *machine)
 {
 	struct cpuset *online = NULL;
 
@@ -101,6 +72,13 @@ struct error *machine_refresh(struct machine *machine)
 	cpuset_add_all(machine->possible, online);
 	vec_for_each(pmu, &machine->pmus)
 		TRY(read_pmu_cpus(machine, pmu));
+	return NULL;
+}
+
+struct error *machine_refresh(struct machine *machine)
+{
+	TRY(read_cpus(machine));
+	discover_core_types(machine);
 	return NULL;
 }
 
@@ -161,10 +139,11 @@ struct error *machine_new(const char *sysfs, struct machine **ret)
 	machine->is_real = str_equal(machine->sysfs, "/sys");
 	TRY(read_cpu_list(machine, "possible", &machine->possible));
 	TRY(find_pmus(machine));
-	TRY(machine_refresh(machine));
+	TRY(read_cpus(machine));
 	vec_for_each(pmu, &machine->pmus)
 		if (pmu_is_core(pmu))
 			vec_push(&machine->cores, pmu);
+	discover_core_types(machine);
 	*ret = take_ptr(&machine);
 	return NULL;
 }
@@ -177,6 +156,9 @@ void machine_free(struct machine *machine)
 		free(pmu->name);
 		cpuset_free(pmu->cpus);
 	}
+	vec_for_each(type, &machine->types)
+		core_type_free(*type);
+	vec_deinit(&machine->types);
 	vec_deinit(&machine->pmus);
 	vec_deinit(&machine->cores);
 	cpuset_free(machine->possible);

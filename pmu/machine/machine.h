@@ -7,7 +7,7 @@
 #include "util/str.h"
 
 enum pmu_kind {
-	PMU_CORE,   /* one core type: counts on each of its CPUs, and follows tasks there */
+	PMU_CORE,   /* counts on each of its CPUs, and follows tasks there */
 	PMU_UNCORE, /* counts for a whole package or core, on a CPU of its cpumask */
 	PMU_OTHER,  /* software, tracepoint, breakpoint, msr: counts on any CPU or task */
 };
@@ -38,6 +38,30 @@ struct core_model {
 	const char *name;		  /* the design's, for display; may be NULL */
 };
 
+/* What discovery tells the CPUs of one PMU apart by. Each is 0 if it is not known. */
+struct core_traits {
+	uint32_t kind;	   /* from the MIDR, CPUID or the caches */
+	int capacity, khz; /* only on Arm */
+};
+
+#define CORE_TYPE_LIMIT 64	/* of --core-types */
+#define CORE_TYPE_NAME_LIMIT 24 /* likewise */
+#define ALL_CORE_TYPES "all"	/* It stands in a type's place beside what belongs to none. */
+
+/* A set of like CPUs. It has one PMU, and a PMU may have several. */
+struct core_type {
+	size_t id;	       /* its place in machine->types */
+	char *name;	       /* "P", "LP-E", "Zen5c", "A55" */
+	char *design;	       /* "Golden Cove", "Zen 5c"; may be NULL */
+	const struct pmu *pmu; /* NULL if its CPUs have no core PMU */
+	struct cpuset *cpus;   /* They stay when they go offline. It may have none yet. */
+
+	/* The rest is for pmu/machine/. */
+	bool is_users;
+	int size; /* among the types of one vendor, the bigger has the higher; 0 if not known */
+	struct core_traits slowest, fastest;
+};
+
 /* The ways to divide a machine's CPUs. */
 enum topo_level {
 	TOPO_MACHINE,
@@ -48,6 +72,7 @@ enum topo_level {
 	TOPO_CACHE,
 	TOPO_CORE,
 	TOPO_CPU,
+	TOPO_CORE_TYPE, /* It cuts across the others. */
 };
 
 /*
@@ -57,7 +82,7 @@ enum topo_level {
 struct topo_id {
 	int socket, die; /* from TOPO_SOCKET and TOPO_DIE to TOPO_CORE */
 	int cache_level;
-	int id; /* of the node, cluster, cache (its first CPU), core or CPU */
+	int id; /* of the node, cluster, cache (its first CPU), core, CPU or core type */
 };
 
 struct machine {
@@ -68,6 +93,8 @@ struct machine {
 	/* Sorted by strverscmp(). "software" is always there, and so is hstat's own "tool". */
 	VEC(struct pmu) pmus;
 	VEC(const struct pmu *) cores; /* the core PMUs, in the same order */
+	/* The biggest first, and then any that appear later. Every online CPU is in one. */
+	VEC(struct core_type *) types;
 };
 
 /* @sysfs is NULL for /sys. */
@@ -75,9 +102,13 @@ must_check struct error *machine_new(const char *sysfs, struct machine **ret);
 void machine_free(struct machine *machine);
 DEFINE_SCOPED(machine, struct machine *, machine_free)
 
-/* Read the online CPUs and each PMU's CPUs again, after hotplug. Pointers to PMUs stay valid. */
+/* --core-types 'NAME=CPUS;...', before anything else uses the machine. */
+must_check struct error *machine_override_types(struct machine *machine, const char *spec);
+
+/* Read the CPUs again, after hotplug. Pointers to PMUs and core types stay valid. */
 must_check struct error *machine_refresh(struct machine *machine);
 
+/* Whether it has several core PMUs. */
 static inline bool machine_is_hybrid(const struct machine *machine)
 {
 	return machine->cores.n > 1;
@@ -85,7 +116,7 @@ static inline bool machine_is_hybrid(const struct machine *machine)
 
 /* By exact name, or NULL. */
 const struct pmu *machine_pmu(const struct machine *machine, const char *name);
-/* A core PMU as --cputype and --pin name it: cpu_atom, atom, a55, big, little. */
+/* The one core PMU that a name stands for as a whole. core_choice.h has the names. */
 must_check struct error *machine_core_type(const struct machine *machine, const char *name,
 					   const struct pmu **ret);
 /*
@@ -95,10 +126,20 @@ must_check struct error *machine_core_type(const struct machine *machine, const 
 must_check struct error *machine_check_core_type(const struct machine *machine, const char *name);
 /* The core PMU of an online CPU, or NULL. */
 const struct pmu *machine_core_of(const struct machine *machine, struct cpu cpu);
+/* NULL for a CPU that has not been online, unless --core-types names it. */
+const struct core_type *machine_type_of(const struct machine *machine, struct cpu cpu);
+/* Whether several core types share a core PMU, or with NULL the lack of one. */
+bool machine_shares_pmu(const struct machine *machine, const struct pmu *core);
+/* Negative if @a is the smaller core, and 0 if nothing says which is. */
+int core_type_compare(const struct machine *machine, const struct core_type *a,
+		      const struct core_type *b);
 
 /* The functions below read sysfs at each call. */
 
-/* With @core NULL, as on a machine with no PMU, the model of the first online CPU. */
+/*
+ * With @core NULL, as on a machine with no PMU, the model of the first online CPU. A PMU over CPUs
+ * of several designs has only a vendor.
+ */
 struct core_model machine_core_model(const struct machine *machine, const struct pmu *core);
 /* An x86 CPU's stepping, or -1. Only /proc/cpuinfo has it, and that can be slow to read. */
 int machine_stepping(const struct machine *machine);

@@ -23,6 +23,16 @@ bool name_has_words(const char *name, const char *words)
 	return strcasestr(whole, part);
 }
 
+const char *design_without_brand(const char *name)
+{
+	static const char *const brands[] = { "Cortex-", "Neoverse ", "Kryo " };
+
+	for (size_t i = 0; i < ARRAY_SIZE(brands); i++)
+		if (str_after(name, brands[i]))
+			return str_after(name, brands[i]);
+	return name;
+}
+
 static bool has_model(const struct core_design *design, unsigned int family, unsigned int model)
 {
 	if (design->family != family)
@@ -37,10 +47,9 @@ static bool has_model(const struct core_design *design, unsigned int family, uns
 	return false;
 }
 
-static const struct core_design *x86_design(const struct machine *machine, const struct pmu *core,
+static const struct core_design *x86_design(const struct machine *machine, enum intel_role role,
 					    const struct core_model *model)
 {
-	enum intel_role role = model->vendor == VENDOR_INTEL ? pmu_intel_role(core) : INTEL_NO_ROLE;
 	const struct core_design *found = NULL;
 
 	if (model->vendor == VENDOR_INTEL && !role && machine_is_hybrid(machine))
@@ -60,7 +69,7 @@ static const struct core_design *x86_design(const struct machine *machine, const
 /* The PMU's name outranks the MIDR, which an offline CPU lacks and a licensee may have changed. */
 static const struct core_design *arm_design(const struct pmu *core, uint64_t midr)
 {
-	unsigned int implementer = midr >> 24 & 0xff, part = midr >> 4 & 0xfff;
+	unsigned int implementer = midr >> 24 & 0xff, part = midr_part(midr);
 	const struct core_design *found = NULL;
 
 	for (const struct core_design *design = core_designs; design->vendor; design++) {
@@ -84,14 +93,22 @@ static unsigned int modalias_field(const char *modalias, const char *key)
 	return digits && str_to_u64(digits, 16, &value) ? value : UINT_MAX;
 }
 
-struct core_model machine_core_model(const struct machine *machine, const struct pmu *core)
+uint64_t cpu_midr(const struct machine *machine, struct cpu cpu)
+{
+	scoped_mem char *text = machine_cpu_file(machine, cpu, "regs/identification/midr_el1");
+	uint64_t midr;
+
+	return text && str_to_u64(text, 16, &midr) ? midr : 0;
+}
+
+struct core_model cpu_model(const struct machine *machine, const struct pmu *core, struct cpu cpu,
+			    enum intel_role role)
 {
 	enum {
 		X86_VENDOR_INTEL = 0,
 		X86_VENDOR_AMD = 2
 	};
 	scoped_mem char *modalias = file_value(CPU_DIR "/modalias", machine->sysfs);
-	scoped_mem char *midr = NULL;
 	struct core_model model = {};
 
 	if (modalias && str_after(modalias, "cpu:type:x86,")) {
@@ -101,17 +118,29 @@ struct core_model machine_core_model(const struct machine *machine, const struct
 			model.vendor = VENDOR_INTEL;
 		else if (modalias_field(modalias, "ven") == X86_VENDOR_AMD)
 			model.vendor = VENDOR_AMD;
-		model.design = x86_design(machine, core, &model);
+		role = model.vendor == VENDOR_INTEL ? role ?: pmu_intel_role(core) : INTEL_NO_ROLE;
+		model.design = x86_design(machine, role, &model);
 	} else {
-		midr = machine_cpu_file(machine, first_cpu(machine, core),
-					"regs/identification/midr_el1");
-		if (midr)
-			str_to_u64(midr, 16, &model.midr);
+		model.midr = cpu_midr(machine, cpu);
 		model.design = arm_design(core, model.midr);
 		if (model.midr || model.design)
 			model.vendor = VENDOR_ARM;
 	}
 	model.name = model.design ? model.design->name : NULL;
+	return model;
+}
+
+struct core_model machine_core_model(const struct machine *machine, const struct pmu *core)
+{
+	struct core_model model = cpu_model(machine, core, first_cpu(machine, core), INTEL_NO_ROLE);
+
+	vec_for_each(type, &machine->types) {
+		uint32_t kind = (*type)->fastest.kind;
+
+		if (model.midr && (*type)->pmu == core && kind &&
+		    midr_part(kind) != midr_part(model.midr))
+			return (struct core_model){ VENDOR_ARM };
+	}
 	return model;
 }
 

@@ -143,6 +143,9 @@ struct topo_id machine_topo_id(const struct machine *machine, struct cpu cpu, en
 	case TOPO_CPU:
 		place.id = cpu.nr;
 		break;
+	case TOPO_CORE_TYPE:
+		place.id = (int)machine_type_of(machine, cpu)->id;
+		break;
 	default:
 		break;
 	}

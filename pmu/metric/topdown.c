@@ -66,7 +66,7 @@ const struct definition topdown_definitions[] = {
 	PART(TOPDOWN_COVE | TOPDOWN_ZEN, "_fetch_bandwidth", "_frontend_bound - _fetch_latency"),
 	PART(TOPDOWN_COVE | TOPDOWN_ZEN, "_core_bound", "_backend_bound - _memory_bound"),
 	PART(TOPDOWN_MONT, "_resource_bound", "_backend_bound - _core_bound"),
-	PART(TOPDOWN_MONT | TOPDOWN_ZEN | TOPDOWN_ARM, "_slots", "#slots * cycles"),
+	PART(TOPDOWN_KNOWN_MONT | TOPDOWN_ZEN | TOPDOWN_ARM, "_slots", "#slots * cycles"),
 
 	/*
 	 * Intel's big cores give 8-bit fractions, which add up better against their own sum than
@@ -91,9 +91,15 @@ const struct definition topdown_definitions[] = {
 	PART(TOPDOWN_COVE, "_fetch_latency", "topdown-fetch-lat / _slots - _dropped"),
 	PART(TOPDOWN_COVE, "_memory_bound", "topdown-mem-bound / _slots"),
 
-	/* Intel's small cores. On a hybrid Crestmont the kernel's topdown-retiring is not slots. */
+	/*
+	 * Intel's small cores. On a hybrid Crestmont the kernel's topdown-retiring is not slots. The
+	 * four events divide all slots among them, so their sum stands in for an unknown width.
+	 */
+	PART(TOPDOWN_OTHER_MONT, "_slots",
+	     "topdown-retiring + topdown-bad-spec + topdown-fe-bound + topdown-be-bound"),
 	PART(TOPDOWN_CRESTMONT, "_retiring", "'cpu/event=0x72/' / _slots"),
-	PART(TOPDOWN_GRACEMONT | TOPDOWN_SKYMONT, "_retiring", "topdown-retiring / _slots"),
+	PART(TOPDOWN_GRACEMONT | TOPDOWN_SKYMONT | TOPDOWN_OTHER_MONT, "_retiring",
+	     "topdown-retiring / _slots"),
 	PART(TOPDOWN_MONT, "_bad_speculation", "topdown-bad-spec / _slots"),
 	PART(TOPDOWN_MONT, "_frontend_bound", "topdown-fe-bound / _slots"),
 	PART(TOPDOWN_MONT, "_backend_bound", "topdown-be-bound / _slots"),
@@ -128,15 +134,18 @@ const struct definition topdown_definitions[] = {
 
 	/*
 	 * Arm. Neoverse cores book the four cycles after a mispredicted branch as stalls, and early
-	 * revisions of N2 count one stalled slot too many in each cycle.
+	 * revisions of N2 count one stalled slot too many in each cycle. N3 and V3 count the front
+	 * end's stalls after a flush.
 	 */
 	PART(TOPDOWN_NEOVERSE_N2_EARLY, "_overcount", "1 / #slots"),
 	PART(TOPDOWN_ARM, "_overcount", "0"),
 	PART(TOPDOWN_NEOVERSE_V1, "_frontend_refill", "4 * br_mis_pred / cycles"),
 	PART(TOPDOWN_N2, "_frontend_refill", "br_mis_pred / cycles"),
+	PART(TOPDOWN_NEOVERSE_N3, "_frontend_refill",
+	     RAW("event=0x8162", "stall_frontend_flush") " / cycles"),
 	PART(TOPDOWN_OTHER_ARM, "_frontend_refill", "0"),
 	PART(TOPDOWN_N2, "_backend_refill", "3 * br_mis_pred / cycles"),
-	PART(TOPDOWN_NEOVERSE_V1 | TOPDOWN_OTHER_ARM, "_backend_refill", "0"),
+	PART(TOPDOWN_NEOVERSE_V1 | TOPDOWN_NEOVERSE_N3 | TOPDOWN_OTHER_ARM, "_backend_refill", "0"),
 	PART(TOPDOWN_ARM, "_issued", "1 - stall_slot / _slots + _overcount"),
 	ARM("_retiring", "op_retired / op_spec * _issued"),
 	ARM("_bad_speculation",

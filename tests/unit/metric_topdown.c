@@ -9,7 +9,7 @@
 
 #define MODEL(hex) \
 	"sys/devices/system/cpu/modalias:cpu:type:x86,ven0000fam0006mod00" hex ":feature:"
-#define MIDR(hex) "sys/devices/system/cpu/cpu0/regs/identification/midr_el1:0x00000000" hex
+#define MIDR(hex) "sys/devices/system/cpu/cpu{0-3}/regs/identification/midr_el1:0x00000000" hex
 
 static void assert_share(const struct trial *trial, const char *pmu, const struct made_up *counts,
 			 const char *node, double percent)
@@ -209,7 +209,8 @@ static void assert_arm(const char *midr, double retiring, double speculation, do
 	assert_level1(trial, trial->machine->cores.at[0]->name,
 		      COUNTS({ "cycles", 1000 }, { "stall_slot", 4000 },
 			     { "stall_slot_frontend", 2400 }, { "stall_slot_backend", 1600 },
-			     { "op_spec", 5000 }, { "op_retired", 4000 }, { "br_mis_pred", 10 }),
+			     { "op_spec", 5000 }, { "op_retired", 4000 }, { "br_mis_pred", 10 },
+			     { "armv8_pmuv3_0/event=0x8162,name=stall_frontend_flush/", 70 }),
 		      retiring, speculation, front, back);
 }
 
@@ -220,6 +221,35 @@ static void arm_cores_with_slot_events(void **state)
 	assert_arm(MIDR("410fd4f0"), 40, 14, 29, 17);	  /* V2 */
 	assert_arm(MIDR("410fd493"), 40, 14, 29, 17);	  /* N2 r0p3 */
 	assert_arm(MIDR("410fd490"), 50, 16.5, 16.5, 17); /* N2 r0p0 */
+	assert_arm(MIDR("410fd8e0"), 40, 17, 23, 20);	  /* N3 */
+	assert_arm(MIDR("410fd840"), 40, 17, 23, 20);	  /* V3 */
+}
+
+static void assert_new_intel(const char *model, double cycles)
+{
+	scoped(trial) struct trial *trial = trial_new(fixture_new("alderlake", model), NULL);
+
+	trial_select(trial, "TopdownL1");
+	assert_level1(trial, "cpu_core", cove, 40, 10, 20, 30);
+	assert_level1(trial, "cpu_atom",
+		      COUNTS({ "cycles", cycles }, { "topdown-retiring", 1200 },
+			     { "topdown-bad-spec", 400 }, { "topdown-fe-bound", 2000 },
+			     { "topdown-be-bound", 4400 }),
+		      15, 5, 25, 55);
+}
+
+/* Where the width is not known, the cycles must play no part. */
+static void recent_chips_have_level_1(void **state)
+{
+	scoped(trial) struct trial *zen6 = trial_new(
+		fixture_new("zen5", SYS_CPU "modalias:cpu:type:x86,ven0002fam001Amod0088:"), NULL);
+
+	assert_new_intel(MODEL("CC"), 1000);
+	assert_new_intel(SYS_CPU "modalias:cpu:type:x86,ven0000fam0012mod0001:", 1);
+	trial_select(zen6, "TopdownL1");
+	assert_share(zen6, "cpu",
+		     COUNTS({ "cycles", 1000 }, { "cpu/event=0xc1,name=ex_ret_ops/", 2000 }),
+		     "retiring", 25);
 }
 
 static void arm_cores_without_them_say_so(void **state)
@@ -274,6 +304,7 @@ int main(void)
 		cmocka_unit_test(level_2_of_a_small_core_takes_intels_event_list),
 		cmocka_unit_test(zen_4_and_5),
 		cmocka_unit_test(arm_cores_with_slot_events),
+		cmocka_unit_test(recent_chips_have_level_1),
 		cmocka_unit_test(arm_cores_without_them_say_so),
 		cmocka_unit_test(a_level_that_no_core_type_has_is_an_error),
 		cmocka_unit_test(each_node_knows_its_place_in_the_tree),

@@ -55,9 +55,39 @@ static void add_core(struct table *table, const struct topology *topology, const
 	if (model.name && id)
 		table_add(table, ALIGN_LEFT, "%s (%s)", model.name, id);
 	else
-		table_add(table, ALIGN_LEFT, "%s", model.name ?: id ?: "unknown");
+		table_add(table, ALIGN_LEFT, "%s",
+			  model.name					      ?:
+				  id					      ?:
+				  machine_shares_pmu(topology->machine, core) ? "several" :
+										"unknown");
 	table_add(table, ALIGN_LEFT, "%s", catalog_pfm_table(topology->catalog, core) ?: "none");
 	table_end_row(table);
+}
+
+/* A machine without a core PMU has one type, which says nothing, unless the user has divided it. */
+static bool has_core_types(const struct machine *machine)
+{
+	return machine->cores.n || machine->types.n > 1;
+}
+
+static void put_types(struct buffer *out, const struct machine *machine)
+{
+	scoped(table) struct table table = {};
+
+	table_titles(&table, "CORE TYPE|CPUS|PMU|DESIGN");
+	vec_for_each(each, &machine->types) {
+		const struct core_type *type = *each;
+		scoped(cpuset) struct cpuset *online = cpuset_and(type->cpus, machine->online);
+		scoped_mem char *cpus = cpuset_format(online);
+
+		table_add(&table, ALIGN_LEFT, "%s", type->name);
+		table_add(&table, ALIGN_LEFT, "%s", *cpus ? cpus : "none online");
+		table_add(&table, ALIGN_LEFT, "%s", pmu_name(type->pmu) ?: "none");
+		table_add(&table, ALIGN_LEFT, "%s", type->design ?: "unknown");
+		table_end_row(&table);
+	}
+	put_char(out, '\n');
+	put_table(out, &table, "");
 }
 
 static void put_summary(struct buffer *out, const struct topology *topology)
@@ -70,9 +100,8 @@ static void put_summary(struct buffer *out, const struct topology *topology)
 	if (*offline)
 		put_fmt(out, ", %s offline", offline);
 	put(out, "\nCore types:    ");
-	if (machine->cores.n)
-		put_fmt(out, "%zu%s", machine->cores.n,
-			machine_is_hybrid(machine) ? " (hybrid)" : "");
+	if (has_core_types(machine))
+		put_fmt(out, "%zu%s", machine->types.n, machine->types.n > 1 ? " (hybrid)" : "");
 	else
 		put(out, "none: this machine has no hardware counters for its cores");
 	put(out, "\nBPF counters:  ");
@@ -87,6 +116,8 @@ static void put_text(struct buffer *out, const void *data)
 	scoped(table) struct table cores = {}, others = {};
 
 	put_summary(out, topology);
+	if (has_core_types(topology->machine))
+		put_types(out, topology->machine);
 	table_titles(&cores, "CORE PMU|CPUS|>TYPE|MODEL|LIBPFM4 TABLE");
 	table_titles(&others, "OTHER PMU|CPUS|>TYPE|COUNTS");
 	vec_for_each(pmu, &topology->machine->pmus) {
