@@ -3,6 +3,14 @@
 
 #include <sys/param.h>
 
+static const struct {
+	const char *sign, *meaning;
+} marks[] = {
+	[QUALITY_EXACT] = { "" },
+	[QUALITY_ESTIMATED] = { "~", "estimated" },
+	[QUALITY_INCOMPLETE] = { "!", "incomplete" },
+};
+
 struct table_cell *table_add(struct table *table, enum align align, const char *fmt, ...)
 {
 	struct table_cell *cell = vec_add(&table->cells);
@@ -22,6 +30,47 @@ void table_add_title(struct table *table, enum align align, const char *text)
 
 	cell->colour = COLOUR_BOLD;
 	cell->is_title = true;
+}
+
+struct table_cell *table_add_number(struct table *table, long double value, int decimals,
+				    enum quality quality)
+{
+	scoped(buffer) struct buffer digits = {};
+	struct table_cell *cell;
+
+	put_grouped(&digits, table->grouping ?: &(struct digit_grouping){}, value, decimals);
+	cell = table_add(table, ALIGN_RIGHT, "%s%.*s", marks[quality].sign, (int)digits.n,
+			 digits.at);
+	cell->kind = CELL_NUMBER;
+	cell->value = value;
+	cell->quality = quality;
+	cell->colour = quality == QUALITY_INCOMPLETE ? COLOUR_YELLOW : COLOUR_NONE;
+	return cell;
+}
+
+struct table_cell *table_add_absent(struct table *table)
+{
+	struct table_cell *cell = table_add(table, ALIGN_RIGHT, "-");
+
+	cell->kind = CELL_ABSENT;
+	cell->colour = COLOUR_DIM;
+	return cell;
+}
+
+struct table_cell *table_add_missing(struct table *table, const char *why)
+{
+	struct table_cell *cell = table_add(table, ALIGN_RIGHT, "<%s>", why);
+
+	cell->kind = CELL_MISSING;
+	cell->quality = QUALITY_INCOMPLETE;
+	cell->colour = COLOUR_YELLOW;
+	return cell;
+}
+
+void table_add_gap(struct table *table)
+{
+	table_add(table, ALIGN_SPAN, "%s", "");
+	table_end_row(table);
 }
 
 void table_end_row(struct table *table)
@@ -57,6 +106,23 @@ size_t table_nr_columns(const struct table *table)
 	vec_for_each(cell, &table->cells)
 		n = MAX(n, cell->column + 1);
 	return n;
+}
+
+char *table_legend(const struct table *table)
+{
+	scoped(strings) struct strings items = {};
+	bool used[ARRAY_SIZE(marks)] = {}, absent = false;
+
+	vec_for_each(cell, &table->cells) {
+		used[cell->quality] |= cell->kind == CELL_NUMBER;
+		absent |= cell->kind == CELL_ABSENT;
+	}
+	if (absent)
+		strings_addf(&items, "- did not run there");
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (used[i] && marks[i].meaning)
+			strings_addf(&items, "%s %s", marks[i].sign, marks[i].meaning);
+	return strings_join(&items, "   ");
 }
 
 void table_deinit(struct table *table)

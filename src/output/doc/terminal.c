@@ -5,13 +5,15 @@
 
 #include "output/escape.h"
 
+#define INDENT_STEP ((size_t)2)
+
 /* The caller frees them. There cannot be more columns than there are cells. */
 static size_t *column_widths(struct buffer *out, const struct table *table)
 {
 	size_t *widths = mem_new(table->cells.n, size_t);
 
 	vec_for_each(cell, &table->cells) {
-		size_t width = printable_width(out, cell->text);
+		size_t width = INDENT_STEP * cell->depth + printable_width(out, cell->text);
 
 		if (cell->align != ALIGN_SPAN)
 			widths[cell->column] = MAX(widths[cell->column], width);
@@ -31,6 +33,7 @@ void put_table(struct buffer *out, const struct table *table, const char *indent
 			row_start = out->n;
 		put(out, cell->column ? "  " : indent);
 		start = out->n;
+		put_repeated(out, ' ', INDENT_STEP * cell->depth);
 		put_printable(out, cell->text);
 		paint(out, start, cell->colour);
 		if (cell->align == ALIGN_RIGHT)
@@ -43,4 +46,17 @@ void put_table(struct buffer *out, const struct table *table, const char *indent
 			out->n--;
 		put_char(out, '\n');
 	}
+}
+
+void put_legend(struct buffer *out, const struct table *table, const char *indent)
+{
+	scoped_mem char *legend = table_legend(table);
+	size_t start = out->n;
+
+	if (!*legend)
+		return;
+	put(out, indent);
+	put(out, legend);
+	paint(out, start, COLOUR_DIM);
+	put_char(out, '\n');
 }
