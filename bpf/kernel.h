@@ -61,6 +61,9 @@ struct task_struct {
 	struct thread_info thread_info;
 	unsigned int __state;
 	int on_cpu;
+	int exit_state;
+	__u32 pid;
+	__u64 start_time;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	struct css_set *cgroups;
@@ -75,6 +78,8 @@ enum cgroup_subsys_id {
 
 /* The context of a task iterator, whose layout is ABI. */
 struct task_iteration {
-	void *meta;
+	struct {
+		struct seq_file *seq;
+	} * meta;
 	struct task_struct *task;
 };

@@ -10,7 +10,7 @@
  */
 #include "bpf/cgroup_names.bpf.h"
 #include "bpf/off_cpu.h"
-#include "bpf/target_tasks.bpf.h"
+#include "bpf/own_rows.bpf.h"
 
 struct off_cpu_task {
 	/* See stamp_of(). It is 0 before the task's first phase, and after its death. */
@@ -21,6 +21,7 @@ struct off_cpu_task {
 	__u64 moved_ns;	   /* when it last changed cgroup, maybe with all its threads */
 	__u32 cpu;
 	__u32 waits_for_exec;
+	struct task_name name; /* of its row, if it has its own */
 };
 
 struct {
@@ -77,7 +78,7 @@ static __noinline void add_time(const struct off_cpu_task *self, __u32 phase, __
 {
 	struct slice_sum *sum;
 
-	if (!from_ns || to_ns <= from_ns)
+	if (!from_ns || to_ns <= from_ns || (settings.own_rows && !self->name.seen_ns))
 		return;
 	sum = sum_to_update(this_epoch(), self->subject_id, self->cpu);
 	if (!sum)
@@ -85,6 +86,10 @@ static __noinline void add_time(const struct off_cpu_task *self, __u32 phase, __
 	/* Any CPU may end a wait that belongs to this one. */
 	__sync_fetch_and_add(&sum->ns, to_ns - from_ns);
 	__sync_fetch_and_add(&sum->values[phase % NR_PHASES].raw, to_ns - from_ns);
+	if (settings.own_rows) {
+		*name_in(sum) = self->name;
+		wake_if_sums_are_filling(this_epoch());
+	}
 }
 
 /* Add the time since @stamp. If the task has changed cgroup meanwhile, each gets its share. */
@@ -92,7 +97,12 @@ static __noinline void add_since(struct off_cpu_task *self, struct task_struct *
 				 __u64 now)
 {
 	__u64 since = stamp / NR_PHASES, phase = stamp % NR_PHASES;
+	__u64 row = settings.own_rows ? row_id(task) : 0;
 
+	if (row) {
+		self->subject_id = row;
+		name_row(&self->name, task, row_number(task), now);
+	}
 	if (settings.by_cgroup) {
 		struct cgroup___kernel *cgroup = cgroup_of(task);
 		__u64 id = cgroup_id(cgroup), epoch = this_epoch();
@@ -190,7 +200,7 @@ int tag_targets(struct task_iteration *ctx)
 	if (!task)
 		return 0;
 	learn_our_pid_ns();
-	tag = settings.by_cgroup ? &no_tag : initial_tag_of(task);
+	tag = settings.every_task ? &no_tag : initial_tag_of(task);
 	if (tag)
 		make_storage(task, *tag);
 	return 0;
@@ -211,13 +221,24 @@ int catch_up_all(struct task_iteration *ctx)
 	return 0;
 }
 
+SEC("iter/task")
+int list_targets(struct task_iteration *ctx)
+{
+	struct task_struct *task = ctx->task;
+
+	learn_our_pid_ns();
+	if (task && started_storage_of(task))
+		list_row(ctx, task);
+	return 0;
+}
+
 SEC("tp_btf/task_newtask")
 int BPF_PROG(on_new_task, struct task_struct *child)
 {
 	struct task_tag tag = {};
 	struct off_cpu_task *self;
 
-	if (!settings.by_cgroup) {
+	if (!settings.every_task) {
 		self = storage_of(bpf_get_current_task_btf());
 		if (!self)
 			return 0;

@@ -165,9 +165,11 @@ static long add_event(__u64 index, struct slice *slice)
 
 /*
  * End the running slice, and start one for @subject_id. The caller holds the CPU's lock. All events
- * are read before any sum is updated, so that they are read close together.
+ * are read before any sum is updated, so that they are read close together. Returns the sum
+ * that the slice was added to, or NULL.
  */
-static __always_inline void slice_cut(struct cpu_state *state, __u64 subject_id, __u64 runs)
+static __always_inline struct slice_sum *slice_cut(struct cpu_state *state, __u64 subject_id,
+						   __u64 runs)
 {
 	__u32 cpu = bpf_get_smp_processor_id();
 	__u64 before = state->subject_id;
@@ -184,13 +186,14 @@ static __always_inline void slice_cut(struct cpu_state *state, __u64 subject_id,
 	state->since_ns = slice.end_ns;
 	slice.sum = before ? sum_to_update(state->epoch, before, cpu) : NULL;
 	if (!slice.sum)
-		return;
+		return NULL;
 	state->subject_ns += slice.ns;
 	slice.sum->ns += slice.ns;
 	slice.sum->runs += runs;
 	bpf_loop(settings.nr_values, add_event, &slice, 0);
 	if (slice.uncounted_ns)
 		__sync_fetch_and_add(&losses.uncounted_ns, slice.uncounted_ns);
+	return slice.sum;
 }
 
 /*

@@ -3,8 +3,8 @@
  * sum_maps.h: the types that sum_maps.bpf.h and its loader both use.
  *
  * A program adds what it measures to sums, one for each subject and CPU. A subject's id is never 0:
- * it is the id of a cgroup, or the number of a row of tasks. A sum is an array of values, with one
- * for each event that the program reads, or with --off-cpu for each phase of a task.
+ * it is the id of a cgroup or task, or the number of a row of tasks. A sum is an array of values,
+ * with one for each event that the program reads, or with --off-cpu for each phase of a task.
  */
 #pragma once
 
@@ -20,6 +20,8 @@ struct program_settings {
 	/* User space is woken once an epoch has this many sums. */
 	__u32 collect_at;
 	__u32 by_cgroup;
+	__u32 own_rows;	  /* See own_rows.h. */
+	__u32 every_task; /* All tasks are targets, whether they have a tag or not. */
 };
 
 /* What the program could not count, since it was loaded. */
@@ -62,6 +64,7 @@ struct cpu_state {
 	__u64 quickest_ns;	      /* the shortest time that reading all events has taken */
 	__u64 subject_ns;	      /* the length of all slices that had a subject */
 	__u64 seen_moves;	      /* the value of cgroup_moves at the last switch or flush */
+	__u64 subject_number;	      /* the tid or pid of the running slice's row */
 	__u64 named[1 << NAMED_BITS]; /* a cache of the cgroups whose names this CPU has sent */
 } __attribute__((aligned(64)));
 

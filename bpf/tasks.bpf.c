@@ -4,8 +4,8 @@
  * storage, so it survives when an exec changes the task's id, and a task that reuses the id lacks
  * it.
  */
+#include "bpf/own_rows.bpf.h"
 #include "bpf/slices.bpf.h"
-#include "bpf/target_tasks.bpf.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
@@ -21,9 +21,14 @@ static __always_inline struct task_tag *tag_of(struct task_struct *task)
 
 static __always_inline __u64 subject_of(struct task_struct *task)
 {
-	struct task_tag *tag = tag_of(task);
+	struct task_tag *tag;
 
-	return tag && !tag->waits_for_exec ? tag->subject_id : 0;
+	if (settings.every_task)
+		return row_id(task);
+	tag = tag_of(task);
+	if (!tag || tag->waits_for_exec)
+		return 0;
+	return settings.own_rows ? row_id(task) : tag->subject_id;
 }
 
 /* A task that has a tag already keeps it. */
@@ -33,13 +38,37 @@ static __always_inline void set_tag(struct task_struct *task, struct task_tag ta
 		__sync_fetch_and_add(&losses.no_storage, 1);
 }
 
-static __always_inline void give_cpu_to(__u64 subject_id)
+/* A row gets its number before it runs, and its name after, which is when each is surely right. */
+static __always_inline void cut(struct cpu_state *state, struct task_struct *prev,
+				struct task_struct *next, __u64 subject_id)
+{
+	__u64 before = state->subject_id;
+	struct slice_sum *sum = slice_cut(state, subject_id, 0);
+
+	if (!settings.own_rows)
+		return;
+	if (sum) {
+		bool stays = is_in_row(prev, before);
+
+		/* The name that an exec brings serves the row that it left only for want of
+		 * another. */
+		if (stays || !name_in(sum)->seen_ns)
+			name_row(name_in(sum), prev, state->subject_number,
+				 stays ? state->since_ns : 1);
+		wake_if_sums_are_filling(state->epoch);
+	}
+	if (subject_id && subject_id != before)
+		state->subject_number = row_number(next);
+}
+
+static __always_inline void pass_cpu(struct task_struct *prev, struct task_struct *next)
 {
 	struct cpu_state *state = watched_cpu_state();
+	__u64 subject_id = subject_of(next);
 
 	if (!state || state->subject_id == subject_id || !cpu_lock_for_hook(state))
 		return;
-	slice_cut(state, subject_id, 0);
+	cut(state, prev, next, subject_id);
 	cpu_unlock(state);
 }
 
@@ -58,6 +87,17 @@ int tag_targets(struct task_iteration *ctx)
 	return 0;
 }
 
+SEC("iter/task")
+int list_targets(struct task_iteration *ctx)
+{
+	struct task_struct *task = ctx->task;
+
+	learn_our_pid_ns();
+	if (task && subject_of(task))
+		list_row(ctx, task);
+	return 0;
+}
+
 SEC("tp_btf/task_newtask")
 int BPF_PROG(on_new_task, struct task_struct *child)
 {
@@ -68,22 +108,22 @@ int BPF_PROG(on_new_task, struct task_struct *child)
 	return 0;
 }
 
+/* A thread that calls exec takes the number of its process, and so it may change rows here. */
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(on_exec, struct task_struct *task)
 {
 	struct task_tag *tag = tag_of(task);
 
-	if (tag && tag->waits_for_exec) {
+	if (tag)
 		tag->waits_for_exec = false;
-		give_cpu_to(tag->subject_id);
-	}
+	pass_cpu(task, task);
 	return 0;
 }
 
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
-	give_cpu_to(subject_of(next));
+	pass_cpu(prev, next);
 	return 0;
 }
 
@@ -91,14 +131,15 @@ SEC("raw_tp")
 int flush(void *ctx)
 {
 	struct cpu_state *state = cpu_lock_for_flush();
+	struct task_struct *task = bpf_get_current_task_btf();
 	__u64 subject_id;
 
 	if (!state)
 		return FLUSH_BUSY;
 	/* A target that was running before the hooks were attached may never be switched in. */
-	subject_id = state->subject_id ?: subject_of(bpf_get_current_task_btf());
+	subject_id = state->subject_id ?: subject_of(task);
 	if (subject_id)
-		slice_cut(state, subject_id, 0);
+		cut(state, task, task, subject_id);
 	state->epoch = state->next_epoch;
 	cpu_unlock(state);
 	return FLUSH_DONE;

@@ -44,9 +44,10 @@ static void describe_setup(struct facts *facts, const struct request *request,
 	facts_add(facts, "cpus", request->cpus ?: "all");
 	facts_add(facts, "cputype", request->cputype ?: "all");
 	facts_add(facts, "aggregation",
-		  request->selection.per_thread ? "thread" :
-		  level_name(request->level)	?:
-						  "machine");
+		  request->selection.per_thread	 ? "thread" :
+		  request->selection.per_process ? "process" :
+		  level_name(request->level)	 ?:
+						   "machine");
 	facts_add(facts, "inherit", request->selection.no_inherit ? "no" : "yes");
 	facts_add(facts, "scale", request->no_scale ? "no" : "yes");
 	facts_add(facts, "modes",

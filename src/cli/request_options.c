@@ -22,6 +22,7 @@ enum {
 	KEY_TD_LEVEL,
 	KEY_EACH_CGROUP,
 	KEY_PER_THREAD,
+	KEY_PER_PROCESS,
 	KEY_HYBRID_MERGE,
 	KEY_SCALE,
 	KEY_BPF,
@@ -84,11 +85,12 @@ static const struct argp_option task_table[] = {
 	VALUE("tid", 't', "LIST", "Count these threads"),
 	NO_SWITCH("inherit", 'i', "Leave out threads and children made later"),
 	SWITCH("per-thread", KEY_PER_THREAD, "One row for each thread"),
+	SWITCH("per-process", KEY_PER_PROCESS, "One row for each process"),
 	VALUE("bpf-prog", 'b', "LIST", "Count inside these BPF programs"),
 	{ 0 },
 };
 
-/* Of several levels, the first of these wins. --per-thread yields only to -A. */
+/* Of several levels, the first of these wins. Rows for tasks yield only to -A. */
 static const enum topo_level level_precedence[] = {
 	TOPO_CPU, TOPO_CORE, TOPO_CACHE, TOPO_CLUSTER, TOPO_DIE, TOPO_SOCKET, TOPO_NODE,
 };
@@ -208,6 +210,7 @@ static struct error *apply(void *input, int key, const char *arg)
 	case 't':		 return add_pids(&request->selection.tids, arg);
 	case 'i':		 request->selection.no_inherit = on; break;
 	case KEY_PER_THREAD:	 request->selection.per_thread = on; break;
+	case KEY_PER_PROCESS:	 request->selection.per_process = on; break;
 	case 'b':		 request->selection.progs = arg; break;
 	case KEY_HYBRID_MERGE:	 request->hybrid_merge = on; break;
 	case KEY_SCALE:		 request->no_scale = !on; break;
@@ -240,8 +243,8 @@ static void choose_rows(struct request_options *options)
 		if (options->levels & 1U << level_precedence[i])
 			request->level = level_precedence[i];
 	if (request->level == TOPO_CPU)
-		request->selection.per_thread = false;
-	if (request->selection.per_thread)
+		request->selection.per_thread = request->selection.per_process = false;
+	if (task_row_target(&request->selection))
 		request->level = TOPO_MACHINE;
 }
 
@@ -259,16 +262,27 @@ static void choose_target(struct request_options *options, bool has_command)
 				     request->selection.pids.n ? "-p" : "-t");
 		request->cpus = NULL;
 	} else if (options->all_cpus || request->cpus || !has_command) {
-		request->target = request->selection.per_thread ? &target_every_task : &target_cpus;
+		request->target =
+			task_row_target(&request->selection) ? &target_every_task : &target_cpus;
 	} else {
 		request->target = &target_command;
 	}
+}
+
+/* --per-thread with -p, -t or -a was released with rows for the first threads alone. */
+static void choose_own_rows(struct request *request)
+{
+	struct selection *selection = &request->selection;
+
+	selection->own_rows = selection->per_process ||
+			      (selection->per_thread && request->target == &target_command);
 }
 
 static struct error *check_conflicts(const struct request *request)
 {
 	bool cgroups = request->cgroups.n || request->selection.each_cgroup;
 	bool tasks = request->selection.pids.n || request->selection.tids.n;
+	bool per_process = request->selection.per_process;
 	const struct option_rule rules[] = {
 		{ request->all_user && request->all_kernel,
 		  "--all-user and --all-kernel exclude each other", "give neither to count both" },
@@ -282,8 +296,18 @@ static struct error *check_conflicts(const struct request *request)
 		  "give its processes to -p" },
 		{ request->selection.per_thread && request->cpus,
 		  "--per-thread follows threads to every CPU", "leave out -C" },
-		{ request->selection.per_thread && request->target == &target_command,
-		  "--per-thread needs threads that exist already", "add -p, -t or -a" },
+		{ per_process && request->selection.per_thread,
+		  "--per-process and --per-thread exclude each other", "choose one kind of row" },
+		{ per_process && request->selection.progs,
+		  "-b counts BPF programs, whichever process they run in",
+		  "leave out --per-process" },
+		{ per_process && cgroups, "--per-process cannot divide a cgroup",
+		  "give its processes to -p" },
+		{ per_process && request->cpus, "--per-process follows processes to every CPU",
+		  "leave out -C" },
+		{ per_process && request->selection.tids.n,
+		  "--per-process counts whole processes, and -t single threads",
+		  "use -p, or --per-thread" },
 	};
 
 	return options_check(rules, ARRAY_SIZE(rules));
@@ -297,6 +321,7 @@ struct error *request_options_finish(struct request_options *options, bool has_c
 		options->request.event_dir = event_dir;
 	choose_rows(options);
 	choose_target(options, has_command);
+	choose_own_rows(&options->request);
 	return check_conflicts(&options->request);
 }
 

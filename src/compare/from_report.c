@@ -24,10 +24,15 @@ static struct trust trust_of(enum quality quality, double coverage, bool has_gap
 	return (struct trust){ quality, coverage < 1 ? coverage : 0, has_gap };
 }
 
-/* Threads often share a name, so they need their ids. A program gets a new id at each load. */
+/*
+ * Threads often share a name, so they need their ids. But a command's tasks get new ones in each
+ * run, as a program does at each load.
+ */
 static char *subject_label(const struct subject *subject)
 {
-	if (subject->target->follows_tasks)
+	if (subject->namesake > 1)
+		return str_fmt("%s#%zu", subject->name, subject->namesake);
+	if (subject->target->follows_tasks && !subject->namesake)
 		return str_fmt("%s-%u", subject->name, subject->id);
 	return str_dup(subject->name);
 }

@@ -16,7 +16,8 @@
 	X(node) X(socket) X(die) X(cluster) X(cache) X(core) X(cpu)                           \
 	X(thread) X(tid) X(cgroup) X(prog) X(prog_id) X(runs)                                 \
 	X(backend) X(status) X(reason) X(value) X(unit) X(raw) X(enabled_ns) X(running_ns)    \
-	X(coverage) X(noise_percent) X(complete) X(exact) X(quality)
+	X(coverage) X(noise_percent) X(complete) X(exact) X(quality)                          \
+	X(process) X(pid) X(reuse)
 /* clang-format on */
 
 #define AS_ENUM(name) COLUMN_##name,
@@ -44,6 +45,7 @@ struct csv_row {
 	const char *span; /* the kind, time and elapsed_ns fields, which a whole report shares */
 	enum csv_column column;
 	size_t start; /* in the output */
+	struct scope_fields scope;
 };
 
 static struct buffer *field(struct csv_row *row, enum csv_column column)
@@ -74,21 +76,33 @@ static void begin_row(struct csv_row *row, const char *record)
 	row->column = COLUMN_elapsed_ns;
 }
 
+/* Put those fields of the row's scope whose columns lie from @first up to @end. */
+static void put_scope_fields(struct csv_row *row, enum csv_column first, enum csv_column end)
+{
+	vec_for_each(each, &row->scope) {
+		enum csv_column column = column_named(each->key);
+
+		if (column < first || column >= end)
+			continue;
+		if (each->text)
+			text_field(row, column, each->text);
+		else
+			put_u64(field(row, column), each->number);
+	}
+}
+
+/* The keys that were added after the first release have their columns at the end. */
 static void end_row(struct csv_row *row)
 {
+	put_scope_fields(row, COLUMN_quality, NR_COLUMNS);
+	row->scope.n = 0;
 	csv_layout_end_row(row->ctx->csv, field(row, NR_COLUMNS - 1), row->start);
 }
 
 static void put_scope(struct csv_row *row, const struct scope *scope)
 {
-	struct scope_fields fields = scope_fields(scope);
-
-	vec_for_each(each, &fields) {
-		if (each->text)
-			text_field(row, column_named(each->key), each->text);
-		else
-			put_u64(field(row, column_named(each->key)), each->number);
-	}
+	row->scope = scope_fields(scope);
+	put_scope_fields(row, COLUMN_node, COLUMN_quality);
 }
 
 static void put_count(struct csv_row *row, const struct count *count)

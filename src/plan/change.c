@@ -8,7 +8,10 @@ void plan_fall_back(struct plan *plan, const char *why)
 		if (counter_can_fall_back(counter))
 			counter->method = METHOD_PERF;
 	str_replace(&plan->fallback, str_dup(why));
-	notices_add(&plan->notices, NOTICE_BPF_FALLBACK, "BPF counters are not used: %s", why);
+	/* Own rows try BPF unasked, and any row that suffers from its absence is marked. */
+	if (plan->wants_bpf || !plan->selection->own_rows)
+		notices_add(&plan->notices, NOTICE_BPF_FALLBACK, "BPF counters are not used: %s",
+			    why);
 }
 
 static bool belongs_on(const struct plan *plan, const struct counter *counter, struct cpu cpu)

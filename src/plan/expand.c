@@ -67,8 +67,13 @@ static const struct target *choose_target(const struct plan *plan, const struct 
 	return plan->target;
 }
 
-static enum method choose_method(const struct counter *counter, const struct target *target,
-				 bool wants_bpf)
+static bool has_own_rows(const struct plan *plan, const struct target *target)
+{
+	return plan->selection->own_rows && target->counted_as == &target_tasks;
+}
+
+static enum method choose_method(const struct plan *plan, const struct counter *counter,
+				 const struct target *target, bool wants_bpf)
 {
 	enum event_kind kind = counter->event->kind;
 
@@ -76,7 +81,7 @@ static enum method choose_method(const struct counter *counter, const struct tar
 		return METHOD_TOOL;
 	if (kind == EVENT_OFF_CPU)
 		return METHOD_OFF_CPU;
-	if (target->bpf == BPF_ALWAYS)
+	if (target->bpf == BPF_ALWAYS || has_own_rows(plan, target))
 		return METHOD_BPF;
 	if (!wants_bpf || target->bpf == BPF_NEVER || is_uncore(counter->pmu) ||
 	    counter->encoding->snapshot || kind == EVENT_BREAKPOINT)
@@ -84,13 +89,14 @@ static enum method choose_method(const struct counter *counter, const struct tar
 	return target->bpf == BPF_IF_ASKED || is_core(counter->pmu) ? METHOD_BPF : METHOD_PERF;
 }
 
-static struct error *check_off_cpu(const struct counter *counter, const struct target *target)
+static struct error *check_off_cpu(const struct plan *plan, const struct counter *counter,
+				   const struct target *target)
 {
-	if (counter->method != METHOD_OFF_CPU || target->has_off_cpu)
+	if (counter->method != METHOD_OFF_CPU || target->has_off_cpu || has_own_rows(plan, target))
 		return NULL;
 	return error_new(
 		EINVAL,
-		"it needs a command, -p or -t without -a, -C and -b; or -G or --for-each-cgroup",
+		"it needs a command, -p or -t without -a, -C and -b; or --per-process, -G or --for-each-cgroup",
 		"off-CPU time is counted only for chosen tasks or cgroups");
 }
 
@@ -153,10 +159,10 @@ static struct error *add_counter(struct planner *planner, size_t id,
 	if (is_filtered_out(planner, &counter))
 		return NULL;
 	counter.target = target->counted_as;
-	counter.method = choose_method(&counter, target, bpf);
+	counter.method = choose_method(plan, &counter, target, bpf);
 	if (counter.target != &target_cgroups)
 		counter.cgroup = NULL;
-	TRY(check_off_cpu(&counter, target));
+	TRY(check_off_cpu(plan, &counter, target));
 	TRY(check_cpu_terms(plan, &counter));
 	counter.cpus = choose_cpus(plan, &counter);
 	if (!cpuset_count(counter.cpus)) {
@@ -290,7 +296,7 @@ static void add_residency(struct planner *planner, const struct pmu *core)
 {
 	struct plan *plan = planner->plan;
 	struct counter like = { .pmu = core, .cpus = core->cpus, .target = &target_tasks };
-	bool plain = !plan_uses(plan, METHOD_BPF, &target_tasks);
+	bool plain = !plan_uses(plan, METHOD_BPF, &target_tasks) && !plan->selection->own_rows;
 	size_t model = NO_INDEX, index;
 	struct counter *residency;
 

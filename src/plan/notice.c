@@ -32,6 +32,7 @@ static const struct {
 	[NOTICE_DETACHED]		= { "detached",		  QUALITY_INCOMPLETE },
 	[NOTICE_THREADS_MISSED]		= { "threads-missed",	  QUALITY_INCOMPLETE },
 	[NOTICE_THREADS_REFUSED]	= { "threads-refused",	  QUALITY_INCOMPLETE },
+	[NOTICE_SHARED_ROW]		= { "shared-row",	  QUALITY_INCOMPLETE },
 	[NOTICE_TASK_GONE]		= { "task-gone",	  QUALITY_INCOMPLETE },
 	[NOTICE_CHILD_TIME]		= { "child-time",	  QUALITY_INCOMPLETE },
 	[NOTICE_CHILD_TIME_PENDING]	= { "child-time-pending", QUALITY_INCOMPLETE },

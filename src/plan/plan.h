@@ -181,6 +181,12 @@ static inline bool counter_multiplexes(const struct counter *counter)
  */
 size_t plan_topo_unit(const struct plan *plan, const struct counter *counter, struct cpu cpu);
 
+/* Whether BPF gives every task a row of its own, whenever it is born. */
+static inline bool plan_has_own_rows(const struct plan *plan)
+{
+	return plan->selection->own_rows && !plan->fallback;
+}
+
 /* False for a core PMU that --cputype leaves out. */
 static inline bool plan_counts_on(const struct plan *plan, const struct pmu *pmu)
 {

@@ -105,7 +105,7 @@ static void warn_of_gaps(const struct planner *planner)
 		notices_add(&plan->notices, NOTICE_NO_ROW,
 			    "%s has no row: its PMU has none of the CPUs that are counted", label);
 	}
-	if (plan->wants_bpf && plan->target->bpf == BPF_NEVER)
+	if (plan->wants_bpf && plan->target->bpf == BPF_NEVER && !plan->selection->own_rows)
 		plan_fall_back(plan, "-a with --per-thread attaches to each thread");
 }
 

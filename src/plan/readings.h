@@ -13,8 +13,12 @@
 /* Whom counts are charged to. Its id tells it from others, or its name if its target has no ids. */
 struct subject {
 	const struct target *target;
-	char *name;  /* a thread's comm, a cgroup's name in its rows, a program's name */
-	uint32_t id; /* tid, or program id */
+	char *name;	 /* a thread's comm, a cgroup's name in its rows, a program's name */
+	uint32_t id;	 /* tid, pid, or program id */
+	uint64_t birth;	 /* It tells apart tasks that had the same id, and is 0 if none can. */
+	size_t reuse;	 /* in a report: how many subjects before it have its id */
+	size_t namesake; /* in a report on a command's tasks: its place among those of its name,
+			    from 1 */
 };
 
 /* One counter's progress on one CPU for one subject. A back end may leave out one that is all 0. */
@@ -56,6 +60,8 @@ struct readings {
 /* The index of a subject, which is added if it is new. */
 size_t readings_subject(struct readings *readings, const struct target *target, const char *name,
 			uint32_t id);
+/* The same for a copy of @subject. One that is known already takes its name. */
+size_t readings_add_subject(struct readings *readings, const struct subject *subject);
 void readings_deinit(struct readings *readings);
 
 static inline void drop_readings(struct readings *readings)
@@ -63,7 +69,11 @@ static inline void drop_readings(struct readings *readings)
 	readings_deinit(readings);
 }
 
+/* The copy has a name of its own, which the caller frees. */
+struct subject subject_copy(const struct subject *subject);
 /* The bytes that identify a subject, for a lookup. The caller frees them. */
 char *subject_key(const struct subject *subject);
+/* Cut a task's key down to its id, which is all that users know it by. */
+void task_key_drop_birth(char *key);
 /* Limit a notice to one more subject. */
 void notice_name_subject(struct notice *notice, const struct subject *subject);

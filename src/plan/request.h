@@ -31,7 +31,10 @@ struct pids {
 struct selection {
 	struct pids pids, tids;
 	bool no_inherit;
-	bool per_thread;
+	bool per_thread, per_process;
+	/* With either: a task that is born later gets its own row, and does not share its
+	 * ancestor's. */
+	bool own_rows;
 	const char *each_cgroup; /* --for-each-cgroup */
 	/* Unless it is 0, cgroups are shed from the start to leave so many descriptors free. */
 	size_t keep_descriptors;
@@ -39,6 +42,14 @@ struct selection {
 	const char *bpf_share;	    /* --bpf-attr-map: names a separate sharing group */
 	uint64_t off_cpu_thresh_ns; /* 0 lists no waits */
 };
+
+/* The target of the subjects that tasks are divided into, or NULL if all are taken together. */
+static inline const struct target *task_row_target(const struct selection *selection)
+{
+	if (selection->per_process)
+		return &target_processes;
+	return selection->per_thread ? &target_tasks : NULL;
+}
 
 /* Its strings are borrowed, usually from argv. */
 struct request {

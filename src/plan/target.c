@@ -24,6 +24,13 @@ const struct target target_tasks = {
 	.opened_for = "task",
 };
 
+const struct target target_processes = {
+	.counted_as = &target_tasks,
+	.follows_tasks = true,
+	.subject_key = "process",
+	.id_key = "pid",
+};
+
 const struct target target_every_task = {
 	.name = "every-task",
 	.description = "every task",

@@ -23,7 +23,7 @@ struct target {
 	bool follows_tasks; /* Its events follow tasks to any CPU, so it has no rows for CPUs. */
 	bool has_off_cpu;   /* Its tasks' time off the CPU can be measured. */
 
-	/* The rest is set only in a row that is counted as itself. */
+	/* The rest is set only in a row that counters or subjects point to. */
 	const char *subject_key; /* for a subject's name in JSON, CSV and Prometheus; or NULL */
 	const char *id_key;	 /* for its number; NULL if its name alone identifies it */
 	const char *opened_for;	 /* "task", if each has descriptors of its own without BPF */
@@ -33,7 +33,8 @@ struct target {
 
 extern const struct target target_command, /* a command, from its exec */
 	target_tasks,			   /* -p, -t */
-	target_every_task,		   /* -a with --per-thread */
+	target_processes,		   /* only the subjects of --per-process */
+	target_every_task,		   /* -a with --per-thread or --per-process */
 	target_cpus,			   /* -a, -C */
 	target_cgroups,			   /* the counters of -G and --for-each-cgroup */
 	target_progs;			   /* -b; -C narrows it */

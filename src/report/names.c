@@ -102,6 +102,8 @@ struct scope_fields scope_fields(const struct scope *scope)
 	if (subject && subject->target->id_key)
 		fields.at[fields.n++] =
 			(struct scope_field){ subject->target->id_key, .number = subject->id };
+	if (subject && subject->reuse)
+		fields.at[fields.n++] = (struct scope_field){ "reuse", .number = subject->reuse };
 	return fields;
 }
 

@@ -39,11 +39,11 @@ struct scope_field {
 };
 
 struct scope_fields {
-	struct scope_field at[3];
+	struct scope_field at[4];
 	size_t n;
 };
 
-/* The place first, then the subject's name, then its id. */
+/* The place first, then the subject's name, then its id and how often that was reused. */
 struct scope_fields scope_fields(const struct scope *scope);
 
 /* For a heading: "CPU2", "bash-273", "S0 system.slice"; "" for the whole. The caller frees it. */

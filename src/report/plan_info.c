@@ -31,7 +31,7 @@ static void copy_options(struct plan_info *info, const struct plan *plan)
 	info->level = rows->level;
 	if (rows->hybrid_merge)
 		info->merging = info->level == TOPO_CPU ? MERGING_MOOT : MERGING_ON;
-	info->per_thread = plan->selection->per_thread;
+	info->per_task = task_row_target(plan->selection);
 	info->has_cgroups = rows->has_cgroups;
 	info->by_subject = plan->selection->each_cgroup || plan->selection->progs;
 	info->topdown = rows->topdown;

@@ -64,7 +64,7 @@ struct plan_info {
 	const char *backend; /* "bpf" if any counter uses it, else "perf" */
 	enum topo_level level;
 	enum merging merging;
-	bool per_thread;
+	const struct target *per_task; /* of the subjects, if those are threads or processes */
 	bool has_cgroups;
 	bool by_subject; /* Rows go subject by subject, and not event by event. */
 	bool topdown, no_defaults, lists_waits;

@@ -2,6 +2,7 @@
 /* A report's scopes, times and waits. */
 #include "report/names.h"
 #include "report/scope_counts.h"
+#include "util/tally.h"
 
 /* The sums that one scope is worked out from. */
 struct scope_source {
@@ -155,21 +156,43 @@ static void add_waits(struct report *report, const struct sums *sums)
 	report->lost_waits = sums->lost_waits;
 }
 
+static void add_subjects(struct report *report, const struct sums *sums)
+{
+	scoped(tally) struct tally ids = {}, names = {};
+
+	vec_for_each(each, &sums->subjects) {
+		struct subject subject = subject_copy(&each->subject);
+
+		if (subject.name && sums->plan->selection->own_rows)
+			subject.reuse = tally_add(&ids, &subject.id, sizeof(subject.id));
+		if (subject.name && report->info->per_task && sums->plan->target == &target_command)
+			subject.namesake =
+				1 + tally_add(&names, subject.name, strlen(subject.name));
+		vec_push(&report->subjects, subject);
+	}
+}
+
+static void name_tasks_by_id(struct notices *notices)
+{
+	vec_for_each(notice, notices)
+		vec_for_each(key, &notice->subjects)
+			task_key_drop_birth(*key);
+}
+
 struct report *report_new(const struct sums *sums)
 {
 	struct report *report = mem_new(1, struct report);
 
 	report->info = plan_info_new(sums->plan);
-	vec_for_each(each, &sums->subjects)
-		vec_push(&report->subjects,
-			 (struct subject){ each->subject.target, str_dup(each->subject.name),
-					   each->subject.id });
+	add_subjects(report, sums);
 	notices_add_all(&report->notices, &sums->plan->notices);
 	add_scopes(report, sums);
 	report_excuse_unused_parts(report);
 	add_times(report, sums);
 	add_waits(report, sums);
 	report_add_notices(report, sums);
+	if (report->info->per_task)
+		name_tasks_by_id(&report->notices);
 	return report;
 }
 

@@ -15,7 +15,7 @@ struct sums *sums_new(const struct plan *plan)
 	return sums;
 }
 
-static void subject_sums_deinit(const struct sums *sums, struct subject_sums *own)
+void subject_sums_deinit(const struct sums *sums, struct subject_sums *own)
 {
 	vec_for_each(topo_unit_sums, &own->topo_units) {
 		for (size_t i = 0; *topo_unit_sums && i < sums->plan->counters.n; i++) {
@@ -40,6 +40,7 @@ void sums_free(struct sums *sums)
 	vec_deinit(&sums->waits);
 	vec_deinit(&sums->run_elapsed_ns);
 	lookup_deinit(&sums->subject_index);
+	lookup_deinit(&sums->matched_index);
 	notices_deinit(&sums->notices);
 	cpuset_free(sums->offline);
 	free(sums);
@@ -49,22 +50,16 @@ bool is_charged_to(const struct plan *plan, const struct counter *counter,
 		   const struct subject *subject)
 {
 	if (!counter->target->subject_key ||
-	    (counter->target->follows_tasks && !plan->selection->per_thread))
+	    (counter->target->follows_tasks && !task_row_target(plan->selection)))
 		return !subject->name;
 	return subject->name && (!counter->cgroup || str_equal(counter->cgroup, subject->name));
-}
-
-/* Each run of a command has a new tid but is the same thread to the user, so its key is empty. */
-static size_t key_length(const struct sums *sums, const char *key)
-{
-	return sums->plan->target == &target_command ? 0 : strlen(key);
 }
 
 static size_t index_subject(struct sums *sums, const struct subject *subject, size_t index)
 {
 	scoped_mem char *key = subject_key(subject);
 
-	return lookup_add(&sums->subject_index, key, key_length(sums, key), index);
+	return lookup_add(&sums->subject_index, key, strlen(key), index);
 }
 
 static size_t find_or_add_subject(struct sums *sums, const struct subject *subject)
@@ -74,7 +69,7 @@ static size_t find_or_add_subject(struct sums *sums, const struct subject *subje
 		index < sums->subjects.n ? &sums->subjects.at[index] : vec_add(&sums->subjects);
 
 	free(own->subject.name);
-	own->subject = (struct subject){ subject->target, str_dup(subject->name), subject->id };
+	own->subject = subject_copy(subject);
 	own->seen_ns = sums->elapsed_ns;
 	return index;
 }
@@ -235,7 +230,7 @@ static bool lowers_quality(const struct sums *sums, const struct notice *notice,
 /* Where to keep a notice about one subject. A task without rows is in the sums of all tasks. */
 static struct notices *notices_of(struct sums *sums, const struct notice *notice, const char *key)
 {
-	size_t index = lookup_get(&sums->subject_index, key, key_length(sums, key));
+	size_t index = lookup_get(&sums->subject_index, key, strlen(key));
 
 	if (index != NO_INDEX)
 		return &sums->subjects.at[index].notices;
@@ -295,6 +290,8 @@ void sums_end_run(struct sums *sums)
 {
 	size_t run = sums->run_elapsed_ns.n;
 
+	if (sums->plan->target == &target_command && task_row_target(sums->plan->selection))
+		sums_match_tasks(sums);
 	vec_push(&sums->run_elapsed_ns, sums->elapsed_ns - sums->elapsed_before_run_ns);
 	sums->elapsed_before_run_ns = sums->elapsed_ns;
 	vec_for_each(own, &sums->subjects)

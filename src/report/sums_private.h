@@ -46,7 +46,14 @@ struct sums {
 	uint64_t elapsed_ns, user_ns, system_ns, time_ns;
 	struct values run_elapsed_ns; /* with -r */
 	uint64_t elapsed_before_run_ns;
+	/* With -r and a command: the rows of the earlier runs' tasks, which follow the first. */
+	size_t nr_matched;
+	struct lookup matched_index;
 };
+
+void subject_sums_deinit(const struct sums *sums, struct subject_sums *own);
+/* Add the sums of this run's tasks to the rows of the earlier runs. */
+void sums_match_tasks(struct sums *sums);
 
 /* The sum that a row shows: --no-scale leaves it as it was counted. */
 static inline long double sum_shown(const struct plan *plan, const struct sum *sum)

@@ -75,7 +75,10 @@ first_id() {
 		--metric-only and --per-thread|--metric-only --per-thread -a
 		--all-user and --all-kernel|--all-user --all-kernel
 		-G and --for-each-cgroup|-a -e cs -G / --for-each-cgroup /
-		--per-thread needs|--per-thread
+		--per-process and --per-thread|--per-thread --per-process
+		--per-process counts whole|--per-process -t 1
+		--per-process follows|--per-process -C 0
+		--per-process cannot divide|--per-process -a --for-each-cgroup /
 		--per-thread follows|--per-thread -C 0
 		--per-thread cannot divide|--per-thread -a --for-each-cgroup /
 		-b counts|-b 1 -p 1
@@ -226,7 +229,7 @@ keeps_prefixes() {
 	assert_matches "$(first_id --per-core --per-cache)" '^S0-D0-C[0-9]'
 	assert_equal "$(first_id -A --per-core --per-thread)" CPU0
 	assert_equal "$(first_id --per-core --no-merge)" CPU0
-	assert_matches "$(first_id --per-thread --per-core -e cs)" '^.+-[0-9]+$'
+	assert_matches "$(first_id --per-thread --per-core --no-inherit -e cs)" '^.+-[0-9]+$'
 }
 
 @test "-x takes any separator, and \\t for a tab" {

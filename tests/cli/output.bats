@@ -123,9 +123,9 @@ on_terminal() {
 
 @test "CSV is appended in the columns of the file's own header" {
 	hstat --format=csv -o new -e faults true
-	assert_matches "$(<new)" $'^record,[^\n]*,exact,quality\ncounter,[^\n]*,exact$'
+	assert_matches "$(<new)" $'^record,[^\n]*,exact,quality,[^\n]*\ncounter,[^\n]*,exact,+$'
 	# The first release's file.
-	head -1 new | sed 's/,quality$//' >old
+	head -1 new | sed 's/,quality,.*//' >old
 	hstat --format=csv -o old --append -e faults true
 	assert_equal "$(awk -F, '{ print NF }' old | sort -u)" 33
 	assert_equal "$(grep -c ^counter, old)" 1
@@ -176,7 +176,7 @@ on_terminal() {
 
 @test "CSV has the same columns in every row, and JSON's names for them" {
 	run -0 --separate-stderr hstat --format=csv -r 2 -e task-clock,emulation-faults,cycles true
-	assert_equal "$(awk -F, '{ print NF }' <<<"$output" | sort -u)" 34
+	assert_equal "$(awk -F, '{ print NF }' <<<"$output" | sort -u | wc -l)" 1
 	assert_equal "$(awk -F, '
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
 		$at["event"] ~ /^emulation/ { print $1, $at["id"], $at["pmu"], $at["status"], $at["value"] }

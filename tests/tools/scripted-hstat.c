@@ -128,7 +128,7 @@ const struct backend_ops *const kernel_backends[] = { NULL };
 
 static bool has_subjects(const struct plan *plan, const struct counter *counter)
 {
-	return counter->target == &target_tasks ? plan->selection->per_thread :
+	return counter->target == &target_tasks ? !!task_row_target(plan->selection) :
 						  counter->target != &target_cpus;
 }
 

@@ -13,6 +13,7 @@
 #define LOG_SIZE (8 << 20)
 /* What a load opens beside maps and programs: BTF, and libbpf's probes. */
 #define SPARE_DESCRIPTORS 4
+#define ITERATOR_CHUNK (16 << 10)
 
 static size_t descriptors_needed(const struct bpf_object *object)
 {
@@ -98,18 +99,30 @@ struct error *loader_attach_to(const struct bpf_program *program, const char *tr
 	return attached(bpf_program__attach_raw_tracepoint(program, tracepoint), tracepoint, ret);
 }
 
-struct error *loader_iterate(const struct bpf_link *iterator)
+struct error *loader_read_iterator(const struct bpf_link *iterator, struct bytes *output)
 {
 	scoped_fd int fd = bpf_iter_create(bpf_link__fd(iterator));
-	char none;
+	char chunk[ITERATOR_CHUNK];
 
 	if (fd < 0)
 		return loader_error(errno, "start a BPF iterator");
-	/* Our iterators write nothing. The kernel pauses one after a million objects. */
-	while (read(fd, &none, sizeof(none)) < 0)
-		if (errno != EAGAIN && errno != EINTR)
+	for (ssize_t len; (len = read(fd, chunk, sizeof(chunk)));) {
+		/* The kernel pauses an iterator after a million objects. */
+		if (len < 0 && (errno == EAGAIN || errno == EINTR))
+			continue;
+		if (len < 0)
 			return loader_error(errno, "run a BPF iterator");
+		vec_resize(output, output->n + len);
+		memcpy(output->at + output->n - len, chunk, len);
+	}
 	return NULL;
+}
+
+struct error *loader_iterate(const struct bpf_link *iterator)
+{
+	scoped(bytes) struct bytes output = {};
+
+	return loader_read_iterator(iterator, &output);
 }
 
 int loader_run_on(int program_fd, struct cpu cpu, uint32_t *ret)

@@ -9,6 +9,7 @@
 
 #include "count/bpf/loader_error.h"
 #include "pmu/machine/cpuset.h"
+#include "util/vec.h"
 
 DEFINE_SCOPED(bpf_link, struct bpf_link *, bpf_link__destroy)
 
@@ -23,7 +24,19 @@ must_check struct error *loader_attach(const struct bpf_program *program, struct
 must_check struct error *loader_attach_to(const struct bpf_program *program, const char *tracepoint,
 					  struct bpf_link **ret);
 
-/* Run an iterator to its end. */
+struct bytes {
+	VEC_FIELDS(char);
+};
+
+static inline void drop_bytes(struct bytes *bytes)
+{
+	vec_deinit(bytes);
+}
+
+/* Run an iterator to its end, and append what it writes to @output. */
+must_check struct error *loader_read_iterator(const struct bpf_link *iterator,
+					      struct bytes *output);
+/* The same, but what it writes is dropped. */
 must_check struct error *loader_iterate(const struct bpf_link *iterator);
 
 /* Run a raw_tp program once on a CPU. Returns 0 or an errno, which is ENXIO if that is offline. */

@@ -42,9 +42,12 @@ static struct error *load(struct off_cpu_state *state, bool by_cgroup)
 	struct skeleton_parts parts = skeleton_parts_of(skel);
 
 	if (by_cgroup) {
+		parts.settings->every_task = true;
 		bpf_map__set_max_entries(skel->maps.initial_tags, 1);
+		bpf_map__set_max_entries(skel->maps.wakeups, getpagesize());
+		bpf_program__set_autoload(skel->progs.list_targets, false);
 	} else {
-		TRY(task_rows_open(&state->tasks, &state->base, skel->maps.initial_tags));
+		TRY(task_rows_open(&state->tasks, &state->base, parts));
 		bpf_map__set_max_entries(skel->maps.cgroup_records, getpagesize());
 		bpf_map__set_max_entries(skel->maps.cgroups_sent, 1);
 	}
@@ -88,9 +91,8 @@ static struct error *start(struct off_cpu_state *state)
 	TRY(loader_attach(skel->progs.on_move, &skel->links.on_move));
 	TRY(loader_attach(skel->progs.on_exec, &skel->links.on_exec));
 	TRY(loader_attach(skel->progs.on_new_task, &skel->links.on_new_task));
-	TRY(state->cgroups ?
-		    tag_every_task(state) :
-		    task_rows_tag(&state->tasks, skel->maps.initial_tags, skel->progs.tag_targets));
+	TRY(state->maps.parts.settings->every_task ? tag_every_task(state) :
+						     task_rows_tag(&state->tasks));
 	/*
 	 * A flush waits for any switch that began before the tagging, so tasks' states are then
 	 * true.
@@ -120,18 +122,19 @@ static struct error *off_cpu_open(struct backend *base)
 	if (by_cgroup)
 		TRY(cgroup_rows_open(plan, &state->maps, &state->skel->bss->cgroup_changes,
 				     &state->rings, &state->cgroups));
+	else
+		TRY(task_rows_connect(&state->tasks, &state->maps, &state->rings));
 	base->wakeup_fd = ring_buffer__epoll_fd(state->rings);
 	return start(state);
 }
 
-/* End the epoch. For tasks, the caller then collects the sums. */
 static struct error *collect(struct off_cpu_state *state)
 {
 	TRY(loader_iterate(state->skel->links.catch_up_all));
 	TRY(sum_maps_swap(&state->maps));
 	TRY(loader_consume(state->rings));
-	if (state->cgroups)
-		TRY(cgroup_rows_collect(state->cgroups));
+	TRY(state->cgroups ? cgroup_rows_collect(state->cgroups) :
+			     task_rows_collect(&state->tasks));
 	wait_list_filter(&state->longest, state->base.plan, &state->counters, state->cgroups);
 	return NULL;
 }
@@ -164,13 +167,8 @@ static struct error *off_cpu_read(struct backend *base, struct readings *reading
 	const struct reading_sink sink = { &state->counters, sum_to_reading, base->plan, readings };
 
 	TRY(collect(state));
-	if (state->cgroups) {
-		TRY(cgroup_rows_read(state->cgroups, &sink));
-	} else {
-		scoped_mem size_t *subjects = task_rows_subjects(&state->tasks, readings);
-
-		TRY(sum_maps_read(&state->maps, subjects, &sink));
-	}
+	TRY(state->cgroups ? cgroup_rows_read(state->cgroups, &sink) :
+			     task_rows_read(&state->tasks, &sink));
 	wait_list_read(&state->longest, state->skel->bss->losses.lost_waits, readings);
 	if (state->warn_of_pid_ns)
 		notice_touch_all(
@@ -186,11 +184,11 @@ static struct error *off_cpu_service(struct backend *base)
 	struct off_cpu_state *state = state_of(base);
 
 	TRY(loader_consume(state->rings));
-	if (!state->cgroups)
-		wait_list_filter(&state->longest, state->base.plan, &state->counters,
-				 state->cgroups);
-	else if (sum_maps_are_filling(&state->maps) || state->longest.waits.n > 4 * WAITS_KEPT)
+	if (sum_maps_are_filling(&state->maps) ||
+	    (state->cgroups && state->longest.waits.n > 4 * WAITS_KEPT))
 		return collect(state);
+	if (!state->cgroups)
+		wait_list_filter(&state->longest, state->base.plan, &state->counters, NULL);
 	return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "bpf/own_rows.h"
 #include "count/bpf/group_key.h"
 
 /*
@@ -35,7 +36,8 @@ void sum_maps_init(struct sum_maps *maps, struct skeleton_parts parts, const str
 		.parts = parts,
 		.cpus = cpuset_new(),
 		.offline = cpuset_new(),
-		.sum_size = sizeof(struct slice_sum) + nr_values * sizeof(struct value_sum),
+		.sum_size = sizeof(struct slice_sum) + nr_values * sizeof(struct value_sum) +
+			    (parts.settings->own_rows ? sizeof(struct task_name) : 0),
 		.epoch = 1,
 	};
 	bool preallocate =

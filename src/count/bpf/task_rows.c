@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "bpf/sum_maps.h"
+#include "bpf/own_rows.h"
 #include "bpf/target_tasks.h"
 
 static const struct selection *selection_of(const struct task_rows *rows)
@@ -17,22 +17,50 @@ static bool is_command(const struct task_rows *rows)
 }
 
 struct error *task_rows_open(struct task_rows *rows, const struct backend *backend,
-			     struct bpf_map *tags)
+			     struct skeleton_parts parts)
 {
+	const struct plan *plan = backend->plan;
+	const struct selection *selection = plan->selection;
+	const struct bpf_object *object = *parts.skeleton->obj;
+	bool own = plan_has_own_rows(plan);
+
 	rows->backend = backend;
-	TRY(threads_find(backend->plan, backend->command, true, &rows->threads));
-	bpf_map__set_max_entries(tags, 1 + rows->threads.n + selection_of(rows)->pids.n);
+	if (own)
+		parts.settings->own_rows = selection->per_process ? PROCESS_ROWS : THREAD_ROWS;
+	if (own && plan->target == &target_every_task && !selection->no_inherit)
+		parts.settings->every_task = true;
+	else
+		TRY(threads_find(plan, backend->command, true, &rows->threads));
+	if (!own)
+		offspring_watch_init(&rows->offspring, plan, &rows->threads);
+	bpf_map__set_max_entries(loader_map(object, "initial_tags"),
+				 1 + rows->threads.n + selection->pids.n);
+	bpf_map__set_max_entries(loader_map(object, "wakeups"), getpagesize());
+	bpf_program__set_autoload(bpf_object__find_program_by_name(object, "list_targets"), own);
 	return NULL;
 }
 
 void task_rows_close(struct task_rows *rows)
 {
+	own_rows_close(rows->own);
+	offspring_watch_deinit(&rows->offspring);
 	vec_deinit(&rows->threads);
 }
 
 size_t task_rows_nr_subjects(const struct task_rows *rows)
 {
-	return selection_of(rows)->per_thread && rows->threads.n ? rows->threads.n : 1;
+	if (plan_has_own_rows(rows->backend->plan))
+		return ANY_NUMBER_OF_SUBJECTS;
+	return task_row_target(selection_of(rows)) && rows->threads.n ? rows->threads.n : 1;
+}
+
+struct error *task_rows_connect(struct task_rows *rows, struct sum_maps *maps,
+				struct ring_buffer **rings)
+{
+	const struct plan *plan = rows->backend->plan;
+
+	rows->maps = maps;
+	return plan_has_own_rows(plan) ? own_rows_open(plan, maps, rings, &rows->own) : NULL;
 }
 
 static struct error *add_tag(const struct bpf_map *tags, struct task_key key, struct task_tag value)
@@ -53,8 +81,8 @@ static struct error *add_tags(const struct task_rows *rows, const struct bpf_map
 			lookup_add(&processes, pid, sizeof(*pid), 0);
 	vec_for_each(thread, &rows->threads) {
 		struct task_tag value = {
-			.subject_id = selection->per_thread ? thread - rows->threads.at + 1 :
-							      ONLY_SUBJECT,
+			.subject_id = task_row_target(selection) ? thread - rows->threads.at + 1 :
+								   ONLY_SUBJECT,
 			.waits_for_exec = is_command(rows),
 		};
 
@@ -65,13 +93,15 @@ static struct error *add_tags(const struct task_rows *rows, const struct bpf_map
 	return NULL;
 }
 
-struct error *task_rows_tag(const struct task_rows *rows, const struct bpf_map *tags,
-			    const struct bpf_program *tag_targets)
+struct error *task_rows_tag(const struct task_rows *rows)
 {
+	const struct bpf_object *object = rows->maps->object;
 	scoped(bpf_link) struct bpf_link *iterator = NULL;
 
-	TRY(add_tags(rows, tags));
-	TRY(loader_attach(tag_targets, &iterator));
+	if (rows->maps->parts.settings->every_task)
+		return NULL;
+	TRY(add_tags(rows, loader_map(object, "initial_tags")));
+	TRY(loader_attach(bpf_object__find_program_by_name(object, "tag_targets"), &iterator));
 	TRY(loader_iterate(iterator));
 	/*
 	 * Walk again: a thread that had no tag yet may have made one with an id that the walk had
@@ -80,17 +110,25 @@ struct error *task_rows_tag(const struct task_rows *rows, const struct bpf_map *
 	return is_command(rows) ? NULL : loader_iterate(iterator);
 }
 
-size_t *task_rows_subjects(struct task_rows *rows, struct readings *readings)
+struct error *task_rows_collect(struct task_rows *rows)
 {
-	size_t *subjects = mem_new(task_rows_nr_subjects(rows), size_t);
+	return rows->own ? own_rows_collect(rows->own) : NULL;
+}
+
+struct error *task_rows_read(struct task_rows *rows, const struct reading_sink *sink)
+{
+	const struct plan *plan = rows->backend->plan;
+	size_t first = sink->readings->values.n;
+
+	if (rows->own)
+		return own_rows_read(rows->own, sink);
+
+	scoped_mem size_t *subjects = mem_new(task_rows_nr_subjects(rows), size_t);
 
 	subjects[0] = NO_INDEX;
-	if (!selection_of(rows)->per_thread)
-		return subjects;
-	vec_for_each(thread, &rows->threads) {
-		thread_refresh(thread);
-		subjects[thread - rows->threads.at] =
-			readings_subject(readings, &target_tasks, thread->comm, thread->tid);
-	}
-	return subjects;
+	for (size_t i = 0; task_row_target(plan->selection) && i < rows->threads.n; i++)
+		subjects[i] = thread_subject(plan, &rows->threads.at[i], sink->readings);
+	TRY(sum_maps_read(rows->maps, subjects, sink));
+	offspring_watch_report(&rows->offspring, plan, subjects, first, sink->readings);
+	return NULL;
 }

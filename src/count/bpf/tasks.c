@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A command, -p and -t: shared groups, which are read when a target is switched in or out. */
+/* A command, -p, -t or all tasks: shared groups, which are read when a CPU changes rows. */
+#include "bpf/own_rows.h"
 #include "bpf/sum_maps.h"
 
 #include "bpf/tasks.skel.h"
@@ -11,6 +12,7 @@ struct tasks_state {
 	struct tasks_bpf *skel;
 	struct task_rows rows;
 	struct bpf_reader reader;
+	struct ring_buffer *rings;
 	struct cpuset *seen; /* the CPUs that have been online */
 	uint64_t absent_ns;  /* the time that targets ran on other CPUs before those had events */
 	uint64_t reported_uncounted_ns;
@@ -37,16 +39,25 @@ static struct error *tasks_open(struct backend *base)
 {
 	struct tasks_state *state = state_of(base);
 	struct tasks_bpf *skel = state->skel = loader_open(tasks);
+	struct skeleton_parts parts = skeleton_parts_of(skel);
 
-	bpf_program__set_autoload(skel->progs.on_new_task, !base->plan->selection->no_inherit);
-	bpf_program__set_autoload(skel->progs.on_exec, base->plan->target == &target_command);
-	TRY(task_rows_open(&state->rows, base, skel->maps.initial_tags));
-	TRY(reader_open(&state->reader, base->plan, &target_tasks, skeleton_parts_of(skel),
+	TRY(task_rows_open(&state->rows, base, parts));
+	bpf_program__set_autoload(skel->progs.tag_targets, !parts.settings->every_task);
+	bpf_program__set_autoload(skel->progs.on_new_task,
+				  !parts.settings->every_task &&
+					  !base->plan->selection->no_inherit);
+	bpf_program__set_autoload(skel->progs.on_exec,
+				  base->plan->target == &target_command ||
+					  parts.settings->own_rows == THREAD_ROWS);
+	TRY(reader_open(&state->reader, base->plan, &target_tasks, parts,
 			task_rows_nr_subjects(&state->rows)));
+	TRY(task_rows_connect(&state->rows, &state->reader.maps, &state->rings));
+	if (state->rings)
+		base->wakeup_fd = ring_buffer__epoll_fd(state->rings);
 	TRY(loader_attach(skel->progs.on_new_task, &skel->links.on_new_task));
 	TRY(loader_attach(skel->progs.on_exec, &skel->links.on_exec));
 	TRY(loader_attach(skel->progs.on_switch, &skel->links.on_switch));
-	TRY(task_rows_tag(&state->rows, skel->maps.initial_tags, skel->progs.tag_targets));
+	TRY(task_rows_tag(&state->rows));
 	TRY(watch_absent_cpus(state));
 	return reader_start(&state->reader);
 }
@@ -66,14 +77,31 @@ static void warn_of_gap(struct tasks_state *state, struct readings *readings)
 	state->reported_uncounted_ns = uncounted_ns;
 }
 
+static struct error *collect(struct tasks_state *state)
+{
+	TRY(sum_maps_swap(&state->reader.maps));
+	return task_rows_collect(&state->rows);
+}
+
 static struct error *tasks_read(struct backend *base, struct readings *readings)
 {
 	struct tasks_state *state = state_of(base);
-	scoped_mem size_t *subjects = task_rows_subjects(&state->rows, readings);
+	const struct reading_sink sink = reader_sink(&state->reader, readings);
 
-	TRY(reader_read(&state->reader, subjects, readings));
+	TRY(collect(state));
+	TRY(task_rows_read(&state->rows, &sink));
+	TRY(sum_maps_report_losses(&state->reader.maps, &sink));
 	warn_of_gap(state, readings);
 	return NULL;
+}
+
+static struct error *tasks_service(struct backend *base)
+{
+	struct tasks_state *state = state_of(base);
+
+	if (sum_maps_are_filling(&state->reader.maps))
+		TRY(collect(state));
+	return loader_consume(state->rings);
 }
 
 static struct error *tasks_hotplug(struct backend *base, struct cpu cpu, bool online)
@@ -97,8 +125,9 @@ static void tasks_close(struct backend *base)
 	struct tasks_state *state = state_of(base);
 
 	cpuset_free(state->seen);
-	reader_close(&state->reader);
+	ring_buffer__free(state->rings);
 	task_rows_close(&state->rows);
+	reader_close(&state->reader);
 	tasks_bpf__destroy(state->skel);
 }
 
@@ -111,5 +140,6 @@ const struct backend_ops bpf_tasks_backend = {
 	.open = tasks_open,
 	.read = tasks_read,
 	.hotplug = tasks_hotplug,
+	.service = tasks_service,
 	.close = tasks_close,
 };

@@ -25,7 +25,7 @@ int detach_watch_init(struct detach_watch *watch, const struct plan *plan,
 	int epoll = descriptors > 1 ? epoll_create1(EPOLL_CLOEXEC) : -1;
 
 	vec_for_each(thread, threads) {
-		struct followed_task task = { thread->tid };
+		struct followed_task task = { thread->tid, thread_row_id(plan, thread) };
 
 		if (epoll < 0 || watch->n + 1 >= descriptors || !can_tell(plan, threads, thread) ||
 		    !lifeline_open(&task.line, task.tid, !plan->selection->no_inherit))
@@ -62,9 +62,9 @@ void detach_watch_report(const struct detach_watch *watch, const struct plan *pl
 			"the kernel stopped counting %s when it ran a setuid, setgid or unreadable program; start hstat as that program's user",
 			who);
 		plan_touch_users(plan, METHOD_PERF, &target_tasks, notice);
-		if (plan->selection->per_thread)
+		if (task_row_target(plan->selection))
 			notice_name_subject(notice,
-					    &(struct subject){ &target_tasks, .id = task->tid });
+					    &(struct subject){ &target_tasks, .id = task->row_id });
 	}
 }
 

@@ -6,7 +6,7 @@
 #include "count/target/tasks.h"
 
 struct followed_task {
-	pid_t tid;
+	pid_t tid, row_id;
 	struct lifeline line;
 	bool detached;
 };

@@ -4,6 +4,7 @@
 
 #include "count/perf/detach.h"
 #include "count/perf/task_groups.h"
+#include "count/target/offspring.h"
 #include "util/clock.h"
 
 /* How long to keep trying for an attachment during which no thread is born. */
@@ -17,6 +18,7 @@ struct perf_tasks {
 	struct task_groups *groups; /* beside threads */
 	struct timing timing;
 	struct detach_watch detach;
+	struct offspring_watch offspring;
 	size_t nr_unsure;  /* threads that may have inherited nothing */
 	size_t nr_refused; /* with every task as the target, those that we may not count */
 };
@@ -36,6 +38,7 @@ static void tasks_close(struct backend *state)
 	vec_deinit(&self->threads);
 	timing_deinit(&self->timing);
 	detach_watch_deinit(&self->detach);
+	offspring_watch_deinit(&self->offspring);
 	drop_fd(&state->wakeup_fd);
 }
 
@@ -116,6 +119,7 @@ static struct error *tasks_open(struct backend *state)
 	do {
 		tasks_close(state);
 		TRY(threads_find(state->plan, state->command, !self->nr_unsure, &self->threads));
+		offspring_watch_init(&self->offspring, state->plan, &self->threads);
 		spare = spare_descriptors();
 		TRY(attach_all(self, &spare));
 		TRY(count_newcomers(self));
@@ -133,19 +137,17 @@ static struct error *tasks_service(struct backend *state)
 static struct error *tasks_read(struct backend *state, struct readings *readings)
 {
 	struct perf_tasks *self = self_of(state);
+	scoped_mem size_t *subjects = mem_new(self->threads.n, size_t);
+	size_t first = readings->values.n;
 
 	for (size_t i = 0; i < self->threads.n; i++) {
-		struct thread *thread = &self->threads.at[i];
-		size_t subject = NO_INDEX;
-
-		if (state->plan->selection->per_thread &&
-		    task_groups_descriptors(&self->groups[i])) {
-			thread_refresh(thread);
-			subject = readings_subject(readings, &target_tasks, thread->comm,
-						   thread->tid);
-		}
-		TRY(task_groups_read(&self->groups[i], &self->timing, subject, readings));
+		subjects[i] = NO_INDEX;
+		if (task_row_target(state->plan->selection) &&
+		    task_groups_descriptors(&self->groups[i]))
+			subjects[i] = thread_subject(state->plan, &self->threads.at[i], readings);
+		TRY(task_groups_read(&self->groups[i], &self->timing, subjects[i], readings));
 	}
+	offspring_watch_report(&self->offspring, state->plan, subjects, first, readings);
 	detach_watch_look(&self->detach);
 	detach_watch_report(&self->detach, state->plan, &readings->notices);
 	if (self->nr_unsure)

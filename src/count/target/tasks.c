@@ -9,9 +9,10 @@
 
 #define PF_EXITING 0x4
 
-void thread_refresh(struct thread *thread)
+static void refresh_name(const struct plan *plan, struct thread *thread)
 {
-	scoped_mem char *path = str_fmt("/proc/%d/task/%d/comm", thread->pid, thread->tid);
+	scoped_mem char *path =
+		str_fmt("/proc/%d/task/%d/comm", thread->pid, thread_row_id(plan, thread));
 	scoped_fd int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char comm[sizeof(thread->comm)];
 	ssize_t len = fd < 0 ? -1 : read(fd, comm, sizeof(comm));
@@ -21,12 +22,19 @@ void thread_refresh(struct thread *thread)
 		*(char *)mempcpy(thread->comm, comm, len - 1) = '\0';
 }
 
+size_t thread_subject(const struct plan *plan, struct thread *thread, struct readings *readings)
+{
+	refresh_name(plan, thread);
+	return readings_subject(readings, task_row_target(plan->selection), thread->comm,
+				thread_row_id(plan, thread));
+}
+
 static void add_thread(const struct plan *plan, struct threads *threads, pid_t pid, pid_t tid)
 {
 	struct thread thread = { .tid = tid, .pid = pid };
 
-	if (plan->selection->per_thread)
-		thread_refresh(&thread);
+	if (task_row_target(plan->selection))
+		refresh_name(plan, &thread);
 	vec_push(threads, thread);
 }
 

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "plan/readings.h"
 
 struct thread {
 	pid_t tid, pid; /* in our PID namespace */
-	char comm[16];	/* only with --per-thread */
+	char comm[16];	/* of its row, if tasks have rows */
 };
 
 struct threads {
@@ -27,8 +28,14 @@ must_check struct error *threads_find(const struct plan *plan, pid_t command, bo
 
 bool threads_has(const struct threads *threads, pid_t tid);
 
-/* Read a thread's name again; it keeps the old one if it is gone. */
-void thread_refresh(struct thread *thread);
+/* The tid or pid of the row that a thread counts in. */
+static inline pid_t thread_row_id(const struct plan *plan, const struct thread *thread)
+{
+	return plan->selection->per_process ? thread->pid : thread->tid;
+}
+
+/* Name a thread's row in @readings, and give its index. A task that is gone keeps its old name. */
+size_t thread_subject(const struct plan *plan, struct thread *thread, struct readings *readings);
 
 /* False once a task has begun to exit, and if /proc cannot say. */
 bool task_is_alive(pid_t tid);

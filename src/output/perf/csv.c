@@ -142,7 +142,7 @@ static void put_titles(const struct output_ctx *ctx, const struct metric_columns
 {
 	const char *const leading[] = {
 		ctx->options->intervals ? "time" : NULL,
-		ctx->info->per_thread	? "comm-pid" :
+		ctx->info->per_task	? "comm-pid" :
 		rows_have_subjects(ctx) ? "prog" :
 					  NULL,
 		level_name(ctx->info->level),

@@ -41,7 +41,7 @@ static size_t add_row(struct row_builder *builder, struct perf_row row, size_t p
 			 .place_rank = info->level == TOPO_CPU ? 0 : builder->place_rank,
 			 .subject_rank = info->by_subject ? builder->subject_rank : 0,
 			 .position = position,
-			 .size = info->per_thread ? row.count->value : 0,
+			 .size = info->per_task ? row.count->value : 0,
 			 .serial = builder->rows.n,
 			 .row = row,
 		 });

@@ -100,7 +100,7 @@ void put_row_start_titles(const struct output_ctx *ctx)
 
 	if (ctx->report->kind == REPORT_INTERVAL)
 		put_fmt(ctx->out, "#%*s ", TIME_WIDTH - 1, "time");
-	if (ctx->info->per_thread)
+	if (ctx->info->per_task)
 		put_fmt(ctx->out, "%*s-%-*s ", COMM_WIDTH, "comm", TID_WIDTH, "pid");
 	else if (rows_have_subjects(ctx))
 		put_fmt(ctx->out, "%*s-%-*s ", COMM_WIDTH, "prog", TID_WIDTH, "id");
