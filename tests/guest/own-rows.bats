@@ -100,7 +100,8 @@ family() {
 	count --per-thread --off-cpu -e cycles,instructions act name main \
 		thread [ on 0 name big burn 60 ] thread [ on 2 name small burn 60 sleep 200 ] wait
 	assert_json '. as $report | .metrics[] | select(.name == "ipc" and .pmu) | . as $ipc
-		| [$report.counters[] | select(.tid == $ipc.tid and .pmu == $ipc.pmu) | {(.event): .value}]
+		| [$report.counters[] | select(.tid == $ipc.tid and .pmu == $ipc.pmu and .raw > 0)
+			| {(.event): (.value / .enabled_ns)}]
 		| add | .instructions / .cycles | near($ipc.value; 1e-6)'
 	assert_json '[.metrics[] | select(.name == "ipc") | [.thread, .pmu]]
 		| contains([["big", "cpu_core"], ["small", "cpu_atom"]])'

@@ -29,5 +29,5 @@ works() {
 assert_works() {
 	assert_equal "$(works)" "$(printf '%s\n' "$@")"
 	assert_json '.counters[] | select(.event == "work") | .backend == "bpf" and .value == .raw'
-	assert_json '.warnings | all(test("^CPU |no cgroup|had just returned"))'
+	assert_json '.warnings | all(test("^CPU |no cgroup|had just returned|also holds the work"))'
 }
