@@ -8,7 +8,7 @@
 
 #define SPACES " \t\r\n"
 /* perf skips these wherever they stand, so the quoting of scripts leaves them about unnoticed. */
-#define STRAY SPACES "\"'\\;"
+#define STRAY SPACES "\"'`\\;+()<>$%&#~^|"
 #define MODIFIERS_HINT "the modifiers are u k h G H I p P S D e W b X"
 #define MOST_PRECISE 3
 

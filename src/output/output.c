@@ -122,12 +122,25 @@ struct error *output_open(const struct output_options *options, struct output **
 	return NULL;
 }
 
+/*
+ * Under the name perf, the rows of -x and -j already say <not counted>, and leave out a default
+ * top-down metric that is wrong.
+ */
+static bool rows_make_it_moot(const struct output_options *options, enum notice_code code)
+{
+	if (!options->as_perf || options->metric_only)
+		return false;
+	return code == NOTICE_NO_FREE_COUNTER ||
+	       (options->default_events && code == NOTICE_OUT_OF_RANGE);
+}
+
 void output_warn(struct output *output, const struct notices *notices)
 {
 	if (output->options.quiet)
 		return;
 	vec_for_each(notice, notices)
-		if (!output->rows_on_stderr || notice_interrupts_rows(notice->code))
+		if (!output->rows_on_stderr || (notice_interrupts_rows(notice->code) &&
+						!rows_make_it_moot(&output->options, notice->code)))
 			warnings_print(&output->warnings, notice->text);
 }
 

@@ -31,6 +31,7 @@ opened() {
 		cpu_core/event=0x3c,\ umask=1;/|cpu_core/event=0x3c,umask=1/
 		"cycles","cs";|cycles,cs
 		'cycles'|cycles
+		+cycles,(cs)|cycles,cs
 		cycles:|cycles
 		cycles : u|cycles:u
 		cycles u|cycles:u

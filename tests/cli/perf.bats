@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause
 # Scripts written for perf: the link named perf, perf 7.3's input, and habits.
-# shellcheck disable=SC2030,SC2031 # each test has its own environment
 
 load ../lib/common
 load ../lib/background
@@ -95,7 +94,7 @@ column() {
 	assert_contains "$output" "process id '$one,$two,$$'"
 	run -127 hstat -e cs -p "$one" -- "$two"
 	run -127 hstat -p "$one" -e cs "$two"
-	printf '#!/bin/sh\nexit 7\n' >2048
+	printf '#!/bin/sh\nexit 7\n' >./2048
 	chmod +x 2048
 	PATH=$PWD:$PATH run -7 hstat -e cs -p "$one" 2048
 }

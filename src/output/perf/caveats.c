@@ -65,7 +65,8 @@ static void add_metric_caveats(const struct output_ctx *ctx, enum perf_format fo
 			complain(&all, metric,
 				 has_one_answer(ctx, metric) ? "no value" : "no value in some rows",
 				 metric->why_not);
-		else if (metric->apart && format != PERF_TEXT)
+		else if (metric->apart && format != PERF_TEXT &&
+			 (ctx->options->metric_only || row_shows(ctx, format, metric)))
 			complain(&all, metric, "inexact value",
 				 "the events were not counted over the same time");
 	}

@@ -165,6 +165,11 @@ bool row_shows(const struct output_ctx *ctx, enum perf_format format,
 	if (metric_is_extra(metric->info) &&
 	    (format != PERF_TEXT || ctx->options->as_perf || speaks_7_3(ctx)))
 		return false;
+	/* A warning would break a script for the sake of a value that it never asked for. */
+	if (ctx->options->as_perf && format != PERF_TEXT &&
+	    metric->info->kind == METRIC_DEFAULT_TOPDOWN &&
+	    (metric->quality == QUALITY_INCOMPLETE || metric->apart))
+		return false;
 	/* perf 7.3 has ratios only beside the default events. */
 	if (speaks_7_3(ctx))
 		return metric->info->kind != METRIC_RATIO ||
