@@ -12,11 +12,13 @@ board=(
 
 # Sets qemu and adds to kernel_args; puts busybox and what else the machine needs in $root.
 machine_prepare() {
-	local folder
+	local folder library
 	"$rig/arm64/prepare" >/dev/null
 	folder=$("$rig/get-kernel" arm64 "$kernel")
 	copy_in "$sysroot/bin/busybox=/bin/busybox"
-	copy_in "$sysroot/usr/lib/aarch64-linux-gnu/libpfm.so.4=/lib/libpfm.so.4"
+	for library in libpfm.so.4 libdw.so.1; do
+		copy_in "$sysroot/usr/lib/aarch64-linux-gnu/$library=/lib/$library"
+	done
 	# QEMU's PMU counts instructions only with -icount.
 	qemu=(
 		"${board[@]}" -icount 'shift=0,sleep=off' -serial "pipe:$dir/line"

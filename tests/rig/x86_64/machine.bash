@@ -38,16 +38,17 @@ describe_topology() {
 
 # Sets qemu and adds to kernel_args; puts busybox and what else the machine needs in $root.
 machine_prepare() {
-	local paths identity topology
+	local paths identity topology library
 	need qemu-system-x86_64
 	describe_pmus
 	describe_topology
 	paths=$("$rig/x86_64/prepare" "$kernel")
 	cp "${paths#*$'\n'}" "$root/"
 	copy_in "$(command -v busybox)=/bin/busybox"
-	# hstat loads libpfm4 with dlopen(), so ldd does not list it.
-	[[ ! -e /usr/lib/x86_64-linux-gnu/libpfm.so.4 ]] ||
-		copy_in /usr/lib/x86_64-linux-gnu/libpfm.so.4=/usr/lib/libpfm.so.4
+	# hstat loads these with dlopen(), so ldd does not list them.
+	for library in /usr/lib/x86_64-linux-gnu/lib{pfm.so.4,dw.so.1,Zydis.so.4.?}; do
+		[[ ! -e $library ]] || copy_in "$library=/usr/lib/${library##*/}"
+	done
 
 	# One host thread: with one for each CPU, about one boot in four hangs. No -icount: with it,
 	# QEMU 7.2 lets a busy CPU starve the others, and the second CPU never comes up.
