@@ -47,6 +47,7 @@ include src/compare/Makemodule.am
 include src/selftest/Makemodule.am
 include src/cli/Makemodule.am
 include src/exporter/Makemodule.am
+include src/get-events/Makemodule.am
 include contrib/Makemodule.am
 include schema/Makemodule.am
 include tests/Makemodule.am

@@ -107,6 +107,19 @@ AS_IF([test "$enable_exporter" != no], [
 ])
 AM_CONDITIONAL([HAVE_EXPORTER], [test "$enable_exporter" = yes])
 
+AC_ARG_WITH([pmu-events],
+	[AS_HELP_STRING([--with-pmu-events=SOURCE],
+		[install the vendors' events and metrics from a kernel's source tree or tarball])],
+	[], [with_pmu_events=no])
+AS_IF([test "$with_pmu_events" != no], [
+	AS_IF([test ! -e "$with_pmu_events"],
+		[AC_MSG_ERROR([--with-pmu-events needs the path of a kernel's source tree or tarball])])
+	AC_SUBST([PMU_EVENTS], [$(realpath -s -- "$with_pmu_events")])
+	# A cross build cannot run the program that makes the indexes.
+	AS_IF([test "$cross_compiling" = yes], [AC_SUBST([GET_EVENTS_FLAGS], [--no-index])])
+])
+AM_CONDITIONAL([WITH_PMU_EVENTS], [test "$with_pmu_events" != no])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [unit_tests=yes],
 	[unit_tests="no (install libcmocka-dev, or your system's cmocka)"])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$unit_tests" = yes])
@@ -118,5 +131,6 @@ AC_OUTPUT
 AC_MSG_NOTICE([hstat $PACKAGE_VERSION
   BPF counters:    $enable_bpf
   hstat-exporter:  $enable_exporter
+  vendor data:     $with_pmu_events
   static libs:     $enable_static_libs
   unit tests:      $unit_tests])

@@ -15,7 +15,7 @@ struct catalog *catalog_new(const struct machine *machine, const char *event_dir
 	for (size_t i = 0; i < machine->pmus.n; i++)
 		catalog->encoders[i] = encoder_new(machine, &machine->pmus.at[i]);
 	catalog->tracefs = tracefs_new(machine);
-	catalog->perfmon = perfmon_new(machine, event_dir);
+	catalog->vendor = vendor_data_new(machine, event_dir);
 	catalog->pfm = pfm_new(machine);
 	return catalog;
 }
@@ -28,7 +28,7 @@ void catalog_free(struct catalog *catalog)
 		encoder_free(catalog->encoders[i]);
 	free(catalog->encoders);
 	tracefs_free(catalog->tracefs);
-	perfmon_free(catalog->perfmon);
+	vendor_data_free(catalog->vendor);
 	pfm_free(catalog->pfm);
 	free(catalog);
 }
@@ -79,9 +79,9 @@ bool catalog_has_alias(struct catalog *catalog, const struct pmu *pmu, const cha
 	return encoder_find_alias(catalog_encoder(catalog, pmu), name);
 }
 
-struct error *catalog_metric_file(struct catalog *catalog, const struct pmu *core, char **ret)
+struct vendor_data *catalog_vendor_data(struct catalog *catalog)
 {
-	return perfmon_metric_file(catalog->perfmon, core, ret);
+	return catalog->vendor;
 }
 
 const char *catalog_pfm_table(struct catalog *catalog, const struct pmu *core)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * catalog.h: turns the names that users type into events. It tries generic names, sysfs, Intel's
- * event lists and libpfm4, in that order, and loads each when a name first needs it.
+ * catalog.h: turns the names that users type into events. It tries generic names, sysfs, the
+ * vendor's lists and libpfm4, in that order, and loads each when a name first needs it.
  */
 #pragma once
 
@@ -9,8 +9,9 @@
 #include "pmu/event/listing.h"
 
 struct catalog;
+struct vendor_data;
 
-/* Reads nothing yet. @event_dir is NULL for the installed data folder, which need not exist. */
+/* Reads nothing yet. @event_dir is NULL for the installed data, of which there may be none. */
 struct catalog *catalog_new(const struct machine *machine, const char *event_dir);
 void catalog_free(struct catalog *catalog);
 DEFINE_SCOPED(catalog, struct catalog *, catalog_free)
@@ -35,9 +36,8 @@ must_check struct error *catalog_resolve(struct catalog *catalog, const char *na
 /* Whether sysfs has this event for @pmu. Unlike a lookup that fails, it loads no vendor's names. */
 bool catalog_has_alias(struct catalog *catalog, const struct pmu *pmu, const char *name);
 
-/* The path of Intel's metric file for a core PMU, or NULL in @ret if there is none. */
-must_check struct error *catalog_metric_file(struct catalog *catalog, const struct pmu *core,
-					     char **ret);
+/* The vendor's events and metrics, for vendor.h. The catalog owns them. */
+struct vendor_data *catalog_vendor_data(struct catalog *catalog);
 
 /* The name of libpfm4's table for a core PMU, or NULL. Loads the library. */
 const char *catalog_pfm_table(struct catalog *catalog, const struct pmu *core);

@@ -5,10 +5,11 @@
 
 #include "pmu/event/match.h"
 #include "pmu/event/pebs.h"
+#include "pmu/event/search.h"
 
 struct lister {
 	struct catalog *catalog;
-	const char *glob;
+	const char *glob; /* NULL while words are sought, since they need the whole entry */
 	struct listing *listing;
 	struct lookup by_name;
 	const struct pmu *pmu; /* whose libpfm4 table is being walked */
@@ -189,41 +190,55 @@ static void list_alias(struct lister *lister, const struct pmu *pmu, const char 
 
 static bool fits(struct catalog *catalog, const struct vendor_event *event, const struct pmu *core)
 {
-	scoped(terms) struct terms terms = {};
 	struct event_code code = { .type = core->type };
-	struct error *err =
-		syntax_split_terms(event->terms, &terms) ?:
-			encoder_set_fields(catalog_encoder(catalog, core), &terms, &code);
+	struct error *err = vendor_event_encode(event, catalog_encoder(catalog, core), &code);
 	bool ok = !err;
 
 	error_free(err);
 	return ok && !pebs_is_needed(catalog_encoder(catalog, core), &code);
 }
 
+/* Arm's common events are in sysfs, which gives only their codes, and in the vendor's list too. */
+static void describe_alias_as(struct lister *lister, const struct vendor_event *event)
+{
+	size_t index = lookup_get(&lister->by_name, event->name, strlen(event->name));
+	struct listed *listed = &lister->listing->at[index];
+
+	if (*event->description && str_equal(listed->kind, "pmu") && !describe_alias(event->name))
+		str_replace(&listed->description, str_dup(event->description));
+}
+
 static struct error *list_vendor(struct lister *lister, const struct pmu *pmu)
 {
-	struct perfmon *perfmon = lister->catalog->perfmon;
+	struct catalog *catalog = lister->catalog;
 	bool core = pmu_is_core(pmu);
 	const struct vendor_list *list;
 	const char *unit = NULL;
 	bool on_pmu = core;
+	struct listed *listed;
 
 	if (pmu->kind == PMU_OTHER)
 		return NULL;
-	TRY(perfmon_events(perfmon, core ? pmu : NULL, &list));
+	TRY(vendor_events(catalog->vendor, core ? pmu : NULL, &list));
 	vec_for_each(event, list) {
 		const char *its_unit = event->pmus.n ? event->pmus.at[0] : NULL;
 
 		/*
-		 * A server has hundreds of PMUs and thousands of events. The list is ordered by
-		 * unit, so match the PMU only when the unit changes.
+		 * A server has hundreds of PMUs and thousands of events. The events of a unit
+		 * are mostly together, so match the PMU only when the unit changes.
 		 */
 		if (!str_equal(unit, its_unit))
-			on_pmu = its_unit ? perfmon_counts_on(perfmon, event, pmu) : core;
+			on_pmu = its_unit ? vendor_event_counts_on(event, catalog->machine, pmu) :
+					    core;
 		unit = its_unit;
-		if (on_pmu && !event->why_not && is_wanted(lister, event->name) &&
-		    (!core || fits(lister->catalog, event, pmu)))
-			add_pmu(entry_for(lister, event->name, "vendor", event->description), pmu);
+		if (!on_pmu || event->why_not || !is_wanted(lister, event->name) ||
+		    (core && !fits(catalog, event, pmu)))
+			continue;
+		listed = entry_for(lister, event->name, "vendor", event->description);
+		if (listed && !listed->unit && *event->unit)
+			listed->unit = str_dup(event->unit);
+		add_pmu(listed, pmu);
+		describe_alias_as(lister, event);
 	}
 	return NULL;
 }
@@ -234,7 +249,7 @@ static void list_libpfm(void *context, const struct pfm_entry *entry)
 	struct lister *lister = context;
 	scoped_mem char *own =
 		str_fmt("%s%s%s", entry->event, entry->umask ? ":" : "", entry->umask ?: "");
-	scoped_mem char *name = vendor_list_spelling(own);
+	scoped_mem char *name = vendor_spelling(own);
 	struct listed *listed;
 
 	if (generic_named(name) || (!is_wanted(lister, name) && !is_wanted(lister, own)) ||
@@ -273,14 +288,81 @@ static void end_section(struct lister *lister, size_t *start)
 	if (listing->n > *start)
 		qsort(listing->at + *start, listing->n - *start, sizeof(*listing->at),
 		      compare_listed);
-	*start = listing->n;
+	for (; *start < listing->n; ++*start) {
+		const char *name = listing->at[*start].name;
+
+		lookup_remove(&lister->by_name, name, strlen(name));
+		lookup_add(&lister->by_name, name, strlen(name), *start);
+	}
 }
 
-struct error *catalog_list(struct catalog *catalog, const char *glob, struct listing *listing)
+static void listed_deinit(struct listed *listed)
 {
-	scoped(lister) struct lister lister = { catalog, glob, listing };
+	free(listed->name);
+	free(listed->description);
+	free(listed->unit);
+	strings_deinit(&listed->aliases);
+	strings_deinit(&listed->groups);
+	strings_deinit(&listed->pmus);
+}
+
+static bool has_name(const struct strings *names, const char *name)
+{
+	vec_for_each(each, names)
+		if (!strcasecmp(*each, name))
+			return true;
+	return false;
+}
+
+static bool is_named(const struct listed *listed, const char *name)
+{
+	return !strcasecmp(listed->name, name) || has_name(&listed->aliases, name);
+}
+
+static bool is_named_or_member(const struct listed *listed, const char *name)
+{
+	return is_named(listed, name) || has_name(&listed->groups, name);
+}
+
+static bool has_words(const struct listed *listed, const char *words)
+{
+	vec_for_each(alias, &listed->aliases)
+		if (search_matches(words, *alias, listed->description))
+			return true;
+	return search_matches(words, listed->name, listed->description);
+}
+
+/* Of the entries from @start on, keep those that @pattern finds. */
+static void keep_found(struct listing *listing, size_t start, const char *pattern,
+		       bool (*is_found)(const struct listed *listed, const char *pattern))
+{
+	size_t kept = start;
+
+	for (size_t i = start; i < listing->n; i++) {
+		if (is_found(&listing->at[i], pattern))
+			listing->at[kept++] = listing->at[i];
+		else
+			listed_deinit(&listing->at[i]);
+	}
+	listing->n = kept;
+}
+
+void listing_prefer_exact(struct listing *listing, size_t start, const char *pattern)
+{
+	for (size_t i = start; pattern && i < listing->n; i++) {
+		if (is_named(&listing->at[i], pattern)) {
+			keep_found(listing, start, pattern, is_named_or_member);
+			return;
+		}
+	}
+}
+
+struct error *catalog_list(struct catalog *catalog, const char *pattern, struct listing *listing)
+{
+	bool is_words = pattern && !syntax_is_glob(pattern) && !strchr(pattern, '/');
+	scoped(lister) struct lister lister = { catalog, is_words ? NULL : pattern, listing };
 	const struct machine *machine = catalog->machine;
-	size_t start;
+	size_t first = listing->n, start;
 
 	for (size_t i = 0; generic_at(i); i++)
 		TRY(list_generic(&lister, generic_at(i)));
@@ -291,10 +373,6 @@ struct error *catalog_list(struct catalog *catalog, const char *glob, struct lis
 		vec_for_each(alias, aliases)
 			list_alias(&lister, pmu, *alias);
 	}
-	/*
-	 * Sorting leaves by_name pointing at another entry of the same section. That does no harm,
-	 * since later sections only check that it is of another kind.
-	 */
 	end_section(&lister, &start);
 	vec_for_each(pmu, &machine->pmus)
 		TRY(list_vendor(&lister, pmu));
@@ -305,18 +383,14 @@ struct error *catalog_list(struct catalog *catalog, const char *glob, struct lis
 	}
 	end_section(&lister, &start);
 	list_tracepoints(&lister);
+	if (is_words)
+		keep_found(listing, first, pattern, has_words);
 	return NULL;
 }
 
 void listing_deinit(struct listing *listing)
 {
-	vec_for_each(listed, listing) {
-		free(listed->name);
-		free(listed->description);
-		free(listed->unit);
-		strings_deinit(&listed->aliases);
-		strings_deinit(&listed->groups);
-		strings_deinit(&listed->pmus);
-	}
+	vec_for_each(listed, listing)
+		listed_deinit(listed);
 	vec_deinit(listing);
 }

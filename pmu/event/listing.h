@@ -32,9 +32,14 @@ struct listing {
 	VEC_FIELDS(struct listed);
 };
 
-/* Append the events that match @glob in any letter case; NULL matches all. */
-must_check struct error *catalog_list(struct catalog *catalog, const char *glob,
+/* Append the events that @pattern finds, as search.h has it. */
+must_check struct error *catalog_list(struct catalog *catalog, const char *pattern,
 				      struct listing *listing);
+/*
+ * If @pattern is the very name of an entry from @start on, it is no word to search for: keep only
+ * the entries of that name, and the metrics of such a group.
+ */
+void listing_prefer_exact(struct listing *listing, size_t start, const char *pattern);
 void listing_deinit(struct listing *listing);
 
 static inline void drop_listing(struct listing *listing)

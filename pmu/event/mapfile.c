@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "pmu/event/csv_row.h"
+
 enum mapfile_column {
 	COLUMN_MODEL,
 	COLUMN_FILE,
@@ -23,30 +25,6 @@ static const struct {
 	{ "uncore", MAP_UNCORE },   { "uncore experimental", MAP_UNCORE },
 	{ "metrics", MAP_METRICS },
 };
-
-/* Split the row at *@cursor and move past it. A spreadsheet may have quoted it as in RFC 4180. */
-static struct error *split_row(const char **cursor, char separator, struct strings *cells)
-{
-	const char *at = *cursor, *end = at + strcspn(at, "\r\n");
-	scoped_mem char *cell = mem_new(end - at + 1, char);
-	bool quoted = false;
-	size_t len = 0;
-
-	for (; at <= end; at++) {
-		if (at == end || (*at == separator && !quoted)) {
-			vec_push(cells, str_trim(str_ndup(cell, len)));
-			len = 0;
-		} else if (*at != '"') {
-			cell[len++] = *at;
-		} else if (quoted && at[1] == '"') {
-			cell[len++] = *at++;
-		} else {
-			quoted = !quoted;
-		}
-	}
-	*cursor = str_after(end, "\r\n") ?: end + !!*end;
-	return quoted ? error_new(EINVAL, NULL, "a quote is never closed") : NULL;
-}
 
 static struct error *read_header(const struct strings *cells, size_t positions[NR_COLUMNS])
 {
@@ -147,26 +125,17 @@ static struct error *read_row(const struct strings *cells, const size_t position
 	return NULL;
 }
 
-static bool is_blank(const struct strings *cells)
-{
-	vec_for_each(cell, cells)
-		if (**cell)
-			return false;
-	return true;
-}
-
 struct error *mapfile_parse(const char *text, const struct core_model *model, struct map_rows *rows)
 {
-	/* Where the comma is the decimal mark, spreadsheets save with semicolons. */
-	char separator = text[strcspn(text, ",;\t")];
+	char separator = csv_separator(text);
 	size_t positions[NR_COLUMNS] = {};
 	bool has_header = false;
 
 	for (size_t line = 1; *text; line++) {
 		scoped(strings) struct strings cells = {};
-		struct error *err = split_row(&text, separator, &cells);
+		struct error *err = csv_split_row(&text, separator, &cells);
 
-		if (!err && is_blank(&cells))
+		if (!err && csv_row_is_blank(&cells))
 			continue;
 		if (!err)
 			err = has_header ? read_row(&cells, positions, model, rows) :

@@ -1,27 +1,25 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * perfmon.h: a copy of Intel's perfmon repository: which of its files this machine's PMUs use.
- * Reads each when it is first needed. Any trouble with them is EBADMSG.
+ * Reads each when it is first needed.
  */
 #pragma once
 
+#include "pmu/event/mapfile.h"
 #include "pmu/event/vendor_list.h"
-#include "pmu/machine/machine.h"
 
 struct perfmon;
 
-/* @dir is NULL for the installed folder, which need not exist. */
-struct perfmon *perfmon_new(const struct machine *machine, const char *dir);
+/* @mapfile is the text of @dir's mapfile.csv. An error gives its line. */
+must_check struct error *perfmon_new(const struct machine *machine, const char *dir,
+				     const char *mapfile, struct perfmon **ret);
 void perfmon_free(struct perfmon *perfmon);
+DEFINE_SCOPED(perfmon, struct perfmon *, perfmon_free)
 
 /* The events of a core PMU, or with @core NULL of all uncore PMUs. The list may be empty. */
 must_check struct error *perfmon_events(struct perfmon *perfmon, const struct pmu *core,
 					const struct vendor_list **ret);
-/* Whether an uncore event is counted by @pmu. */
-bool perfmon_counts_on(const struct perfmon *perfmon, const struct vendor_event *event,
-		       const struct pmu *pmu);
-/* NULL in @ret if there is none. The caller frees it. */
-must_check struct error *perfmon_metric_file(struct perfmon *perfmon, const struct pmu *core,
-					     char **ret);
-/* For a machine whose core PMUs got no events: what to do about it. The caller frees it. */
-char *perfmon_advice(const struct perfmon *perfmon);
+/* The path of a core PMU's file of that kind, or NULL if there is none. The caller frees it. */
+char *perfmon_file(const struct perfmon *perfmon, const struct pmu *core, enum map_kind kind);
+/* The path of a core PMU's list that the mapfile names and the folder lacks, or NULL. Likewise. */
+char *perfmon_missing_list(const struct perfmon *perfmon);

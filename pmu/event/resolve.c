@@ -148,26 +148,23 @@ static struct error *from_fields(struct attempt *attempt)
 	return NULL;
 }
 
-static struct error *from_perfmon(struct attempt *attempt)
+static struct error *from_vendor(struct attempt *attempt)
 {
-	struct perfmon *perfmon = attempt->catalog->perfmon;
-	const struct pmu *pmu = attempt->enc.pmu;
-	scoped(terms) struct terms terms = {};
+	struct catalog *catalog = attempt->catalog;
+	struct encoding *enc = &attempt->enc;
+	const struct pmu *core = pmu_is_core(enc->pmu) ? enc->pmu : NULL;
 	const struct vendor_event *event;
-	const struct vendor_list *list;
 
-	if (!pmu || pmu->kind == PMU_OTHER)
+	if (!enc->pmu || enc->pmu->kind == PMU_OTHER)
 		return NULL;
-	TRY(perfmon_events(perfmon, pmu_is_core(pmu) ? pmu : NULL, &list));
-	event = vendor_list_find(list, attempt->query->name);
-	if (!event || (pmu_is_core(pmu) ? event->pmus.n : !perfmon_counts_on(perfmon, event, pmu)))
+	TRY(vendor_find(catalog->vendor, core, attempt->query->name, &event));
+	if (!event ||
+	    (core ? event->pmus.n : !vendor_event_counts_on(event, catalog->machine, enc->pmu)))
 		return NULL;
-	if (event->why_not)
-		return error_new(ENOENT, NULL, "%s", event->why_not);
-	TRY(syntax_split_terms(event->terms, &terms));
-	TRY(error_hint(encoder_set_fields(attempt->encoder, &terms, &attempt->enc.code),
-		       "Intel's list gives %s, which may need a newer kernel", event->terms));
-	attempt->enc.missing = false;
+	TRY(vendor_event_encode(event, attempt->encoder, &enc->code));
+	enc->scale = event->scale;
+	str_replace(&enc->unit, str_dup(event->unit));
+	enc->missing = false;
 	return NULL;
 }
 
@@ -361,13 +358,16 @@ struct error *resolve_name(struct catalog *catalog, const struct query *query, s
 {
 	/* Sysfs comes before raw codes, or an event called "read" would be the code 0xead. */
 	static resolver_fn *const cheapest_first[] = { from_generic, from_sysfs, from_raw,
-						       from_perfmon, from_libpfm };
+						       from_vendor, from_libpfm };
 
 	if (!query->name)
 		return try_resolver(catalog, query, from_fields, event);
 	for (size_t i = 0; i < ARRAY_SIZE(cheapest_first) && !event->encodings.n; i++) {
+		/* A server has hundreds of PMUs, and this answer is the same for each. */
+		if (cheapest_first[i] == from_generic && !generic_named(query->name))
+			continue;
 		/* A name with a dash is never a vendor's, so their lists need not be loaded. */
-		if (cheapest_first[i] == from_perfmon && strchr(query->name, '-') &&
+		if (cheapest_first[i] == from_vendor && strchr(query->name, '-') &&
 		    !strstr(query->name, "::"))
 			break;
 		TRY(try_resolver(catalog, query, cheapest_first[i], event));
@@ -429,11 +429,12 @@ bool name_has_umask(struct catalog *catalog, const char *name, const char *suffi
 	scoped_mem char *whole = str_fmt("%s.%s", name, suffix);
 
 	vec_for_each(pmu, &catalog->machine->pmus) {
-		const struct vendor_list *list = NULL;
+		const struct vendor_event *event = NULL;
 
 		/* The lookup that follows reports a damaged list. */
-		error_free(perfmon_events(catalog->perfmon, pmu_is_core(pmu) ? pmu : NULL, &list));
-		if (list && vendor_list_find(list, whole))
+		error_free(
+			vendor_find(catalog->vendor, pmu_is_core(pmu) ? pmu : NULL, whole, &event));
+		if (event)
 			return true;
 	}
 	return pfm_has_umask(catalog->pfm, name, suffix);

@@ -4,15 +4,15 @@
 
 #include "pmu/event/encoder.h"
 #include "pmu/event/listing.h"
-#include "pmu/event/perfmon.h"
 #include "pmu/event/pfm.h"
 #include "pmu/event/tracefs.h"
+#include "pmu/event/vendor.h"
 
 struct catalog {
 	const struct machine *machine;
 	struct encoder **encoders; /* indexed like machine->pmus */
 	struct tracefs *tracefs;
-	struct perfmon *perfmon;
+	struct vendor_data *vendor;
 	struct pfm *pfm;
 	event_trial_fn *trial; /* may be NULL */
 	const void *trial_context;

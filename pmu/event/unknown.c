@@ -5,55 +5,40 @@
 
 #include "pmu/event/listing.h"
 #include "pmu/event/match.h"
+#include "pmu/event/search.h"
 
 /* Also fills @pmus, if the name is spelt right and only its PMU is wrong. */
 static char *nearest_event(struct catalog *catalog, const char *name, struct strings *pmus)
 {
 	scoped(listing) struct listing listing = {};
-	struct nearest nearest = { .word = name };
+	scoped(suggestion) struct suggestion suggestion = { .word = name };
+	const char *best;
 
 	error_free(catalog_list(catalog, NULL, &listing));
 	vec_for_each(listed, &listing) {
-		nearest_offer(&nearest, listed->name);
+		suggestion_offer(&suggestion, listed->name);
 		vec_for_each(alias, &listed->aliases)
-			nearest_offer(&nearest, *alias);
-		if (nearest.name && !nearest.distance) {
+			suggestion_offer(&suggestion, *alias);
+	}
+	best = suggestion_best(&suggestion);
+	vec_for_each(listed, &listing) {
+		if (best && !strcasecmp(best, name) &&
+		    (str_equal(listed->name, best) || strings_has(&listed->aliases, best))) {
 			*pmus = listed->pmus;
 			listed->pmus = (struct strings){};
 			break;
 		}
 	}
-	return nearest.name;
+	return str_dup(best);
 }
 
-static bool has_intel_list(struct catalog *catalog, const struct pmu *core)
-{
-	const struct vendor_list *list = NULL;
-
-	error_free(perfmon_events(catalog->perfmon, core, &list));
-	return list && list->n;
-}
-
-/* Why some core type has no vendor's names at all, and what to do; or NULL. */
+/* Why some core type has none of the vendor's names, and what to do; or NULL. */
 static char *missing_names(struct catalog *catalog)
 {
-	const struct machine *machine = catalog->machine;
-	scoped(strings) struct strings lacking = {};
-	scoped_mem char *cores = NULL, *why = NULL, *advice = NULL;
+	scoped_mem char *advice = vendor_advice(catalog->vendor);
+	const char *no_library = advice ? pfm_load_error(catalog->pfm) : NULL;
 
-	vec_for_each(core, &machine->cores)
-		if (!has_intel_list(catalog, *core) && !pfm_table(catalog->pfm, *core))
-			strings_add_once(&lacking, "%s",
-					 machine_core_model(machine, *core).name ?: (*core)->name);
-	if (!lacking.n)
-		return NULL;
-	cores = strings_join(&lacking, " or ");
-	why = str_dup(pfm_load_error(catalog->pfm)) ?:
-						      str_fmt("libpfm4 has no table for %s", cores);
-	if (machine_core_model(machine, NULL).vendor != VENDOR_INTEL)
-		return take_ptr(&why);
-	advice = perfmon_advice(catalog->perfmon);
-	return str_fmt("%s; %s", why, advice);
+	return no_library ? str_fmt("%s; %s", no_library, advice) : take_ptr(&advice);
 }
 
 static char *general_hint(struct catalog *catalog)
@@ -64,15 +49,22 @@ static char *general_hint(struct catalog *catalog)
 	return str_dup("hstat --list shows this machine's events");
 }
 
-/* If @name is SYSTEM:WORD and the kernel has tracepoints of that system, where to find them. */
+/* Tracepoints are in lower case, and libpfm4's names are usually not. */
+static bool looks_like_tracepoint(const char *name)
+{
+	const char *colon = strchr(name, ':');
+
+	return colon && !strchr(colon + 1, ':') && !strchr(name, '.') &&
+	       !(*name >= 'A' && *name <= 'Z');
+}
+
 static char *tracepoint_hint(struct catalog *catalog, const char *name)
 {
 	scoped_mem char *system = str_ndup(name, strcspn(name, ":"));
 	scoped(strings) struct strings known = {};
 
-	if (strchr(name, ':'))
-		error_free(tracefs_match(catalog->tracefs, system, NULL, &known));
-	return known.n ? str_fmt("hstat --list='%s:*' shows the tracepoints", system) : NULL;
+	error_free(tracefs_match(catalog->tracefs, system, NULL, &known));
+	return str_fmt("hstat --list='%s:*' shows the tracepoints", known.n ? system : "*");
 }
 
 static struct error *unknown_name(struct catalog *catalog, const struct parsed_event *parsed)
@@ -80,7 +72,9 @@ static struct error *unknown_name(struct catalog *catalog, const struct parsed_e
 	scoped(strings) struct strings pmus = {};
 	scoped_mem char *nearest = nearest_event(catalog, parsed->query.name, &pmus);
 	scoped_mem char *shown = str_excerpt(parsed->query.name);
-	scoped_mem char *why = missing_names(catalog), *others = strings_join(&pmus, ", ");
+	bool is_tracepoint = looks_like_tracepoint(parsed->query.name);
+	scoped_mem char *why = is_tracepoint ? NULL : missing_names(catalog);
+	scoped_mem char *others = strings_join(&pmus, ", ");
 	const char *pmu = parsed->spelling.pmu;
 	struct error *err =
 		pmu ? error_new(ENOENT, NULL, "%s has no event or term '%s'", pmu, shown) :
@@ -93,9 +87,10 @@ static struct error *unknown_name(struct catalog *catalog, const struct parsed_e
 				  why ?: "");
 	if (strpbrk(parsed->query.name, " \t\n"))
 		return error_hint(err, "separate events with commas");
-	err->hint = tracepoint_hint(catalog, parsed->query.name) ?:
-			    take_ptr(&why)			 ?:
-								   general_hint(catalog);
+	if (is_tracepoint)
+		err->hint = tracepoint_hint(catalog, parsed->query.name);
+	else
+		err->hint = why ? take_ptr(&why) : general_hint(catalog);
 	return err;
 }
 
@@ -146,19 +141,23 @@ static struct error *foreign_table(struct catalog *catalog, const char *name)
 	return err;
 }
 
-/* The error for an uncore event of Intel's list whose PMU is absent; NULL for any other name. */
+/* The error for a vendor's uncore event whose PMU is absent; NULL for any other name. */
 static struct error *absent_unit(struct catalog *catalog, const char *name)
 {
-	const struct vendor_list *list = NULL;
-	const struct vendor_event *event;
+	const struct vendor_event *event = NULL;
+	const char *pmu;
 
-	error_free(perfmon_events(catalog->perfmon, NULL, &list));
-	event = list ? vendor_list_find(list, name) : NULL;
+	error_free(vendor_find(catalog->vendor, NULL, name, &event));
 	if (!event || !event->pmus.n)
 		return NULL;
-	return error_new(ENOENT, "load the intel_uncore module; a virtual machine has no such PMU",
-			 "event '%s' needs the PMU %s, which this machine lacks", name,
-			 *event->pmus.at);
+	pmu = *event->pmus.at;
+	return error_hint(error_new(ENOENT, NULL,
+				    "event '%s' needs the PMU %s, which this machine lacks", name,
+				    pmu),
+			  "load %s; a virtual machine has no such PMU",
+			  str_after(pmu, "uncore_") ? "the intel_uncore module" :
+			  str_after(pmu, "amd_")    ? "the amd_uncore module" :
+						      "its driver");
 }
 
 /* The error for a known event with a bad modifier, as in "cycles:x"; NULL for any other name. */

@@ -5,11 +5,16 @@
 #include <math.h>
 
 #include "pmu/event/generic.h"
+#include "pmu/event/kernel_map.h"
+#include "pmu/event/vendor.h"
+#include "pmu/metric/kernel.h"
+#include "pmu/metric/tree.h"
 
 /* A metric's term, and the definition that made it. */
 struct choice {
 	uint32_t term;
 	const struct definition *def;
+	const struct metric_table *table;
 };
 
 static struct error *bind_text(struct formula_builder *b, const struct definition *def,
@@ -167,7 +172,7 @@ static struct error *try_table(struct formula_builder *b, const struct metric_ta
 			continue;
 		TRY(bind_definition(b, def, &term));
 		if (!choice->def || !builder_lacks(b, term))
-			*choice = (struct choice){ term, def };
+			*choice = (struct choice){ term, def, table };
 	}
 	return NULL;
 }
@@ -185,20 +190,37 @@ static uint32_t add_no_formula(struct formula_builder *b)
 }
 
 /*
- * Whether to look for @name in Intel's metric file. The file is large, so it is not read for a
+ * Whether to look for @name in the vendor's data. That takes time, so it is not read for a
  * top-down node that the built-in formulas leave out for this design on purpose.
  */
-static bool intel_may_have(const struct formula_builder *b, const char *name,
-			   const struct choice *choice)
+static bool vendor_may_have(const struct formula_builder *b, const char *name,
+			    const struct choice *choice)
 {
-	if (b->library->without_intel || choice_is_final(b, choice))
+	if (b->library->without_vendor || choice_is_final(b, choice))
 		return false;
 	return !library_find(b->library, name, false) ||
 	       (name_is_topdown(name) && (choice->def || b->core->topdown == TOPDOWN_OTHER));
 }
 
+static struct error *try_vendor(struct formula_builder *b, const char *name, struct choice *choice)
+{
+	b->per_core = true;
+	TRY(library_read_vendor(b->library, b->core));
+	return try_table(b, &b->core->vendor, name, choice);
+}
+
+static uint32_t product(struct formula_builder *b, uint32_t left, uint32_t right)
+{
+	return builder_add_operation(b, (struct expr_term){ OP_MULTIPLY, .args = { left, right } });
+}
+
+static uint32_t scaled(struct formula_builder *b, uint32_t term, double scale)
+{
+	return scale == 1 ? term : product(b, term, builder_add_number(b, scale));
+}
+
 /*
- * Pick the definition of @name: a user's, a built-in one, or Intel's, in that order. With
+ * Pick the definition of @name: a user's, a built-in one, or the vendor's, in that order. With
  * @builtin_only, a name inside a built-in formula cannot be redefined by the others.
  */
 static struct error *choose(struct formula_builder *b, const char *name, bool builtin_only,
@@ -207,16 +229,15 @@ static struct error *choose(struct formula_builder *b, const char *name, bool bu
 	struct library *library = b->library;
 
 	*choice = (struct choice){};
-	if (!builtin_only)
+	if (!builtin_only && !vendors_name(name))
 		TRY(try_table(b, &library->user, name, choice));
 	TRY(try_table(b, &library->builtin, name, choice));
-	if (!builtin_only && intel_may_have(b, name, choice)) {
-		b->per_core = true;
-		TRY(library_read_intel(library, b->core));
-		TRY(try_table(b, &b->core->intel, name, choice));
-	}
+	if (!builtin_only && vendor_may_have(b, name, choice))
+		TRY(try_vendor(b, vendors_name(name) ?: name, choice));
 	if (!choice->def)
 		choice->term = add_no_formula(b);
+	else
+		choice->term = scaled(b, choice->term, definition_scale(choice->def));
 	return NULL;
 }
 
@@ -238,7 +259,7 @@ static bool names_metric(const struct formula_builder *b, const struct definitio
 {
 	if (!b->library || def->author == AUTHOR_HSTAT)
 		return *name == '_';
-	return library_find(b->library, name, false) || name_is_topdown(name);
+	return library_find(b->library, name, false) || name_is_topdown(name) || vendors_name(name);
 }
 
 static struct error *bind_name(struct formula_builder *b, const struct definition *def,
@@ -260,11 +281,139 @@ static struct error *bind_name(struct formula_builder *b, const struct definitio
 	return NULL;
 }
 
+static bool is_users(const struct library *library, const struct definition *def)
+{
+	for (const struct definition *other = metric_table_find(&library->user, def->name); other;
+	     other = metric_table_next(&library->user, other))
+		if (other == def)
+			return true;
+	return false;
+}
+
+/*
+ * Top-down's formulas for frequency and for busy CPUs want the ticks of one CPU. The others want
+ * those of all that the events are counted on, which msr/tsc/ gives only for some targets.
+ */
+static uint32_t bind_tsc(struct formula_builder *b, const struct definition *def)
+{
+	bool of_one_cpu =
+		strcasestr(def->name, "_frequency") || strcasestr(def->name, "cpus_utilized");
+	struct expr_term seconds = { .op = of_one_cpu ? OP_DURATION : OP_ENABLED_TIME };
+
+	return product(b, bind_constant(b, "system_tsc_freq"), builder_add(b, seconds));
+}
+
+static struct error *bind_latency(struct formula_builder *b, const char *name, uint32_t *ret)
+{
+	const struct vendor_event *event = NULL;
+
+	b->per_core = true;
+	if (b->core->pmu)
+		TRY(vendor_find(catalog_vendor_data(b->library->catalog), b->core->pmu, name,
+				&event));
+	if (event && event->latency > 0) {
+		b->is_estimate = true;
+		*ret = builder_add_number(b, event->latency);
+		return NULL;
+	}
+	*ret = builder_add_absence(
+		b, OP_LATENCY, str_fmt("only sampling can measure the retire latency of %s", name));
+	return NULL;
+}
+
+/* The event that a term stands for, or NULL if it stands for none. */
+static const struct event *event_of(const struct formula_builder *b, uint32_t term)
+{
+	const struct expr_term *operand = &b->terms.at[term];
+
+	return operand->op == OP_OPERAND ? &b->operands.at[operand->index].event : NULL;
+}
+
+/* perf's formulas take a count as the PMU gave it, and not in the event's unit. */
+static struct error *bind_perf_event(struct formula_builder *b, const struct definition *def,
+				     const char *word, enum op op, uint32_t *ret)
+{
+	struct kernel_operand operand = kernel_operand_parse(word, def);
+	scoped_mem char *name = operand.event;
+	const struct event *event;
+
+	if (operand.is_latency)
+		return bind_latency(b, name, ret);
+	if (operand.is_tsc) {
+		*ret = bind_tsc(b, def);
+		return NULL;
+	}
+	TRY(bind_event(b, def, name, ret));
+	event = event_of(b, *ret);
+	if (event && op == OP_SOURCE_COUNT)
+		*ret = builder_add_number(b, event->encodings.n);
+	else if (event)
+		*ret = scaled(b, *ret, 1 / event->encodings.at->scale);
+	return NULL;
+}
+
+/* A formula of perf's means its own file's metrics and the vendor's, and never the built-in ones.
+ */
+static struct error *bind_perf_name(struct formula_builder *b, const struct definition *def,
+				    const char *name, uint32_t *ret)
+{
+	struct choice choice = {};
+
+	if (str_equal(name, "duration_time")) {
+		*ret = builder_add(b, (struct expr_term){ .op = OP_DURATION });
+		return NULL;
+	}
+	/* A few metrics have the name of an event that they use. */
+	if (strcasecmp(name, def->name) != 0 && !strchr(name, '@')) {
+		if (is_users(b->library, def))
+			TRY(try_table(b, &b->library->user, name, &choice));
+		if (!choice.def && !generic_named(name) &&
+		    (!is_users(b->library, def) || !strpbrk(name, "\\:")))
+			TRY(try_vendor(b, name, &choice));
+	}
+	*ret = choice.term;
+	return choice.def ? NULL : bind_perf_event(b, def, name, OP_NAME, ret);
+}
+
+static uint32_t bind_perf_constant(struct formula_builder *b, const char *name)
+{
+	if (!strcasecmp(name, "core_wide"))
+		return builder_add_number(b, b->library->on_all_cpus);
+	if (!strcasecmp(name, "target_cpu"))
+		return builder_add_number(b, b->library->on_cpus);
+	/* It divides a sum over one core type's CPUs. */
+	return bind_constant(b, strcasecmp(name, "num_cpus_online") ? name : "pmu_cpus");
+}
+
+static struct error *bind_perf_word(struct formula_builder *b, const struct definition *def,
+				    enum op op, const char *word, uint32_t *ret)
+{
+	switch (op) {
+	case OP_NAME:
+		return bind_perf_name(b, def, word, ret);
+	case OP_CONSTANT:
+		*ret = bind_perf_constant(b, word);
+		return NULL;
+	case OP_CPU_ID:
+		b->per_core = true;
+		*ret = builder_add_number(b,
+					  cpu_id_matches(word, b->library->machine, b->core->pmu));
+		return NULL;
+	case OP_AGGREGATED:
+		*ret = builder_add_absence(b, OP_MISSING, str_dup("hstat has no aggr_nr()"));
+		return NULL;
+	default:
+		return bind_perf_event(b, def, word, op, ret);
+	}
+}
+
 static struct error *bind_word(struct formula_builder *b, const struct definition *def,
 			       const char *text, const struct expr_term *term, uint32_t *ret)
 {
 	scoped_mem char *word = term_text(term, text);
 
+	if (def->author == AUTHOR_KERNEL)
+		return bind_perf_word(b, def, term->op, word, ret);
 	if (term->op == OP_NAME && def->author == AUTHOR_INTEL) {
 		const struct intel_alias *alias = definition_alias(def, word);
 
@@ -283,9 +432,16 @@ static struct error *bind_text(struct formula_builder *b, const struct definitio
 {
 	scoped(expr) struct expr parsed = {};
 	scoped_mem uint32_t *bound = NULL;
+	struct error *err = error_prefix(expr_parse(text, definition_dialect(def), &parsed), "%s",
+					 def->location ?: def->name);
 
-	TRY(error_prefix(expr_parse(text, definition_dialect(def), &parsed), "%s",
-			 def->location ?: def->name));
+	/* Some of the kernel's formulas are malformed, and one must not keep the rest from use. */
+	if (err && def->author == AUTHOR_KERNEL) {
+		*ret = builder_add_absence(b, OP_MISSING, str_dup(err->cause));
+		error_free(err);
+		return NULL;
+	}
+	TRY(err);
 	b->parsed += parsed.n;
 	if (b->parsed > TERM_LIMIT)
 		return error_new(E2BIG, NULL, "%s: more than %d terms, with the metrics around it",
@@ -307,6 +463,14 @@ static struct error *bind_text(struct formula_builder *b, const struct definitio
 	return NULL;
 }
 
+static enum metric_grouping grouping_of(struct formula_builder *b, const struct definition *def)
+{
+	if (def->grouping != GROUP_WITHOUT_SMT)
+		return def->grouping;
+	return library_constant(b->library, b->core, constant_find("smt_on")) != 0 ? GROUP_NEVER :
+										     GROUP_ALWAYS;
+}
+
 struct error *bind_metric(struct library *library, struct library_core *core, const char *name,
 			  struct formula_binding **ret)
 {
@@ -319,6 +483,10 @@ struct error *bind_metric(struct library *library, struct library_core *core, co
 		return error_new(E2BIG, "ask for fewer metrics",
 				 "the metrics have more than %d terms in all", RUN_TERM_LIMIT);
 	*ret = builder_finish(&b, choice.def, choice.term);
+	if (choice.def) {
+		(*ret)->formula.grouping = grouping_of(&b, choice.def);
+		threshold_bind(choice.def, choice.table, &(*ret)->formula.threshold);
+	}
 	return NULL;
 }
 

@@ -65,8 +65,15 @@ uint32_t builder_add_operation(struct formula_builder *b, struct expr_term term)
 	 * Intel's formulas test "latency >= 0" to learn whether a retire latency was sampled. hstat
 	 * never samples, and answering no makes them use a typical value.
 	 */
-	if (term.op == OP_GREATER_EQUAL && first->op == OP_LATENCY)
+	if (term.op == OP_GREATER_EQUAL && first->op == OP_LATENCY) {
+		b->is_estimate = true;
 		return builder_add_number(b, 0);
+	}
+	/* The kernel's form of those formulas is min(latency, typical). */
+	if (term.op == OP_MIN && first->op == OP_LATENCY) {
+		b->is_estimate = true;
+		return term.args[1];
+	}
 	for (int i = 0; i < op_arity(term.op); i++) {
 		const struct expr_term *arg = &b->terms.at[term.args[i]];
 
@@ -151,6 +158,7 @@ struct formula_binding *builder_finish(const struct formula_builder *b,
 	}
 	binding->formula.holds_for_totals = !b->per_core;
 	binding->formula.expr = &binding->expr;
+	binding->formula.is_estimate = b->is_estimate;
 	keep_needed(b, root, binding);
 	/* A metric prints on the row of its first operand, so it must have one. */
 	if (!binding->formula.operands.n)
@@ -165,6 +173,8 @@ void binding_free(struct formula_binding *binding)
 	strings_deinit(&binding->formula.operands);
 	strings_deinit(&binding->pmus);
 	vec_deinit(&binding->expr);
+	threshold_deinit(&binding->formula.threshold);
+	free(binding->name);
 	free(binding->why_not);
 	free(binding->lacking);
 	free(binding);

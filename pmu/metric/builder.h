@@ -8,6 +8,7 @@
 struct formula_binding {
 	struct formula formula;
 	struct expr expr;
+	char *name;		      /* if it is not the definition's */
 	const struct definition *def; /* NULL if none is written for the core type */
 	char *why_not;
 	/* The event or metric that a user's formula lacks, and where that formula stands. */
@@ -43,7 +44,7 @@ struct formula_builder {
 	struct lookup events, definitions; /* their terms, by name and by address */
 	size_t parsed;
 	int depth;
-	bool per_core;
+	bool per_core, is_estimate;
 };
 
 void drop_builder(struct formula_builder *b);

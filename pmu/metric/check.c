@@ -74,6 +74,9 @@ static struct error *check_text(struct checker *c, const struct definition *def,
 
 	TRY(error_prefix(expr_parse(def->text, definition_dialect(def), &expr), "%s",
 			 def->location));
+	/* In perf's format, an unknown name only leaves the metric without a value. */
+	if (def->author == AUTHOR_KERNEL)
+		return NULL;
 	vec_for_each(term, &expr)
 		if (term->op == OP_NAME || term->op == OP_CONSTANT)
 			TRY(check_word(c, def, term, depth));

@@ -11,6 +11,7 @@ void formula_describe(struct formula *formula, const struct definition *def)
 	formula->style = def->style;
 	formula->topdown_level = def->level;
 	formula->parent = def->parent;
+	formula->is_share = def->is_share || def->level;
 }
 
 const struct intel_alias *definition_alias(const struct definition *def, const char *name)
@@ -39,7 +40,7 @@ void definition_groups(const struct definition *def, struct strings *groups)
 		strings_addf(groups, "%s_group", def->parent);
 	strings_split(&listed, def->groups ?: "", ';');
 	vec_for_each(group, &listed)
-		if (*str_trim(*group))
+		if (*str_trim(*group) && !strings_has(groups, *group))
 			vec_push(groups, take_ptr(group));
 }
 

@@ -13,10 +13,14 @@
 #define ALIAS_LIMIT 1000	     /* in one definition */
 #define METRIC_TEXT_LIMIT 256	     /* bytes in a name or a unit */
 
+/* Before a name, it asks for the vendor's metric or group in place of a built-in one. */
+#define VENDOR_PREFIX "vendor:"
+
 enum author {
 	AUTHOR_HSTAT,
 	AUTHOR_USER,
 	AUTHOR_INTEL,
+	AUTHOR_KERNEL, /* in perf's format, be it from the kernel's tables or a user's file */
 };
 
 /* Intel's formulas name their events and constants by letters. */
@@ -45,6 +49,13 @@ struct definition {
 	const char *needs;     /* what to say when an event is missing, in place of its name */
 	bool optional;	       /* a group leaves it out where no core type can give it */
 
+	double scale;	       /* of its value when shown; perf's formulas refer to it unscaled */
+	const char *threshold; /* in the same dialect; may be NULL */
+	const char *core_unit; /* the Intel core PMU that it is for, as the kernel names it */
+	enum metric_grouping grouping;
+	bool is_share;
+	bool is_renamed; /* it is a copy of a vendor's node, under hstat's name for that */
+
 	enum author author;
 	const char *location; /* its file and position there; NULL if it is built in */
 	VEC(struct intel_alias) aliases;
@@ -56,7 +67,12 @@ extern const struct definition general_definitions[], topdown_definitions[];
 
 static inline bool definition_is_core_specific(const struct definition *def)
 {
-	return def->families || def->pmu;
+	return def->families || def->pmu || def->core_unit;
+}
+
+static inline double definition_scale(const struct definition *def)
+{
+	return def->scale != 0 ? def->scale : 1;
 }
 
 /* A built-in definition whose name starts with _ is only used by others, and is never shown. */
@@ -65,14 +81,24 @@ static inline bool definition_is_helper(const struct definition *def)
 	return def->author == AUTHOR_HSTAT && *def->name == '_';
 }
 
-/* No event starts with tma_, so a formula can name Intel's metrics before their file is read. */
+/* No event starts with tma_, so a formula can name these before the vendor's data is read. */
 static inline bool name_is_topdown(const char *name)
 {
 	return !strncasecmp(name, "tma_", 4);
 }
 
+/* The name after VENDOR_PREFIX, or NULL if it has none. */
+static inline const char *vendors_name(const char *name)
+{
+	return strncasecmp(name, VENDOR_PREFIX, strlen(VENDOR_PREFIX)) ?
+		       NULL :
+		       name + strlen(VENDOR_PREFIX);
+}
+
 static inline enum dialect definition_dialect(const struct definition *def)
 {
+	if (def->author == AUTHOR_KERNEL)
+		return DIALECT_PERF;
 	return def->author == AUTHOR_INTEL ? DIALECT_INTEL : DIALECT_HSTAT;
 }
 

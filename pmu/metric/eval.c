@@ -37,6 +37,10 @@ double op_apply(enum op op, const double args[3])
 		return a * b;
 	case OP_DIVIDE:
 		return b != 0 ? a / b : NAN;
+	case OP_RATIO:
+		return b != 0 ? a / b : 0;
+	case OP_MODULO:
+		return fmod(trunc(a), trunc(b));
 	case OP_LESS:
 		return a < b;
 	case OP_LESS_EQUAL:
@@ -53,6 +57,8 @@ double op_apply(enum op op, const double args[3])
 		return a != 0 && b != 0;
 	case OP_OR:
 		return a != 0 || b != 0;
+	case OP_XOR:
+		return (a != 0) != (b != 0);
 	case OP_MIN:
 		return fmin(a, b);
 	case OP_MAX:
@@ -78,6 +84,8 @@ static double term_value(const struct expr_term *term, const double *earlier,
 		return input->elapsed_s;
 	case OP_CPU_TIME:
 		return input->on_cpu_s;
+	case OP_ENABLED_TIME:
+		return input->enabled_s;
 	default:
 		for (int i = 0; i < op_arity(term->op); i++)
 			args[i] = earlier[term->args[i]];

@@ -16,32 +16,40 @@ static const struct operator_info {
 	const char *text;
 	enum op op;
 	int rank;
+	bool only_perf;
 } operators[] = {
 	{ "||", OP_OR, 1 },
 	{ "|", OP_OR, 1 },
-	{ "&&", OP_AND, 2 },
-	{ "&", OP_AND, 2 },
-	{ "==", OP_EQUAL, 3 },
-	{ "!=", OP_NOT_EQUAL, 3 },
-	{ "<=", OP_LESS_EQUAL, 3 },
-	{ "< =", OP_LESS_EQUAL, 3 },
-	{ ">=", OP_GREATER_EQUAL, 3 },
-	{ "> =", OP_GREATER_EQUAL, 3 },
-	{ "<", OP_LESS, 3 },
-	{ ">", OP_GREATER, 3 },
-	{ "+", OP_ADD, 4 },
-	{ "-", OP_SUBTRACT, 4 },
-	{ "*", OP_MULTIPLY, 5 },
-	{ "/", OP_DIVIDE, 5 },
+	{ "^", OP_XOR, 2, true },
+	{ "&&", OP_AND, 3 },
+	{ "&", OP_AND, 3 },
+	{ "==", OP_EQUAL, 4 },
+	{ "!=", OP_NOT_EQUAL, 4 },
+	{ "<=", OP_LESS_EQUAL, 4 },
+	{ "< =", OP_LESS_EQUAL, 4 },
+	{ ">=", OP_GREATER_EQUAL, 4 },
+	{ "> =", OP_GREATER_EQUAL, 4 },
+	{ "<", OP_LESS, 4 },
+	{ ">", OP_GREATER, 4 },
+	{ "+", OP_ADD, 5 },
+	{ "-", OP_SUBTRACT, 5 },
+	{ "*", OP_MULTIPLY, 6 },
+	{ "/", OP_DIVIDE, 6 },
+	{ "%", OP_MODULO, 6, true },
 };
 
 static const struct function {
 	const char *name;
 	enum op op;
+	bool only_perf;
 } functions[] = {
 	{ "min", OP_MIN },
 	{ "max", OP_MAX },
 	{ "has_event", OP_HAS_EVENT },
+	{ "d_ratio", OP_RATIO, true },
+	{ "source_count", OP_SOURCE_COUNT, true },
+	{ "aggr_nr", OP_AGGREGATED, true },
+	{ "strcmp_cpuid_str", OP_CPU_ID, true },
 };
 
 struct parser {
@@ -53,12 +61,31 @@ struct parser {
 
 static struct error *parse_choice(struct parser *p);
 
+/* Between two @ signs, which stand for slashes, some tables leave out the backslashes. */
+static size_t perf_name_length(const char *text)
+{
+	const char *at = text;
+	bool in_terms = false;
+
+	for (;; at++) {
+		if (*at == '\\' && at[1])
+			at++;
+		else if (*at == '@')
+			in_terms = !in_terms;
+		else if (!isalnum((unsigned char)*at) &&
+			 !(*at && strchr(in_terms ? "_.:,=-" : "_.:", *at)))
+			return at - text;
+	}
+}
+
 static size_t name_length(const char *text, enum dialect dialect)
 {
 	const unsigned char *at = (const unsigned char *)text;
 
 	if (!isalpha(*at) && *at != '_')
 		return 0;
+	if (dialect == DIALECT_PERF)
+		return perf_name_length(text);
 	while (isalnum(*at) || (*at && strchr("_.:", *at)) ||
 	       (*at == '-' && dialect == DIALECT_HSTAT && isalpha(at[1])))
 		at++;
@@ -197,9 +224,23 @@ static struct error *parse_constant(struct parser *p)
 	return NULL;
 }
 
+/* What follows the opening parenthesis of a function that takes a word, and not a value. */
+static struct error *parse_word_argument(struct parser *p, enum op op)
+{
+	size_t len = perf_name_length(p->at);
+
+	if (!len)
+		return expected(p, "a name");
+	emit_span(p, op, p->at, len);
+	advance(p, len);
+	return accept_char(p, ')') ? NULL : expected(p, "a closing parenthesis");
+}
+
 /* What follows the opening parenthesis. min and max take two or more. */
 static struct error *parse_arguments(struct parser *p, enum op op)
 {
+	if (!op_arity(op))
+		return parse_word_argument(p, op);
 	TRY(nested(p, parse_choice));
 	if (op_arity(op) == 1)
 		emit(p, op, last(p), 0, 0);
@@ -222,12 +263,17 @@ static struct error *parse_name(struct parser *p)
 	if (!len || is_keyword(name, len))
 		return expected(p, "a number, a name or a parenthesis");
 	advance(p, len);
+	if (p->dialect == DIALECT_PERF && is_word(name, len, "NaN")) {
+		vec_push(p->expr, (struct expr_term){ .op = OP_NUMBER, .number = NAN });
+		return NULL;
+	}
 	if (!accept_char(p, '(')) {
 		emit_span(p, OP_NAME, name, len);
 		return NULL;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
-		if (is_word(name, len, functions[i].name))
+		if (is_word(name, len, functions[i].name) &&
+		    (!functions[i].only_perf || p->dialect == DIALECT_PERF))
 			return parse_arguments(p, functions[i].op);
 	return error_new(EINVAL, "the functions are min, max and has_event",
 			 "column %zu: no such function", start);
@@ -256,7 +302,8 @@ static struct error *parse_unary(struct parser *p)
 static const struct operator_info *peek_operator(const struct parser *p)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
-		if (*p->at == *operators[i].text && str_after(p->at, operators[i].text))
+		if (*p->at == *operators[i].text && str_after(p->at, operators[i].text) &&
+		    (!operators[i].only_perf || p->dialect == DIALECT_PERF))
 			return &operators[i];
 	return NULL;
 }

@@ -14,11 +14,15 @@ enum op {
 	OP_NAME,
 	OP_QUOTED,
 	OP_CONSTANT,
+	OP_CPU_ID,	 /* strcmp_cpuid_str(ID) */
+	OP_SOURCE_COUNT, /* source_count(EVENT) */
+	OP_AGGREGATED,	 /* aggr_nr(EVENT) */
 
 	/* Only after binding. */
 	OP_OPERAND,
 	OP_DURATION,
 	OP_CPU_TIME,
+	OP_ENABLED_TIME,
 
 	/* Only during binding: what this machine lacks, and an event's retire latency. */
 	OP_MISSING,
@@ -32,6 +36,8 @@ enum op {
 	OP_SUBTRACT,
 	OP_MULTIPLY,
 	OP_DIVIDE,
+	OP_RATIO, /* a division that gives 0 for a zero divisor */
+	OP_MODULO,
 	OP_LESS,
 	OP_LESS_EQUAL,
 	OP_GREATER,
@@ -40,6 +46,7 @@ enum op {
 	OP_NOT_EQUAL,
 	OP_AND,
 	OP_OR,
+	OP_XOR,
 	OP_MIN,
 	OP_MAX,
 
@@ -71,6 +78,7 @@ static inline void drop_expr(struct expr *expr)
 enum dialect {
 	DIALECT_HSTAT, /* a hyphen before a letter is part of a name: branch-misses */
 	DIALECT_INTEL, /* a hyphen always subtracts */
+	DIALECT_PERF,  /* likewise, but a name may have escapes and terms: cpu@a\-b\,edge@k */
 };
 
 /* Fill the empty @expr. An error names the column. */

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "pmu/metric/intel.h"
+#include "pmu/metric/kernel.h"
 
 #define GROUP_LIMIT 100 /* of one metric */
 #define FORMAT_HINT \
@@ -97,6 +98,19 @@ static const struct metric_format {
 	{ "Metrics", "MetricName", intel_entry_read },
 };
 
+/* Its file is a bare array. */
+static const struct metric_format perf_format = { "the array", "MetricName", kernel_entry_read };
+
+/* A file of perf's may hold events too, and name standard metrics that it leaves as they are. */
+static bool is_other_entry(struct json_object *entry)
+{
+	return !json_object_object_get(entry, "MetricExpr") ?
+		       json_object_object_get(entry, "EventName") ||
+			       json_object_object_get(entry, "ArchStdEvent") :
+		       json_object_object_get(entry, "EventName") &&
+			       !json_object_object_get(entry, "MetricName");
+}
+
 /* "FILE: metric 3 (cpi)", counted from 1. */
 static char *location_of(const char *path, size_t index, struct json_object *entry, const char *key)
 {
@@ -111,11 +125,13 @@ static struct error *read_entries(const char *path, struct json_object *root,
 				  const struct metric_format *format, const char *pmu,
 				  struct metric_table *table)
 {
-	struct json_object *entries;
-	size_t len = 0;
+	struct json_object *entries = root;
+	size_t len = format == &perf_format ? json_object_array_length(root) : 0;
 
-	TRY(error_prefix(member_array(root, format->list_key, DEFINITION_LIMIT, &len, &entries),
-			 "%s", path));
+	if (format != &perf_format)
+		TRY(error_prefix(
+			member_array(root, format->list_key, DEFINITION_LIMIT, &len, &entries),
+			"%s", path));
 	if (table->n + len > DEFINITION_LIMIT)
 		return error_new(E2BIG, NULL, "%s: more than %d metrics in all", path,
 				 DEFINITION_LIMIT);
@@ -124,6 +140,8 @@ static struct error *read_entries(const char *path, struct json_object *root,
 		struct definition def = { .pmu = pmu };
 		struct error *err;
 
+		if (format == &perf_format && is_other_entry(entry))
+			continue;
 		def.location =
 			metric_table_keep(table, location_of(path, i, entry, format->name_key));
 		if (!json_object_is_type(entry, json_type_object))
@@ -141,14 +159,21 @@ static struct error *read_entries(const char *path, struct json_object *root,
 struct error *metric_file_read(const char *path, const char *intel_pmu, struct metric_table *table)
 {
 	scoped(json) struct json_object *root = NULL;
+	size_t before = table->n;
 
 	TRY(json_file_read(path, METRIC_FILE_LIMIT, &root));
+	if (json_object_is_type(root, json_type_array))
+		TRY(read_entries(path, root, &perf_format, NULL, table));
+	if (table->n > before)
+		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		struct json_object *entries;
 
 		if (json_object_object_get_ex(root, formats[i].list_key, &entries) && entries)
 			return read_entries(path, root, &formats[i], intel_pmu, table);
 	}
-	return error_new(EBADMSG, FORMAT_HINT,
-			 "%s: not a metric file: its top level has no \"metrics\"", path);
+	return error_new(
+		EBADMSG, FORMAT_HINT,
+		"%s: not a metric file: its top level has no \"metrics\", nor any entry a \"MetricExpr\"",
+		path);
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* file.h: metric files, in hstat's format and in Intel's. An error names the file and the place. */
+/* file.h: metric files, in hstat's format, Intel's and perf's. An error names the file and place.
+ */
 #pragma once
 
 #include "pmu/metric/definition.h"

@@ -174,6 +174,30 @@ static struct error *read_level(struct json_object *entry, int *ret)
 	return NULL;
 }
 
+/* Write a threshold over the metrics' own names: metric_TMA_..Memory_Bound(%) is tma_memory_bound.
+ */
+static char *threshold_text(struct json_object *entry)
+{
+	struct json_object *threshold = json_object_object_get(entry, "Threshold");
+	const char *text = NULL, *name;
+	scoped(strings) struct strings parts = {};
+
+	error_free(member_text(threshold, "BaseFormula", EXPR_LENGTH_LIMIT, &text));
+	while (text && (name = strstr(text, "metric_TMA_"))) {
+		strings_addf(&parts, "%.*stma_", (int)(name - text), text);
+		text = name + strlen("metric_TMA_");
+		text += strspn(text, ".");
+		name = text;
+		text += strcspn(text, " (");
+		strings_addf(&parts, "%.*s", (int)(text - name), name);
+		text = str_after(text, "(%)") ?: text;
+	}
+	if (!parts.n)
+		return NULL;
+	strings_addf(&parts, "%s", text);
+	return strings_join(&parts, "");
+}
+
 /* Summaries such as Info_Thread_IPC have level 1 too, but are no part of the tree. */
 static bool is_root(const char *name)
 {
@@ -213,6 +237,7 @@ struct error *intel_entry_read(struct json_object *entry, struct metric_table *t
 	def->unit = str_equal(unit, "percent") ? "%" : metric_table_keep(table, str_dup(unit));
 	def->description = metric_table_keep(table, str_dup(description));
 	def->groups = metric_table_keep(table, str_dup(groups));
+	def->threshold = metric_table_keep(table, threshold_text(entry));
 	TRY(read_aliases(entry, "Events", event_text, table, def));
 	return read_aliases(entry, "Constants", topdown ? topdown_constant_text : constant_text,
 			    table, def);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "pmu/metric/library.h"
 
+#include "pmu/event/vendor.h"
 #include "pmu/metric/file.h"
+#include "pmu/metric/kernel.h"
 
 static enum topdown_family topdown_family_of(const struct machine *machine, const struct pmu *core)
 {
@@ -31,6 +33,7 @@ void library_open(struct library *library)
 		struct library_core *core = vec_add(&library->cores);
 
 		core->pmu = *pmu;
+		core->unit = pmu_events_unit(library->machine, *pmu);
 		core->topdown = topdown_family_of(library->machine, *pmu);
 	}
 }
@@ -38,33 +41,35 @@ void library_open(struct library *library)
 void library_deinit(struct library *library)
 {
 	vec_for_each(core, &library->cores)
-		metric_table_deinit(&core->intel);
+		metric_table_deinit(&core->vendor);
 	vec_deinit(&library->cores);
 	metric_table_deinit(&library->builtin);
 	metric_table_deinit(&library->user);
 }
 
-struct error *library_read_intel(struct library *library, struct library_core *core)
+struct error *library_read_vendor(struct library *library, struct library_core *core)
 {
-	scoped_mem char *path = NULL;
+	scoped(vendor_metrics) struct vendor_metrics found = {};
 
-	if (core->intel_read || !core->pmu)
+	if (core->vendor_read || !core->pmu)
 		return NULL;
-	TRY(catalog_metric_file(library->catalog, core->pmu, &path));
-	if (path)
-		TRY(metric_file_read(path, core->pmu->name, &core->intel));
-	core->intel_read = true;
+	TRY(vendor_metrics(catalog_vendor_data(library->catalog), core->pmu, &found));
+	if (found.intel_file)
+		TRY(metric_file_read(found.intel_file, core->pmu->name, &core->vendor));
+	vec_for_each(entry, &found.entries)
+		TRY(kernel_metric_add((*entry)->json, (*entry)->file, &core->vendor));
+	core->vendor_read = true;
 	return NULL;
 }
 
 const struct definition *library_find(const struct library *library, const char *name,
-				      bool with_intel)
+				      bool with_vendor)
 {
 	const struct definition *def = metric_table_find(&library->user, name) ?:
 					       metric_table_find(&library->builtin, name);
 
-	for (size_t i = 0; with_intel && !def && i < library->cores.n; i++)
-		def = metric_table_find(&library->cores.at[i].intel, name);
+	for (size_t i = 0; with_vendor && !def && i < library->cores.n; i++)
+		def = metric_table_find(&library->cores.at[i].vendor, name);
 	return def && !definition_is_helper(def) ? def : NULL;
 }
 
@@ -73,6 +78,8 @@ bool library_applies(const struct library *library, const struct library_core *c
 {
 	const struct pmu *named = NULL;
 
+	if (def->core_unit)
+		return str_equal(def->core_unit, core->unit);
 	if (!def->pmu)
 		return !def->families || (def->families & core->topdown);
 	if (!core->pmu)

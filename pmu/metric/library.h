@@ -8,8 +8,9 @@
 struct library_core {
 	const struct pmu *pmu;
 	enum topdown_family topdown;
-	struct metric_table intel;
-	bool intel_read;
+	const char *unit; /* of those entries in perf's format that are for it alone */
+	struct metric_table vendor;
+	bool vendor_read;
 	double constants[NR_CONSTANTS];
 	bool constant_read[NR_CONSTANTS];
 };
@@ -20,20 +21,21 @@ struct library {
 	struct metric_table user, builtin;
 	VEC(struct library_core) cores;
 	struct library_core whole;
-	size_t parsed;	    /* terms, in all bindings so far */
-	bool without_intel; /* do not fall back on Intel's files */
+	size_t parsed;	     /* terms, in all bindings so far */
+	bool without_vendor; /* do not fall back on the vendor's data */
+	bool on_cpus, on_all_cpus;
 };
 
 /* Fill builtin and cores, unless that is done. */
 void library_open(struct library *library);
 void library_deinit(struct library *library);
 
-/* Fill core->intel, which stays empty if there is no file for the core type. */
-must_check struct error *library_read_intel(struct library *library, struct library_core *core);
+/* Fill core->vendor, which stays empty if there is no data for the core type. */
+must_check struct error *library_read_vendor(struct library *library, struct library_core *core);
 
 /* The metric that @name means, of the files read so far; NULL if there is none. */
 const struct definition *library_find(const struct library *library, const char *name,
-				      bool with_intel);
+				      bool with_vendor);
 
 /* Whether @def is written for this core type. */
 bool library_applies(const struct library *library, const struct library_core *core,

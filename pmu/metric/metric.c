@@ -2,11 +2,13 @@
 #include "pmu/metric/metric.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 
 #include "pmu/event/generic.h"
+#include "pmu/event/search.h"
+#include "pmu/event/vendor.h"
 #include "pmu/metric/bind.h"
 #include "pmu/metric/file.h"
+#include "pmu/metric/tree.h"
 
 /* A metric on this machine: one binding for each core type, or one for them all. */
 struct bindings {
@@ -59,6 +61,12 @@ void metrics_free(struct metrics *metrics)
 	binding_free(metrics->rate);
 	library_deinit(&metrics->library);
 	free(metrics);
+}
+
+void metrics_set_target(struct metrics *metrics, bool on_cpus, bool on_all_cpus)
+{
+	metrics->library.on_cpus = on_cpus;
+	metrics->library.on_all_cpus = on_all_cpus;
 }
 
 /* A formula for a misspelt core type would silently lose to the one for any core type. */
@@ -114,31 +122,48 @@ void metrics_ratios(struct metrics *metrics, const char *generic, struct formula
 		vec_push(formulas, rate_formula(metrics));
 }
 
+/* A vendor's metrics for a core type also have those of the uncore, and of the machine. */
 static bool holds_for_machine(const struct formula_binding *binding)
 {
-	return !binding->why_not && !binding->core_events;
+	if (binding->why_not)
+		return false;
+	if (binding->def->author == AUTHOR_KERNEL)
+		return binding->spans_pmus && !(binding->core_events && binding->def->core_unit);
+	return binding->def->author == AUTHOR_INTEL && !binding->core_events;
+}
+
+/* A vendor's metric that is asked for beside a built-in one of its name shows which it is. */
+static void describe(struct formula_binding *binding, const struct definition *def,
+		     const char *name)
+{
+	if (!binding->def)
+		formula_describe(&binding->formula, def);
+	if (!vendors_name(name))
+		return;
+	binding->formula.name = binding->name = str_dup(name);
+	binding->formula.topdown_level = 0;
+	binding->formula.parent = NULL;
 }
 
 /*
  * Bind a metric once for each core type, or just once for the machine if it uses other events than
- * those of a single core type.
+ * those of a single core type. @name is that of @def, perhaps after VENDOR_PREFIX.
  */
 static struct error *bind_everywhere(struct library *library, const struct definition *def,
-				     struct bindings *bindings)
+				     const char *name, struct bindings *bindings)
 {
 	scoped(binding) struct formula_binding *whole = NULL;
 
-	TRY(bind_metric(library, &library->whole, def->name, &whole));
+	TRY(bind_metric(library, &library->whole, name, &whole));
 	if (!library->cores.n ||
 	    (!whole->per_core && (whole->why_not || whole->spans_pmus || !whole->core_events)))
 		vec_push(bindings, take_ptr(&whole));
 	for (size_t i = 0; whole && i < library->cores.n; i++) {
 		struct formula_binding *binding;
 
-		TRY(bind_metric(library, &library->cores.at[i], def->name, &binding));
+		TRY(bind_metric(library, &library->cores.at[i], name, &binding));
 		vec_push(bindings, binding);
-		/* Intel's file for a core type also has the uncore's metrics. */
-		if (holds_for_machine(binding) && binding->def->author == AUTHOR_INTEL) {
+		if (holds_for_machine(binding)) {
 			bindings->n--;
 			drop_bindings(bindings);
 			binding->formula.pmu = NULL;
@@ -147,8 +172,7 @@ static struct error *bind_everywhere(struct library *library, const struct defin
 		}
 	}
 	vec_for_each(binding, bindings)
-		if (!(*binding)->def)
-			formula_describe(&(*binding)->formula, def);
+		describe(*binding, def, name);
 	return NULL;
 }
 
@@ -181,10 +205,11 @@ static struct error *check_spelling(struct library *library, const char *word)
 	scoped(events) struct events events = {};
 	struct error *err;
 
-	if (library_find(library, word, true))
+	if (library_find(library, vendors_name(word) ?: word, true))
 		return NULL;
-	if (name_is_topdown(word))
-		return error_new(ENOENT, "Intel's metrics need --event-dir",
+	if (name_is_topdown(word) || vendors_name(word))
+		return error_new(ENOENT,
+				 "the vendor's metrics need hstat-get-events, or --event-dir",
 				 "no metric is named '%s'", word);
 	err = catalog_parse(library->catalog, word, SYNTAX_PERF, &events);
 	if (err && err->errnum == ENOENT && is_subtraction(library, word))
@@ -194,14 +219,14 @@ static struct error *check_spelling(struct library *library, const char *word)
 
 /* Bind a metric, or find its earlier bindings. *@ret is valid until the next call. */
 static struct error *bind_once(struct metrics *metrics, const struct definition *def,
-			       const struct bindings **ret)
+			       const char *name, const struct bindings **ret)
 {
 	scoped(bindings) struct bindings bindings = {};
-	struct name_key key = name_key(def->name);
+	struct name_key key = name_key(name);
 	size_t at = lookup_get(&metrics->selected_by_name, key.text, key.len);
 
 	if (at == NO_INDEX) {
-		TRY(bind_everywhere(&metrics->library, def, &bindings));
+		TRY(bind_everywhere(&metrics->library, def, name, &bindings));
 		vec_for_each(each, &bindings)
 			if ((*each)->lacking)
 				TRY(error_prefix(
@@ -215,13 +240,12 @@ static struct error *bind_once(struct metrics *metrics, const struct definition 
 	return NULL;
 }
 
-static void append_once(struct formulas *formulas, const struct bindings *bindings)
+static void append_once(struct formulas *formulas, const struct formula_binding *binding)
 {
 	vec_for_each(formula, formulas)
-		if (*formula == &bindings->at[0]->formula)
+		if (*formula == &binding->formula)
 			return;
-	vec_for_each(binding, bindings)
-		vec_push(formulas, &(*binding)->formula);
+	vec_push(formulas, &binding->formula);
 }
 
 static bool is_available(const struct bindings *bindings)
@@ -244,25 +268,31 @@ static bool belongs_here(const struct definition *def, const struct bindings *bi
 static void gather_table(const struct metric_table *table, struct definitions *defs)
 {
 	vec_for_each(def, table)
-		if (!definition_is_helper(def))
+		if (!definition_is_helper(def) && !def->is_renamed)
 			vec_push(defs, def);
 }
 
-static struct error *open_library(struct library *library, bool with_intel)
+static struct error *open_library(struct library *library, bool with_vendor)
 {
 	library_open(library);
-	for (size_t i = 0; with_intel && i < library->cores.n; i++)
-		TRY(library_read_intel(library, &library->cores.at[i]));
+	for (size_t i = 0; with_vendor && i < library->cores.n; i++)
+		TRY(library_read_vendor(library, &library->cores.at[i]));
 	return NULL;
 }
 
-static void gather(const struct library *library, bool with_intel, struct definitions *defs)
+static void gather_vendors(const struct library *library, struct definitions *defs)
+{
+	vec_for_each(core, &library->cores)
+		gather_table(&core->vendor, defs);
+}
+
+static void gather(const struct library *library, bool with_vendor, struct definitions *defs)
 {
 	defs->n = 0;
 	gather_table(&library->user, defs);
 	gather_table(&library->builtin, defs);
-	for (size_t i = 0; with_intel && i < library->cores.n; i++)
-		gather_table(&library->cores.at[i].intel, defs);
+	if (with_vendor)
+		gather_vendors(library, defs);
 }
 
 static bool in_group(const struct definition *def, const char *name)
@@ -284,23 +314,49 @@ static bool has_group(const struct definitions *defs, const char *name)
 	return false;
 }
 
+/* The name that gives a vendor's metric, though another metric has its own. The caller frees it. */
+static char *prefixed_if_hidden(const struct library *library, const struct definition *def)
+{
+	return str_fmt("%s%s", library_find(library, def->name, false) ? VENDOR_PREFIX : "",
+		       def->name);
+}
+
+/*
+ * The kernel's tables put one name into different groups on different core types, and most names
+ * are for one type alone.
+ */
+static bool is_member(const struct formula_binding *binding, const struct definition *def,
+		      const char *group)
+{
+	if (def->author != AUTHOR_KERNEL)
+		return true;
+	return binding->def &&
+	       (binding->def->author != AUTHOR_KERNEL || in_group(binding->def, group));
+}
+
+/* With @only_vendors, no built-in metric takes the place of a member. */
 static struct error *select_group(struct metrics *metrics, const struct definitions *defs,
-				  const char *group, struct formulas *formulas)
+				  const char *group, bool only_vendors, struct formulas *formulas)
 {
 	const char *why_not = NULL;
 	bool any = false;
 
 	vec_for_each(def, defs) {
+		scoped_mem char *name = NULL;
 		const struct bindings *bindings;
 
 		if (!in_group(*def, group))
 			continue;
-		TRY(bind_once(metrics, *def, &bindings));
+		name = only_vendors ? prefixed_if_hidden(&metrics->library, *def) :
+				      str_dup((*def)->name);
+		TRY(bind_once(metrics, *def, name, &bindings));
 		why_not = why_not ?: bindings->at[0]->why_not;
-		if (belongs_here(*def, bindings)) {
-			append_once(formulas, bindings);
-			any = true;
-		}
+		if (!belongs_here(*def, bindings))
+			continue;
+		vec_for_each(binding, bindings)
+			if (is_member(*binding, *def, group))
+				append_once(formulas, *binding);
+		any = true;
 	}
 	if (any)
 		return NULL;
@@ -308,43 +364,67 @@ static struct error *select_group(struct metrics *metrics, const struct definiti
 			 "this machine can give no metric of %s: %s", group, why_not);
 }
 
-static struct error *no_such_metric(const struct definitions *defs, const char *name)
+static struct error *no_such_metric(struct library *library, const struct definitions *defs,
+				    const char *name)
 {
-	struct nearest nearest = { .word = name };
-	scoped_mem char *shown = str_excerpt(name), *best = NULL;
+	scoped_mem char *advice = vendor_advice(catalog_vendor_data(library->catalog));
+	scoped(suggestion) struct suggestion suggestion = { .word = vendors_name(name) ?: name };
+	scoped_mem char *shown = str_excerpt(name);
+	struct error *err;
 	int level;
 
 	if (!strncasecmp(name, "TopdownL", 8) && str_to_int(name + 8, 3, 99, &level))
-		return error_new(
-			ENOENT,
-			"levels 3 to 6 come from Intel's metric file for a big core: see --event-dir",
-			"no core type of this machine has formulas for top-down level %d", level);
+		return error_new(ENOENT, advice,
+				 "no core type of this machine has formulas for top-down level %d",
+				 level);
 	vec_for_each(def, defs) {
 		scoped(strings) struct strings groups = {};
 
-		nearest_offer(&nearest, (*def)->name);
+		suggestion_offer(&suggestion, (*def)->name);
 		definition_groups(*def, &groups);
 		vec_for_each(group, &groups)
-			nearest_offer(&nearest, *group);
+			suggestion_offer(&suggestion, *group);
 	}
-	best = nearest.name;
-	return error_hint(error_new(ENOENT, NULL, "no metric or group is named '%s'", shown),
-			  best ? "did you mean %s?" :
-				 "%s shows them; --event-dir adds Intel's, --metric-file your own",
-			  best ?: "hstat --list");
+	err = error_new(ENOENT, NULL, "no metric or group is named '%s'", shown);
+	if (suggestion_best(&suggestion))
+		return error_hint(err, "did you mean %s?", suggestion_best(&suggestion));
+	return error_hint(err, "hstat --list shows them, and --metric-file adds your own%s%s",
+			  advice ? "; " : "", advice ?: "");
 }
 
 static struct error *select_metric(struct metrics *metrics, const struct definition *def,
-				   struct formulas *formulas)
+				   const char *name, struct formulas *formulas)
 {
 	const struct bindings *bindings;
 
-	TRY(bind_once(metrics, def, &bindings));
-	append_once(formulas, bindings);
+	TRY(bind_once(metrics, def, name, &bindings));
+	vec_for_each(binding, bindings)
+		append_once(formulas, *binding);
 	return NULL;
 }
 
-/* Intel's files are read only for a name that is none of our own metrics and groups. */
+static struct error *select_vendors(struct metrics *metrics, const char *name,
+				    struct formulas *formulas)
+{
+	scoped(definitions) struct definitions defs = {};
+	struct library *library = &metrics->library;
+
+	TRY(open_library(library, true));
+	gather_vendors(library, &defs);
+	vec_for_each(def, &defs) {
+		scoped_mem char *own = NULL;
+
+		if (strcasecmp((*def)->name, vendors_name(name)) != 0)
+			continue;
+		own = prefixed_if_hidden(library, *def);
+		return select_metric(metrics, *def, own, formulas);
+	}
+	if (has_group(&defs, vendors_name(name)))
+		return select_group(metrics, &defs, vendors_name(name), true, formulas);
+	return no_such_metric(library, &defs, name);
+}
+
+/* The vendor's data is read only for a name that is none of our own metrics and groups. */
 static struct error *select_name(struct metrics *metrics, const char *name,
 				 struct formulas *formulas)
 {
@@ -353,18 +433,21 @@ static struct error *select_name(struct metrics *metrics, const char *name,
 	struct library *library = &metrics->library;
 	const struct definition *def;
 
-	for (int with_intel = 0; with_intel <= 1; with_intel++) {
-		TRY(open_library(library, with_intel));
-		def = library_find(library, name, with_intel);
+	if (vendors_name(name))
+		return select_vendors(metrics, name, formulas);
+	for (int with_vendor = 0; with_vendor <= 1; with_vendor++) {
+		TRY(open_library(library, with_vendor));
+		def = library_find(library, name, with_vendor);
 		if (def)
-			return select_metric(metrics, def, formulas);
-		gather(library, with_intel, &defs);
+			return select_metric(metrics, def, def->name, formulas);
+		gather(library, with_vendor, &defs);
 		if (has_group(&defs, name))
-			return select_group(metrics, &defs, name, formulas);
+			return select_group(metrics, &defs, name, false, formulas);
 	}
 	/* Intel's own spelling, such as Frontend_Bound. */
 	def = library_find(library, prefixed, true);
-	return def ? select_metric(metrics, def, formulas) : no_such_metric(&defs, name);
+	return def ? select_metric(metrics, def, def->name, formulas) :
+		     no_such_metric(library, &defs, name);
 }
 
 struct error *metrics_select(struct metrics *metrics, const char *list, struct formulas *formulas)
@@ -385,37 +468,105 @@ struct error *metrics_select(struct metrics *metrics, const char *list, struct f
 	return NULL;
 }
 
-void metrics_select_default(struct metrics *metrics, struct formulas *formulas)
+/* Append what a metric of this name is on @core, and give it in @ret; or NULL if it is nothing. */
+static struct error *select_on(struct metrics *metrics, const struct library_core *core,
+			       const char *name, struct formulas *formulas,
+			       const struct formula **ret)
 {
-	metrics->library.without_intel = true;
-	error_free(select_name(metrics, "TopdownL1", formulas));
-	metrics->library.without_intel = false;
+	const struct definition *def = library_find(&metrics->library, name, true);
+	const struct bindings *bindings;
+
+	*ret = NULL;
+	if (!def)
+		return NULL;
+	TRY(bind_once(metrics, def, def->name, &bindings));
+	vec_for_each(binding, bindings) {
+		struct formula *formula = &(*binding)->formula;
+
+		if (formula->pmu != core->pmu || !(*binding)->def ||
+		    (def->optional && formula->why_not))
+			continue;
+		if (formula->topdown_level)
+			tree_describe(&metrics->library, core, *binding);
+		append_once(formulas, *binding);
+		*ret = formula;
+	}
+	return NULL;
 }
 
-static bool matches(const struct definition *def, const char *glob)
+/* A threshold names the node's ancestors too, but those have been measured already. */
+static struct error *select_for_threshold(struct metrics *metrics, const struct library_core *core,
+					  const struct formula *node, struct formulas *formulas)
+{
+	vec_for_each(name, &node->threshold.names) {
+		const struct definition *def = metric_table_find(&core->vendor, *name);
+		const struct formula *other;
+
+		if (def && (!def->level || def->level > node->topdown_level))
+			TRY(select_on(metrics, core, *name, formulas, &other));
+	}
+	return NULL;
+}
+
+static struct error *select_below(struct metrics *metrics, const struct library_core *core,
+				  const char *parent, int depth, struct formulas *formulas)
 {
 	scoped(strings) struct strings names = {};
 
-	strings_addf(&names, "%s", def->name);
-	definition_groups(def, &names);
-	vec_for_each(name, &names)
-		if (!glob || !fnmatch(glob, *name, FNM_CASEFOLD))
+	if (depth > 0)
+		tree_children(&metrics->library, core, parent, &names);
+	vec_for_each(name, &names) {
+		const struct formula *node;
+
+		TRY(select_on(metrics, core, *name, formulas, &node));
+		if (!node || node->why_not)
+			continue;
+		TRY(select_below(metrics, core, node->name, depth - 1, formulas));
+		TRY(select_for_threshold(metrics, core, node, formulas));
+	}
+	return NULL;
+}
+
+struct error *metrics_select_tree(struct metrics *metrics, const struct pmu *core,
+				  const char *parent, int depth, struct formulas *formulas)
+{
+	TRY(open_library(&metrics->library, true));
+	vec_for_each(each, &metrics->library.cores)
+		if (each->pmu == core)
+			TRY(select_below(metrics, each, parent, depth, formulas));
+	return NULL;
+}
+
+void metrics_select_default(struct metrics *metrics, struct formulas *formulas)
+{
+	metrics->library.without_vendor = true;
+	error_free(select_name(metrics, "TopdownL1", formulas));
+	metrics->library.without_vendor = false;
+}
+
+static bool matches(const struct definition *def, const char *name, const char *pattern)
+{
+	scoped(strings) struct strings groups = {};
+
+	definition_groups(def, &groups);
+	vec_for_each(group, &groups)
+		if (syntax_glob_matches(pattern, *group))
 			return true;
-	return false;
+	return search_matches(pattern, name, def->description);
 }
 
 /* A user's metric is listed even if it cannot be given, so that the user sees that it loaded. */
 static struct error *list_metric(struct library *library, const struct definition *def,
-				 struct listing *listing)
+				 const char *name, struct listing *listing)
 {
 	scoped(bindings) struct bindings bindings = {};
 	struct listed *entry;
 
-	TRY(bind_everywhere(library, def, &bindings));
+	TRY(bind_everywhere(library, def, name, &bindings));
 	if (!is_available(&bindings) && def->author != AUTHOR_USER)
 		return NULL;
 	entry = vec_add(listing);
-	entry->name = str_dup(def->name);
+	entry->name = str_dup(name);
 	entry->kind = "metric";
 	entry->description = str_dup(def->description);
 	entry->unit = def->unit && *def->unit ? str_dup(def->unit) : NULL;
@@ -426,18 +577,29 @@ static struct error *list_metric(struct library *library, const struct definitio
 	return NULL;
 }
 
-struct error *metrics_list(struct metrics *metrics, const char *glob, struct listing *listing)
+struct error *metrics_list(struct metrics *metrics, const char *pattern, struct listing *listing)
 {
 	scoped(definitions) struct definitions defs = {};
 	scoped(lookup) struct lookup seen = {};
+	struct library *library = &metrics->library;
+	size_t start = listing->n, first_vendors;
 
-	TRY(open_library(&metrics->library, true));
-	gather(&metrics->library, true, &defs);
+	TRY(open_library(library, true));
+	gather(library, false, &defs);
+	first_vendors = defs.n;
+	gather_vendors(library, &defs);
 	for (size_t i = 0; i < defs.n; i++) {
-		struct name_key key = name_key(defs.at[i]->name);
+		const struct definition *def = defs.at[i];
+		/* A node of the top-down tree means the same whoever wrote it, so it is listed
+		 * once. */
+		scoped_mem char *name = i < first_vendors || def->level ?
+						str_dup(def->name) :
+						prefixed_if_hidden(library, def);
+		struct name_key key = name_key(name);
 
-		if (lookup_add(&seen, key.text, key.len, i) == i && matches(defs.at[i], glob))
-			TRY(list_metric(&metrics->library, defs.at[i], listing));
+		if (lookup_add(&seen, key.text, key.len, i) == i && matches(def, name, pattern))
+			TRY(list_metric(library, def, name, listing));
 	}
+	listing_prefer_exact(listing, start, pattern);
 	return NULL;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "pmu/event/catalog.h"
+#include "pmu/metric/threshold.h"
 
 /* How perf's formats print a value. */
 enum metric_style {
@@ -16,6 +17,14 @@ enum metric_style {
 	STYLE_PERCENT,	    /* % frontend cycles idle */
 	STYLE_MISS_RATE,    /* % of all branches: the same, but a title must add what missed */
 	STYLE_RATE,	    /* /sec, printed as K/sec, M/sec or G/sec */
+};
+
+/* When a metric's events may be counted as one group. */
+enum metric_grouping {
+	GROUP_ALWAYS,
+	GROUP_WITHOUT_WATCHDOG,
+	GROUP_WITHOUT_SMT, /* only in a definition: binding settles it */
+	GROUP_NEVER,
 };
 
 /* A metric as it holds for one core PMU, or for the machine. Its struct metrics owns it. */
@@ -31,13 +40,21 @@ struct formula {
 	bool holds_for_totals;
 	int topdown_level;  /* from 1; 0 if it is not part of the top-down tree */
 	const char *parent; /* in that tree; NULL at level 1 */
+	bool is_share;	    /* It is a percentage of a whole, as is any node of that tree. */
+	bool is_estimate;   /* It takes a typical latency in place of a measured one. */
+	enum metric_grouping grouping;
+	struct threshold threshold;
+	/* These are set only by metrics_select_tree(). */
+	const char *meaning;
+	bool has_children;
 	const struct expr *expr;
 };
 
 struct formula_input {
 	const double *operands; /* scaled, in their sysfs units */
 	double elapsed_s;	/* wall time */
-	double on_cpu_s; /* the target's time on the first operand's CPUs, summed over them */
+	double on_cpu_s;  /* the target's time on the first operand's CPUs, summed over them */
+	double enabled_s; /* the same, but an uncore event's stand-ins are summed too */
 };
 
 /* False if there is no value: a zero divisor, or a NaN operand that the result depends on. */
@@ -54,6 +71,9 @@ struct metrics *metrics_new(const struct machine *machine, struct catalog *catal
 void metrics_free(struct metrics *metrics);
 DEFINE_SCOPED(metrics, struct metrics *, metrics_free)
 
+/* Say what is counted, before any metric is selected: every CPU, some CPUs, or else tasks. */
+void metrics_set_target(struct metrics *metrics, bool on_cpus, bool on_all_cpus);
+
 /* --metric-file */
 must_check struct error *metrics_load(struct metrics *metrics, const char *path);
 
@@ -63,6 +83,14 @@ must_check struct error *metrics_load(struct metrics *metrics, const char *path)
  */
 must_check struct error *metrics_select(struct metrics *metrics, const char *list,
 					struct formulas *formulas);
+
+/*
+ * Append @depth levels of one core type's top-down tree, from below @parent or with NULL from the
+ * top, and the other metrics that their thresholds need.
+ */
+must_check struct error *metrics_select_tree(struct metrics *metrics, const struct pmu *core,
+					     const char *parent, int depth,
+					     struct formulas *formulas);
 
 /*
  * Append top-down's level 1 for a run of the default events, which opens no vendor's file and
@@ -78,6 +106,6 @@ void metrics_select_default(struct metrics *metrics, struct formulas *formulas);
  */
 void metrics_ratios(struct metrics *metrics, const char *generic, struct formulas *formulas);
 
-/* Append the metrics whose name or group matches @glob; NULL matches all. */
-must_check struct error *metrics_list(struct metrics *metrics, const char *glob,
+/* Append the metrics that @pattern finds, as search.h has it, or whose group it names. */
+must_check struct error *metrics_list(struct metrics *metrics, const char *pattern,
 				      struct listing *listing);

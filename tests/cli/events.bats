@@ -84,8 +84,7 @@ use_libpfm() {
 
 	use_machine meteorlake
 	run -125 hstat --explain -e made_up true
-	assert_contains "$output" "libpfm4 has no table for Crestmont or Redwood Cove"
-	assert_contains "$output" --event-dir
+	assert_contains "$output" hstat-get-events
 }
 
 @test "without libpfm4, only its own names fail" {

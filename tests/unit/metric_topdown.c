@@ -157,8 +157,8 @@ static void level_2_of_a_small_core_takes_intels_event_list(void **state)
 	assert_share(with, "cpu_atom", counts, "resource_bound", 50);
 
 	trial_select(without, "TopdownL2");
-	assert_non_null(
-		strstr(trial_find(without, "tma_core_bound", "cpu_atom")->why_not, "--event-dir"));
+	assert_non_null(strstr(trial_find(without, "tma_core_bound", "cpu_atom")->why_not,
+			       "hstat-get-events"));
 	assert_string_equal(trial_find(without, "tma_memory_bound", "cpu_atom")->why_not,
 			    "no formula for Gracemont");
 	assert_null(trial_find(without, "tma_resource_bound", "cpu_atom"));
@@ -268,7 +268,8 @@ static void a_level_that_no_core_type_has_is_an_error(void **state)
 	scoped(trial) struct trial *arm = trial_new(fixture_new("neoverse-v1"), NULL);
 	scoped(trial) struct trial *vm = trial_new(fixture_new("vm"), NULL);
 
-	assert_fails_with(metrics_select(rig->metrics, "TopdownL3", &rig->formulas), "--event-dir");
+	assert_fails_with(metrics_select(rig->metrics, "TopdownL3", &rig->formulas),
+			  "hstat-get-events");
 	assert_fails_with(metrics_select(arm->metrics, "TopdownL2", &arm->formulas),
 			  "no formula for Neoverse V1");
 	assert_fails_with(metrics_select(vm->metrics, "TopdownL1", &vm->formulas), "no core PMU");

@@ -7,6 +7,7 @@
 
 #include <cmocka.h>
 
+#include "pmu/event/vendor.h"
 #include "tests/unit/support/encoded.h"
 #include "tests/unit/support/fixture.h"
 
@@ -147,18 +148,20 @@ static void one_pmu_over_a_hybrid_chip_gets_no_list(void **state)
 {
 	WITH_LISTS(HYBRID_MAP, "server", INTEL_MODEL("C5"));
 
-	assert_refused(catalog, "made.up", ENOENT, "mapfile.csv has no list for it");
+	assert_refused(catalog, "made.up", ENOENT, "lists has nothing for");
 }
 
 static void the_metric_file_is_found_by_role(void **state)
 {
 	WITH_LISTS(HYBRID_MAP, "rig");
-	scoped_mem char *want = fixture_path(machine, "lists/big.json"), *big = NULL, *small = NULL;
+	scoped_mem char *want = fixture_path(machine, "lists/big.json");
+	scoped(vendor_metrics) struct vendor_metrics big = {}, small = {};
+	struct vendor_data *data = catalog_vendor_data(catalog);
 
-	assert_no_error(catalog_metric_file(catalog, machine_pmu(machine, "cpu_core"), &big));
-	assert_no_error(catalog_metric_file(catalog, machine_pmu(machine, "cpu_atom"), &small));
-	assert_string_equal(big, want);
-	assert_null(small);
+	assert_no_error(vendor_metrics(data, machine_pmu(machine, "cpu_core"), &big));
+	assert_no_error(vendor_metrics(data, machine_pmu(machine, "cpu_atom"), &small));
+	assert_string_equal(big.intel_file, want);
+	assert_null(small.intel_file);
 }
 
 static void files_saved_by_other_programs_load(void **state)
