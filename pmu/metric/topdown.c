@@ -19,10 +19,10 @@
 
 #define PART(families_, name_, text_) { .name = (name_), .text = (text_), .families = (families_) }
 
-/* A PART whose event has no name in sysfs, and so needs Intel's event list. */
+/* A PART whose event has no name in sysfs, and so needs the vendor's list. */
 #define LISTED(name_, event)							\
 	{ .name = (name_), .text = event " / _slots", .families = TOPDOWN_MONT,	\
-	  .needs = "Intel's event list (--event-dir) for level 2 on a small core" }
+	  .needs = "the vendor's events (hstat-get-events) for level 2 on a small core" }
 
 #define ARM(name_, text_)							\
 	{ .name = (name_), .text = (text_), .families = TOPDOWN_ARM,		\

@@ -74,10 +74,10 @@ check_verdicts() {
 @test "Intel: each model's events have their codes, and its metrics plan" {
 	local family model stepping folder plain hybrid
 	local formats=("$PMUS/CORES/format/"{any:config:21,umask:config:8-15\,40-47,frontend:config1:0-23})
-	use_machine server '<parts/every-unit' '[.]' "${formats[@]/CORES/cpu}" \
-		"$PMUS/cpu/events/mem-loads:event=0x0b,umask=0x10,ldlat=3"
+	use_machine server "${formats[@]/CORES/cpu}" \
+		"$PMUS/cpu/events/mem-loads:event=0x0b,umask=0x10,ldlat=3" '<parts/every-unit'
 	plain=$HSTAT_SYSFS
-	use_machine arrowlake-h '<parts/every-unit' '[.]' "${formats[@]/CORES/"cpu_{core,atom,lowpower}"}"
+	use_machine arrowlake-h "${formats[@]/CORES/"cpu_{core,atom,lowpower}"}" '<parts/every-unit'
 	hybrid=$HSTAT_SYSFS
 	while read -r family model stepping folder; do
 		HSTAT_SYSFS=$plain
