@@ -25,27 +25,28 @@ static __always_inline struct task_struct *head_of_row(struct task_struct *task)
 	return settings.own_rows == PROCESS_ROWS ? task->group_leader : task;
 }
 
-/*
- * Ids grow with the time of birth, so a pid that is used again gives another. The idle tasks have
- * none. Nor has a task that has told its parent of its exit, since its leader may be freed by then.
+/* Ids grow with the time of birth, so a pid that is used again gives another. Idle tasks have none.
  */
-static __always_inline __u64 row_id(struct task_struct *task)
+static __always_inline __u64 id_of_head(struct task_struct *head)
 {
-	struct task_struct *head = head_of_row(task);
 	__u32 pid = head->pid;
 
-	if (!pid || task->exit_state)
-		return 0;
-	return head->start_time >> START_TIME_SHIFT << PID_BITS | pid;
+	return pid ? head->start_time >> START_TIME_SHIFT << PID_BITS | pid : 0;
+}
+
+/* A task that has told its parent of its exit has no row, since its leader may be freed by then. */
+static __always_inline __u64 row_id(struct task_struct *task)
+{
+	return task->exit_state ? 0 : id_of_head(head_of_row(task));
 }
 
 /* A thread that calls exec leaves its row for that of its process's first thread. */
 static __always_inline bool is_in_row(struct task_struct *task, __u64 id)
 {
-	return settings.own_rows == PROCESS_ROWS || task->pid == id % (1 << PID_BITS);
+	return head_of_row(task)->pid == id % (1 << PID_BITS);
 }
 
-/* Call it only for a task that has a row_id(): one that is reaped has lost its numbers. */
+/* A task that is reaped has lost its numbers in all PID namespaces but the first. */
 static __always_inline __u32 row_number(struct task_struct *task)
 {
 	struct task_struct *head = head_of_row(task);

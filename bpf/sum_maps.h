@@ -47,7 +47,7 @@ struct slice_sum {
 	__u64 ns;    /* how long the subject had the CPU */
 	__u64 runs;  /* of a BPF program */
 	__u64 named; /* The cgroup's name has been sent to user space. */
-	__u64 moved; /* not 0 if a running task was moved into or out of the cgroup */
+	__u64 moved; /* not 0 if the CPU went to or from the subject with no cut, as by a move */
 	struct value_sum values[];
 };
 
@@ -60,11 +60,12 @@ struct cpu_state {
 	__u64 epoch;	  /* Its parity picks the map of sums. It is 0 until the CPU is watched. */
 	__u64 next_epoch; /* The loader sets this, and the next flush copies it to epoch. */
 	__u64 busy;
-	__u64 uncounted_runs;	      /* runs of a BPF program that had no slice */
-	__u64 quickest_ns;	      /* the shortest time that reading all events has taken */
-	__u64 subject_ns;	      /* the length of all slices that had a subject */
-	__u64 seen_moves;	      /* the value of cgroup_moves at the last switch or flush */
-	__u64 subject_number;	      /* the tid or pid of the running slice's row */
+	__u64 uncounted_runs; /* runs of a BPF program that had no slice */
+	__u64 quickest_ns;    /* the shortest time that reading all events has taken */
+	__u64 subject_ns;     /* the length of all slices that had a subject */
+	__u64 seen_moves;     /* the value of cgroup_moves at the last switch or flush */
+	__u64 subject_number; /* the tid or pid of the running slice's row */
+	__u64 last_task;      /* the address of the task that was last seen to get the CPU */
 	__u64 named[1 << NAMED_BITS]; /* a cache of the cgroups whose names this CPU has sent */
 } __attribute__((aligned(64)));
 

@@ -19,16 +19,23 @@ static __always_inline struct task_tag *tag_of(struct task_struct *task)
 	return bpf_task_storage_get(&tags, task, NULL, 0);
 }
 
+static __always_inline __u64 tagged_subject_of(struct task_struct *task)
+{
+	struct task_tag *tag = tag_of(task);
+
+	return tag && !tag->waits_for_exec ? tag->subject_id : 0;
+}
+
+static __always_inline bool is_target(struct task_struct *task)
+{
+	return settings.every_task || tagged_subject_of(task);
+}
+
 static __always_inline __u64 subject_of(struct task_struct *task)
 {
-	struct task_tag *tag;
-
-	if (settings.every_task)
-		return row_id(task);
-	tag = tag_of(task);
-	if (!tag || tag->waits_for_exec)
-		return 0;
-	return settings.own_rows ? row_id(task) : tag->subject_id;
+	if (!settings.own_rows)
+		return tagged_subject_of(task);
+	return is_target(task) ? row_id(task) : 0;
 }
 
 /* A task that has a tag already keeps it. */
@@ -36,6 +43,31 @@ static __always_inline void set_tag(struct task_struct *task, struct task_tag ta
 {
 	if (!bpf_task_storage_get(&tags, task, &tag, BPF_LOCAL_STORAGE_GET_F_CREATE))
 		__sync_fetch_and_add(&losses.no_storage, 1);
+}
+
+/* Some kernels keep a few switches from the tracepoint. @task is the one that has the CPU now. */
+static __always_inline bool missed_a_switch(const struct cpu_state *state, struct task_struct *task)
+{
+	return settings.own_rows && state->last_task && state->last_task != (__u64)task;
+}
+
+/* After such a switch, the running slice holds the work of two rows. */
+static __always_inline void mark_both_rows(struct cpu_state *state, struct task_struct *task)
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+	__u64 id = is_target(task) ? id_of_head(head_of_row(task)) : 0;
+	struct slice_sum *sum;
+
+	if (id == state->subject_id)
+		return;
+	sum = state->subject_id ? sum_to_update(state->epoch, state->subject_id, cpu) : NULL;
+	if (sum)
+		sum->moved = true;
+	sum = id ? sum_to_update(state->epoch, id, cpu) : NULL;
+	if (!sum)
+		return;
+	sum->moved = true;
+	name_row(name_in(sum), task, row_number(task), bpf_ktime_get_ns());
 }
 
 /* A row gets its number before it runs, and its name after, which is when each is surely right. */
@@ -65,9 +97,16 @@ static __always_inline void pass_cpu(struct task_struct *prev, struct task_struc
 {
 	struct cpu_state *state = watched_cpu_state();
 	__u64 subject_id = subject_of(next);
+	bool missed;
 
-	if (!state || state->subject_id == subject_id || !cpu_lock_for_hook(state))
+	if (!state)
 		return;
+	missed = missed_a_switch(state, prev);
+	state->last_task = (__u64)next;
+	if ((state->subject_id == subject_id && !missed) || !cpu_lock_for_hook(state))
+		return;
+	if (missed)
+		mark_both_rows(state, prev);
 	cut(state, prev, next, subject_id);
 	cpu_unlock(state);
 }
@@ -136,9 +175,15 @@ int flush(void *ctx)
 
 	if (!state)
 		return FLUSH_BUSY;
+	subject_id = state->subject_id;
+	if (missed_a_switch(state, task)) {
+		mark_both_rows(state, task);
+		subject_id = 0;
+	}
+	state->last_task = (__u64)task;
 	/* A target that was running before the hooks were attached may never be switched in. */
-	subject_id = state->subject_id ?: subject_of(task);
-	if (subject_id)
+	subject_id = subject_id ?: subject_of(task);
+	if (subject_id || state->subject_id)
 		cut(state, task, task, subject_id);
 	state->epoch = state->next_epoch;
 	cpu_unlock(state);

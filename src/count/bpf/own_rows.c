@@ -105,6 +105,16 @@ static size_t name_subject(const struct own_rows *rows, const struct sighting *n
 				    });
 }
 
+static void note_unseen_switch(size_t subject, const struct reading_sink *sink)
+{
+	struct notice *notice = notices_add(
+		&sink->readings->notices, NOTICE_BPF_MISSED,
+		"the kernel did not show BPF every context switch, so some time slices went to the wrong task or to none");
+
+	notice_touch_all(notice, sink->counters);
+	notice_name_subject(notice, &sink->readings->subjects.at[subject]);
+}
+
 /* @first to @end are the sightings of one task. Of all the machine's, most have not run. */
 static void read_task(const struct own_rows *rows, const struct sighting *first,
 		      const struct sighting *end, const struct reading_sink *sink)
@@ -115,10 +125,16 @@ static void read_task(const struct own_rows *rows, const struct sighting *first,
 
 	size_t subject = name_subject(rows, first, sink->readings);
 
-	for (const struct sighting *each = first; each < end; each++)
-		if (each->offset != NO_INDEX)
-			sink_add_sum((const struct slice_sum *)(rows->sums.at + each->offset),
-				     each->cpu, subject, sink);
+	for (const struct sighting *each = first; each < end; each++) {
+		if (each->offset == NO_INDEX)
+			continue;
+
+		const struct slice_sum *sum = (const void *)(rows->sums.at + each->offset);
+
+		sink_add_sum(sum, each->cpu, subject, sink);
+		if (sum->moved)
+			note_unseen_switch(subject, sink);
+	}
 }
 
 struct error *own_rows_read(struct own_rows *rows, const struct reading_sink *sink)
