@@ -53,7 +53,8 @@ static struct error *add_side_on_each_core_type(struct bench *bench, const char 
 	const struct option_rule rules[] = {
 		{ bench->run->pin, "--compare with one command runs it on each core type",
 		  "leave out --pin, or give a second command" },
-		{ bench->plan->cputype, "--compare with one command counts on each core type",
+		{ !core_choice_is_empty(&bench->plan->cputype),
+		  "--compare with one command counts on each core type",
 		  "leave out --cputype, or give a second command" },
 	};
 

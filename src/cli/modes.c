@@ -22,18 +22,19 @@ static struct error *explain(const struct invocation *invocation, struct measure
 	return output_explain(&invocation->output, measure_plan(measure));
 }
 
-/* Returns a copy, because hotplug replaces the PMU's own set. */
-static struct error *cpus_of_type(const struct machine *machine, const char *name,
-				  struct cpuset **ret)
+static struct error *cpus_of_types(const struct machine *machine, const char *names,
+				   struct cpuset **ret)
 {
-	const struct pmu *core;
+	scoped(core_choice) struct core_choice choice = {};
+	scoped_mem char *name = NULL;
 
-	TRY(machine_core_type(machine, name, &core));
-	if (!cpuset_count(core->cpus))
-		return error_new(ENODEV, "hstat --topology shows which CPUs are online",
-				 "every CPU of %s is offline", core->name);
-	*ret = cpuset_copy(core->cpus);
-	return NULL;
+	TRY(core_choice_add(&choice, machine, names));
+	*ret = core_choice_cpus(&choice, machine);
+	if (cpuset_count(*ret))
+		return NULL;
+	name = core_choice_name(&choice);
+	return error_new(ENODEV, "hstat --topology shows which CPUs are online",
+			 "every CPU of %s is offline", name);
 }
 
 static struct error *use_setup(const struct invocation *invocation, const struct setup *setup,
@@ -43,7 +44,7 @@ static struct error *use_setup(const struct invocation *invocation, const struct
 	struct run_options options = invocation->run;
 
 	if (invocation->pin)
-		TRY(error_prefix(cpus_of_type(setup->machine, invocation->pin, &pin), "--pin"));
+		TRY(error_prefix(cpus_of_types(setup->machine, invocation->pin, &pin), "--pin"));
 	options.pin = pin;
 	if (invocation->mode == MODE_EXPLAIN)
 		return explain(invocation, setup->measure);
@@ -115,7 +116,7 @@ static struct error *describe_machine(const struct invocation *invocation)
 {
 	scoped(machine) struct machine *machine = NULL;
 
-	TRY(machine_from_environment(&machine));
+	TRY(machine_from_options(&invocation->what, &machine));
 
 	scoped(catalog) struct catalog *catalog =
 		catalog_new(machine, invocation->what.request.event_dir);
@@ -155,7 +156,7 @@ static struct error *self_test(const struct invocation *invocation, int *status)
 	scoped(machine) struct machine *machine = NULL;
 	scoped(scorecard) struct scorecard scorecard = { 0 };
 
-	TRY(machine_from_environment(&machine));
+	TRY(machine_from_options(&invocation->what, &machine));
 
 	int stop_signal = checks_run(machine, &scorecard);
 

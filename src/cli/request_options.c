@@ -14,6 +14,7 @@ enum {
 	KEY_PFM_EVENTS = KEY_LONG,
 	KEY_FILTER,
 	KEY_CPUTYPE,
+	KEY_CORE_TYPES,
 	KEY_EVENT_DIR,
 	KEY_ALL_USER,
 	KEY_ALL_KERNEL,
@@ -39,7 +40,8 @@ static const struct argp_option request_table[] = {
 	VALUE("filter", KEY_FILTER, "EXPR", "Filter the tracepoints of the -e before it"),
 	SWITCH("detailed", 'd', "Add cache events; up to three times"),
 	SWITCH("null", 'n', "Count no default events"),
-	VALUE("cputype", KEY_CPUTYPE, "TYPE", "Count on one core type: atom, big, little, ..."),
+	VALUE("cputype", KEY_CPUTYPE, "TYPES", "Count on these core types: p, zen5c, little, ..."),
+	VALUE("core-types", KEY_CORE_TYPES, "SPEC", "Say what the core types are: NAME=CPUS;..."),
 	VALUE("event-dir", KEY_EVENT_DIR, "DIR", "Read Intel's event and metric lists from DIR"),
 	SWITCH("all-user", KEY_ALL_USER, "Count in user mode only"),
 	SWITCH("all-kernel", KEY_ALL_KERNEL, "Count in kernel mode only"),
@@ -52,7 +54,7 @@ static const struct argp_option request_table[] = {
 
 	HEADING("CPUs and cgroups:", 3),
 	SWITCH("all-cpus", 'a', "Count everything on all CPUs"),
-	VALUE("cpu", 'C', "LIST", "Count everything on these CPUs: 0,2-3"),
+	VALUE("cpu", 'C', "LIST", "Count everything on these CPUs: 0,2-3,lp-e"),
 	VALUE("cgroup", 'G', "LIST", "Count the events before it in these cgroups"),
 	VALUE("for-each-cgroup", KEY_EACH_CGROUP, "LIST", "Count every event in each cgroup"),
 
@@ -67,6 +69,7 @@ static const struct argp_option request_table[] = {
 	SWITCH("per-die", KEY_PER + TOPO_DIE, "One row for each die"),
 	SWITCH("per-socket", KEY_PER + TOPO_SOCKET, "One row for each socket"),
 	SWITCH("per-node", KEY_PER + TOPO_NODE, "One row for each NUMA node"),
+	SWITCH("per-core-type", KEY_PER + TOPO_CORE_TYPE, "One row for each core type"),
 	SWITCH("hybrid-merge", KEY_HYBRID_MERGE, "One row for all core types: the true total"),
 	FLAG("scale", KEY_SCALE, "Estimate multiplexed counts (default)"),
 	FLAG("no-scale", KEY_SCALE | KEY_NEGATED, "Print multiplexed counts as they were read"),
@@ -195,6 +198,7 @@ static struct error *apply(void *input, int key, const char *arg)
 	case 'd':		 request->detail = on ? MIN(request->detail + 1, DETAIL_LIMIT) : 0; break;
 	case 'n':		 request->no_defaults = on; break;
 	case KEY_CPUTYPE:	 request->cputype = arg; break;
+	case KEY_CORE_TYPES:	 options->core_types = arg; break;
 	case KEY_EVENT_DIR:	 request->event_dir = arg; break;
 	case KEY_ALL_USER:	 request->all_user = on; break;
 	case KEY_ALL_KERNEL:	 request->all_kernel = on; break;
@@ -246,6 +250,8 @@ static void choose_rows(struct request_options *options)
 		request->selection.per_thread = request->selection.per_process = false;
 	if (task_row_target(&request->selection))
 		request->level = TOPO_MACHINE;
+	if (options->levels & 1U << TOPO_CORE_TYPE)
+		request->level = TOPO_CORE_TYPE;
 }
 
 static void choose_target(struct request_options *options, bool has_command)
@@ -319,6 +325,10 @@ struct error *request_options_finish(struct request_options *options, bool has_c
 
 	if (!options->request.event_dir && event_dir && *event_dir)
 		options->request.event_dir = event_dir;
+	if (options->levels & 1U << TOPO_CORE_TYPE && options->levels != 1U << TOPO_CORE_TYPE)
+		return error_new(
+			EINVAL, "choose one; -C takes a core type's name too",
+			"--per-core-type excludes rows for each CPU, core, socket or the like");
 	choose_rows(options);
 	choose_target(options, has_command);
 	choose_own_rows(&options->request);

@@ -8,6 +8,7 @@
 /* All zero is empty. */
 struct request_options {
 	struct request request; /* whole after request_options_finish() */
+	const char *core_types; /* --core-types, or NULL */
 	bool all_cpus;
 	unsigned int levels; /* a bit for each enum topo_level that was asked for */
 	struct strings owned, warnings;

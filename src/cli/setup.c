@@ -4,11 +4,16 @@
 #include "count/probe.h"
 #include "run/file_limit.h"
 
-struct error *machine_from_environment(struct machine **ret)
+struct error *machine_from_options(const struct request_options *options, struct machine **ret)
 {
-	const char *sysfs = getenv("HSTAT_SYSFS");
+	scoped(machine) struct machine *machine = NULL;
 
-	return machine_new(sysfs && *sysfs ? sysfs : NULL, ret);
+	TRY(machine_new(getenv("HSTAT_SYSFS"), &machine));
+	if (options->core_types)
+		TRY(error_prefix(machine_override_types(machine, options->core_types),
+				 "--core-types"));
+	*ret = take_ptr(&machine);
+	return NULL;
 }
 
 static struct error *make_measure(struct setup *setup, const struct request_options *options,
@@ -16,7 +21,7 @@ static struct error *make_measure(struct setup *setup, const struct request_opti
 {
 	scoped(notices) struct notices notices = {};
 
-	TRY(machine_from_environment(&setup->machine));
+	TRY(machine_from_options(options, &setup->machine));
 
 	bool untried = only_shown && !setup->machine->is_real;
 

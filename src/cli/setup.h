@@ -5,8 +5,9 @@
 #include "cli/request_options.h"
 #include "measure/measure.h"
 
-/* This machine, or the one under HSTAT_SYSFS. */
-must_check struct error *machine_from_environment(struct machine **ret);
+/* This machine, or the one under HSTAT_SYSFS, with the core types that @options give it. */
+must_check struct error *machine_from_options(const struct request_options *options,
+					      struct machine **ret);
 
 /* A measurement with the machine that it is for. All zero is empty. */
 struct setup {

@@ -46,10 +46,10 @@ static const struct argp_option stat_table[] = {
 	VALUE("pre", KEY_PRE, "CMD", "Run this shell command before each run"),
 	VALUE("post", KEY_POST, "CMD", "Run this shell command after each run"),
 	SWITCH("sync", 'S', "Flush file systems before each run"),
-	VALUE("pin", KEY_PIN, "TYPE", "Run the command on one core type's CPUs"),
+	VALUE("pin", KEY_PIN, "TYPES", "Run the command on these core types' CPUs"),
 
 	HEADING("Output:", 8),
-	VALUE("format", KEY_FORMAT, "NAME", "text, csv, json or prometheus"),
+	VALUE("format", KEY_FORMAT, "NAME", "text, table, csv, json or prometheus"),
 	VALUE("field-separator", 'x', "SEP", "Print perf's CSV, with this separator"),
 	SWITCH("json-output", 'j', "Print perf's JSON lines"),
 	VALUE("output", 'o', "FILE", "Write to FILE"),
@@ -259,6 +259,19 @@ static void choose_format(const struct parse_state *state)
 		output->format = &perf_json_format;
 }
 
+/* A breakdown can cost a task a descriptor for each CPU, so it is made only if it will be seen. */
+static enum breakdown breakdown_shown(const struct invocation *invocation)
+{
+	const struct output_options *output = &invocation->output;
+	bool has_footer = !output->as_perf && (!output->intervals || output->summary) &&
+			  !task_row_target(&invocation->what.request.selection);
+
+	if (output->quiet || compare_prints_table(&invocation->compare) ||
+	    (output->format->breakdown == BREAKDOWN_BRIEF && !has_footer))
+		return BREAKDOWN_NONE;
+	return output->format->breakdown;
+}
+
 /* What follows from several options together. */
 static void derive_options(const struct parse_state *state)
 {
@@ -272,6 +285,7 @@ static void derive_options(const struct parse_state *state)
 	output->repeats = run->repeat > 1;
 	output->command = run->command;
 	output->default_events = request_has_defaults(&state->invocation->what.request);
+	state->invocation->what.request.breakdown = breakdown_shown(state->invocation);
 	run->cumulative = output->format->cumulative;
 	run->stdout_to_stderr = output_owns_stdout(output);
 }

@@ -186,7 +186,10 @@ void crosscheck_pin(const struct plan *plan, const struct cpuset *pin, struct re
 		if (counter->role != ROLE_RESIDENCY || !reading->enabled_ns)
 			continue;
 
-		scoped(cpuset) struct cpuset *allowed = cpuset_and(counter->cpus, pin);
+		const struct core_type *type = machine_type_of(plan->machine, reading->cpu);
+		bool by_type = type && machine_shares_pmu(plan->machine, type->pmu);
+		scoped(cpuset) struct cpuset *allowed =
+			cpuset_and(by_type ? type->cpus : counter->cpus, pin);
 
 		if (!cpuset_count(allowed))
 			plan_touch_all(
@@ -194,6 +197,6 @@ void crosscheck_pin(const struct plan *plan, const struct cpuset *pin, struct re
 				notices_add(
 					&readings->notices, NOTICE_WRONG_CORE_TYPE,
 					"the command changed its own affinity, and ran on %s though it was pinned elsewhere",
-					counter->pmu->name));
+					by_type ? type->name : counter->pmu->name));
 	}
 }

@@ -101,7 +101,8 @@ struct error *backend_set_open(struct plan *plan, const struct backend_ops *cons
 
 	*set = (struct backend_set){ .plan = plan, .epoll = -1 };
 	/* Tasks may come to a CPU whose core type is not known yet, or has no counters. */
-	if (machine->cores.n > 1 && !cpuset_equal(machine->possible, machine->online))
+	if ((machine->cores.n > 1 || machine->types.n > 1 || plan->rows.parts == TOPO_CORE_TYPE) &&
+	    !cpuset_equal(machine->possible, machine->online))
 		set->hotplug = hotplug_new(machine);
 	for (; *table; table++) {
 		const struct counter *counter = first_served(plan, *table);

@@ -5,6 +5,7 @@
 #include "output/buffer.h"
 #include "output/csv_layout.h"
 #include "output/output.h"
+#include "plan/request.h"
 #include "report/names.h"
 
 /* One report on its way out. */
@@ -34,9 +35,10 @@ struct output_format {
 	/* Fit later rows to the header of the file that @sink appends to. */
 	must_check struct error *(*prepare_append)(struct sink *sink, struct csv_layout *layout);
 
-	bool on_stdout;	      /* Otherwise reports go to standard error, as perf's do. */
-	bool dated;	      /* A file begins with the date. */
-	bool rows_are_parsed; /* A warning among its rows could break a script. */
+	enum breakdown breakdown; /* what it shows besides the rows */
+	bool on_stdout;		  /* Otherwise reports go to standard error, as perf's do. */
+	bool dated;		  /* A file begins with the date. */
+	bool rows_are_parsed;	  /* A warning among its rows could break a script. */
 	bool lists_waits;
 	bool cumulative; /* Each report covers all since the start, and replaces the file. */
 };
@@ -45,6 +47,7 @@ struct output_format {
 /* clang-format off */
 #define FORMATS(X)	\
 	X(text)		\
+	X(table)	\
 	X(perf_csv)	\
 	X(perf_json)	\
 	X(csv)		\

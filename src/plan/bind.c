@@ -81,7 +81,8 @@ static bool covers_packages(const struct operand_index *known, size_t id)
 
 	vec_for_each(index, &known->of_event[id])
 		cpuset_add_all(cpus, counter_at(known->planner, *index)->cpus);
-	return plan->rows.level <= TOPO_SOCKET && cpuset_equal(cpus, plan->machine->online);
+	return (plan->rows.level <= TOPO_SOCKET || plan->rows.level == TOPO_CORE_TYPE) &&
+	       cpuset_equal(cpus, plan->machine->online);
 }
 
 /* A metric takes its operands from one scope, so uncore events mix with others only under -a. */

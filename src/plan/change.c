@@ -28,7 +28,7 @@ static bool belongs_on(const struct plan *plan, const struct counter *counter, s
 	if (counter->pmu->kind == PMU_UNCORE &&
 	    cpuset_count(counter->pmu->cpus) <= cpuset_count(counter->cpus))
 		return false;
-	return cpuset_has(counter->pmu->cpus, cpu);
+	return cpuset_has(counter->pmu->cpus, cpu) && counter_may_use(plan, counter, cpu);
 }
 
 static bool has_counter_on(const struct plan *plan, const struct pmu *pmu)

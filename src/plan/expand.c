@@ -49,7 +49,8 @@ static struct cpuset *choose_cpus(const struct plan *plan, const struct counter 
 		cpus = machine_stand_ins(plan->machine, counter->pmu, wanted);
 	} else {
 		cpuset_for_each(cpu, wanted)
-			if (!counter->pmu || cpuset_has(counter->pmu->cpus, cpu))
+			if (!counter->pmu || (cpuset_has(counter->pmu->cpus, cpu) &&
+					      counter_may_use(plan, counter, cpu)))
 				cpuset_add(cpus, cpu);
 	}
 	if (counter->encoding->per_package && counter->target != &target_tasks)
@@ -308,13 +309,15 @@ static void add_residency(struct planner *planner, const struct pmu *core)
 		if (model == NO_INDEX && counter->encoding->slots != SLOTS_MEMBER)
 			model = counter - plan->counters.at;
 	}
-	index = model != NO_INDEX ? planner_add_copy(planner, model) :
-				    planner_add_hidden(planner, "cycles", &like);
+	index = model != NO_INDEX ?
+			planner_add_copy(planner, model) :
+			planner_add_hidden(planner, is_core(core) ? "cycles" : "dummy", &like);
 	if (index == NO_INDEX)
 		return;
 	residency = &plan->counters.at[index];
 	residency->id = NO_INDEX;
 	residency->role = ROLE_RESIDENCY;
+	cpuset_add_all(residency->cpus, core->cpus);
 	residency->method = plain ? METHOD_PERF : METHOD_BPF;
 	str_replace(&residency->label, str_fmt("time on %s", core->name));
 }
@@ -322,7 +325,7 @@ static void add_residency(struct planner *planner, const struct pmu *core)
 void planner_add_residency(struct planner *planner)
 {
 	const struct machine *machine = planner->plan->machine;
-	bool follows_tasks = false;
+	bool by_type = planner->plan->rows.parts == TOPO_CORE_TYPE, follows_tasks = false;
 
 	vec_for_each(counter, &planner->plan->counters)
 		follows_tasks |= counter->target == &target_tasks;
@@ -330,6 +333,9 @@ void planner_add_residency(struct planner *planner)
 		return;
 	vec_for_each(core, &machine->cores)
 		if (cpuset_count((*core)->cpus) &&
-		    (machine_is_hybrid(machine) || !cpuset_equal((*core)->cpus, machine->online)))
+		    (machine_is_hybrid(machine) || !cpuset_equal((*core)->cpus, machine->online) ||
+		     by_type || plan_narrows(planner->plan, *core)))
 			add_residency(planner, *core);
+	if (by_type && !machine->cores.n)
+		add_residency(planner, machine_pmu(machine, "software"));
 }

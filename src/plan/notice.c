@@ -23,6 +23,7 @@ static const struct {
 	[NOTICE_CPU_OFFLINE]		= { "cpu-offline",	  QUALITY_EXACT, true },
 	[NOTICE_CPU_ONLINE]		= { "cpu-online",	  QUALITY_INCOMPLETE },
 	[NOTICE_CORE_TYPE_MISSED]	= { "core-type-missed",	  QUALITY_INCOMPLETE },
+	[NOTICE_TYPES_UNDIVIDED]	= { "types-undivided",	  QUALITY_EXACT },
 	[NOTICE_NO_FREE_COUNTER]	= { "no-free-counter",	  QUALITY_INCOMPLETE },
 	[NOTICE_PINNED_LOST]		= { "pinned-lost",	  QUALITY_ESTIMATED, true },
 	[NOTICE_COUNTER_LOST]		= { "counter-lost",	  QUALITY_INCOMPLETE },

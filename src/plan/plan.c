@@ -48,9 +48,10 @@ size_t group_descriptors(const struct plan *plan, const struct group *group)
 		return 0;
 	if (leader->role == ROLE_RESIDENCY && leader->method != METHOD_PERF)
 		return 0;
-	if (leader->role == ROLE_RESIDENCY)
+	if (leader->role == ROLE_RESIDENCY && !plan_divides(plan, leader->pmu))
 		return leader == plan_widest_residency(plan) ? 1 : cpuset_count(leader->cpus);
-	if (leader->method == METHOD_PERF && leader->target == &target_tasks)
+	if (leader->method == METHOD_PERF && leader->target == &target_tasks &&
+	    !plan_divides(plan, leader->pmu))
 		return group->members.n;
 	return group->members.n * cpuset_count(leader->cpus);
 }
@@ -98,6 +99,7 @@ void plan_free(struct plan *plan)
 	notices_deinit(&plan->notices);
 	cpuset_free(plan->cpus);
 	cpuset_free(plan->asked_cpus);
+	core_choice_deinit(&plan->cputype);
 	free(plan->fallback);
 	metrics_free(plan->formulas);
 	catalog_free(plan->catalog);

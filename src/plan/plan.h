@@ -9,6 +9,7 @@
 #include "plan/notice.h"
 #include "plan/probe.h"
 #include "plan/request.h"
+#include "pmu/machine/core_choice.h"
 #include "pmu/metric/metric.h"
 #include "util/lookup.h"
 
@@ -35,7 +36,7 @@ enum counter_role {
 	ROLE_LEADER,  /* the "slots" event that top-down events need as their leader */
 	/*
 	 * It counts nothing: its readings' enabled_ns is the tasks' time on its core PMU. Tasks on
-	 * a hybrid machine have one for each core PMU, alone in its group. Its attr is some event
+	 * several core types have one for each core PMU, alone in its group. Its attr is some event
 	 * of that PMU, and it uses BPF if all of that PMU's counters do.
 	 */
 	ROLE_RESIDENCY,
@@ -55,7 +56,7 @@ struct counter {
 	const char *filter;	     /* of a tracepoint, or NULL */
 	const struct target *target; /* what it is charged to: a row that is counted as itself */
 	const char *cgroup; /* from -G; for target_cgroups, NULL means each of --for-each-cgroup */
-	/* Where it counts. A task's counter opens with ANY_CPU, and runs only here. */
+	/* Where it counts. A task's counter may open with ANY_CPU, and still runs only here. */
 	struct cpuset *cpus;
 	enum method method;
 	size_t group; /* in plan->groups; NO_INDEX unless it is SUPPORTED */
@@ -94,7 +95,7 @@ struct bound_metric {
 
 /* One place that has rows, and the CPUs in it that have been online. */
 struct topo_unit {
-	enum topo_level level; /* the request's, or TOPO_CORE for `percore` events under -A */
+	enum topo_level level; /* as counter_level() gives it */
 	struct topo_id place;
 	struct cpuset *cpus;
 };
@@ -103,7 +104,10 @@ struct topo_unit {
 struct row_options {
 	enum topo_level level;
 	int cache_level;
-	const char *cpus; /* as -C has them, or NULL */
+	enum topo_level parts; /* the level that readings are summed at */
+	bool has_whole;	       /* They are also summed over the machine, in the first topo_unit. */
+	bool parts_in_brief;   /* as BREAKDOWN_BRIEF */
+	const char *cpus;      /* as -C has them, or NULL */
 	bool hybrid_merge, no_scale;
 	bool has_cgroups, topdown, no_defaults;
 };
@@ -114,9 +118,9 @@ struct plan {
 	struct machine *machine;
 	/* The request's target, or target_cpus if no event can follow a task. */
 	const struct target *target;
-	struct cpuset *cpus;	   /* requested and online */
-	struct cpuset *asked_cpus; /* those of -C, online or not; NULL for all */
-	const struct pmu *cputype; /* NULL for all */
+	struct cpuset *cpus;	    /* requested and online */
+	struct cpuset *asked_cpus;  /* those of -C, online or not; NULL for all */
+	struct core_choice cputype; /* empty for all */
 	struct events events;
 
 	VEC(struct counter) counters; /* in the order of perf's rows */
@@ -154,19 +158,11 @@ static inline const struct counter *group_leader(const struct plan *plan, const 
 	return &plan->counters.at[group->members.at[0]];
 }
 
-/* The level of a counter's rows. */
-static inline enum topo_level counter_level(const struct plan *plan, const struct counter *counter)
-{
-	enum topo_level level = plan->rows.level;
-
-	return level == TOPO_CPU && counter->event->percore ? TOPO_CORE : level;
-}
-
 /* Whether hstat itself takes it once for the whole target, and not for each CPU. */
 static inline bool counter_is_one_figure(const struct plan *plan, const struct counter *counter)
 {
 	return counter->event->kind == EVENT_TOOL &&
-	       (plan->rows.level == TOPO_MACHINE ||
+	       (plan->rows.level == TOPO_MACHINE || plan->target->follows_tasks ||
 		!tool_is_cpu_time(counter->encoding->code.config));
 }
 
@@ -177,7 +173,14 @@ static inline bool counter_multiplexes(const struct counter *counter)
 	       counter->pmu->kind != PMU_OTHER;
 }
 
-/* The index in plan->topo_units of a counter's row for a CPU that has been online, or for ANY_CPU.
+/* False for what is counted for a whole package, or for the whole target. */
+bool counter_has_core_types(const struct plan *plan, const struct counter *counter);
+/* The level of a counter's parts: the plan's, but for `percore` events and those of no core type.
+ */
+enum topo_level counter_level(const struct plan *plan, const struct counter *counter);
+/*
+ * The index in plan->topo_units of a counter's part for a CPU that has been online. For ANY_CPU it
+ * is the part that has all of the counter's CPUs, or NO_INDEX.
  */
 size_t plan_topo_unit(const struct plan *plan, const struct counter *counter, struct cpu cpu);
 
@@ -190,8 +193,27 @@ static inline bool plan_has_own_rows(const struct plan *plan)
 /* False for a core PMU that --cputype leaves out. */
 static inline bool plan_counts_on(const struct plan *plan, const struct pmu *pmu)
 {
-	return !plan->cputype || !pmu || pmu->kind != PMU_CORE || pmu == plan->cputype;
+	return core_choice_is_empty(&plan->cputype) || !pmu_is_core(pmu) ||
+	       core_choice_touches(&plan->cputype, pmu);
 }
+
+/* Whether --cputype takes only some of a PMU's core types. */
+bool plan_narrows(const struct plan *plan, const struct pmu *pmu);
+
+/* False for a CPU that --cputype takes from a counter. */
+static inline bool counter_may_use(const struct plan *plan, const struct counter *counter,
+				   struct cpu cpu)
+{
+	return counter->role == ROLE_RESIDENCY || !plan_narrows(plan, counter->pmu) ||
+	       core_choice_has(&plan->cputype, machine_type_of(plan->machine, cpu));
+}
+
+/* Whether a task's readings on a PMU have to name a CPU, since they are wanted by core type. */
+bool plan_divides(const struct plan *plan, const struct pmu *pmu);
+/* Whether a group is therefore opened on each CPU for each task, and on which. Caller frees them.
+ */
+bool group_is_spread(const struct plan *plan, const struct group *group);
+struct cpuset *group_spread_cpus(const struct plan *plan, const struct group *group);
 
 /* The residency counter that has the most CPUs, or NULL if there is none. */
 const struct counter *plan_widest_residency(const struct plan *plan);

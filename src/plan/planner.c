@@ -19,7 +19,7 @@ static struct error *choose_cpus(struct plan *plan)
 		plan->cpus = cpuset_copy(machine->online);
 		return NULL;
 	}
-	TRY(error_prefix(cpuset_parse(plan->rows.cpus, &asked), "-C"));
+	TRY(error_prefix(machine_parse_cpus(machine, plan->rows.cpus, &asked), "-C"));
 	plan->cpus = cpuset_and(asked, machine->online);
 	absent = cpuset_minus(asked, machine->possible);
 	offline = cpuset_minus(asked, machine->online);
@@ -77,7 +77,8 @@ static struct error *check_target(const struct plan *plan)
 		return NULL;
 	if (plan->rows.has_cgroups)
 		return error_new(EINVAL, "add -a or -C", "cgroups are counted only on CPUs");
-	if (plan->rows.level != TOPO_MACHINE && plan->target->follows_tasks)
+	if (plan->rows.level != TOPO_MACHINE && plan->rows.level != TOPO_CORE_TYPE &&
+	    plan->target->follows_tasks)
 		return error_new(EINVAL, "add -a or -C",
 				 "rows for each CPU, core or socket need CPUs as the target");
 	return NULL;
@@ -144,7 +145,7 @@ static struct error *make_plan(struct planner *planner)
 	struct plan *plan = planner->plan;
 
 	if (planner->request->cputype)
-		TRY(machine_core_type(plan->machine, planner->request->cputype, &plan->cputype));
+		TRY(core_choice_add(&plan->cputype, plan->machine, planner->request->cputype));
 	plan->has_watchdog = plan->machine->cores.n && planner->probe->has_watchdog(planner->probe);
 	TRY(check_pmu_filter(plan->machine, planner->request->pmu_filter));
 	TRY(choose_cpus(plan));
@@ -174,9 +175,25 @@ static void drop_planner(struct planner *planner)
 	vec_deinit(&planner->notes);
 }
 
-static struct row_options row_options_of(const struct request *request)
+static enum topo_level level_of_parts(const struct request *request, const struct machine *machine)
 {
+	bool wanted = request->breakdown == BREAKDOWN_FULL && machine->types.n > 1;
+
+	vec_for_each(type, &machine->types)
+		wanted |= request->breakdown && machine_shares_pmu(machine, (*type)->pmu);
+	return request->level == TOPO_MACHINE && wanted ? TOPO_CORE_TYPE : request->level;
+}
+
+static struct row_options row_options_of(const struct request *request,
+					 const struct machine *machine)
+{
+	enum topo_level parts = level_of_parts(request, machine);
+
 	return (struct row_options){
+		.parts = parts,
+		.has_whole = parts == TOPO_CORE_TYPE ||
+			     (parts != TOPO_MACHINE && request->breakdown == BREAKDOWN_FULL),
+		.parts_in_brief = parts != request->level && request->breakdown == BREAKDOWN_BRIEF,
 		.level = request->level,
 		.cache_level = request->cache_level,
 		.cpus = request->cpus,
@@ -196,7 +213,7 @@ struct error *plan_new(const struct request *request, struct machine *machine,
 						   .request = request,
 						   .probe = probe };
 
-	plan->rows = row_options_of(request);
+	plan->rows = row_options_of(request, machine);
 	plan->selection = &request->selection;
 	plan->wants_bpf = request->bpf;
 	plan->machine = machine;

@@ -51,6 +51,13 @@ static inline const struct target *task_row_target(const struct selection *selec
 	return selection->per_thread ? &target_tasks : NULL;
 }
 
+/* What a report has besides its rows, for formats that show the parts and the whole together. */
+enum breakdown {
+	BREAKDOWN_NONE,
+	BREAKDOWN_BRIEF, /* the time and the core events of each core type, if some share a PMU */
+	BREAKDOWN_FULL,	 /* each core type beside rows of the whole machine, or the reverse */
+};
+
 /* Its strings are borrowed, usually from argv. */
 struct request {
 	VEC(struct event_option) events;
@@ -72,6 +79,7 @@ struct request {
 
 	enum topo_level level; /* TOPO_CPU for -A */
 	int cache_level;
+	enum breakdown breakdown;
 	bool hybrid_merge, no_scale;
 };
 

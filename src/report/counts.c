@@ -4,11 +4,11 @@
 
 #include "report/scope_counts.h"
 
-bool has_rows(const struct plan *plan, const struct counter *counter, const struct subject *subject,
-	      const struct topo_unit *topo_unit)
+enum topo_level level_of_rows(const struct sums *sums, const struct counter *counter, bool of_parts)
 {
-	return counter_level(plan, counter) == topo_unit->level &&
-	       is_charged_to(plan, counter, subject);
+	if (!of_parts || sums->undivided.at[counter - sums->plan->counters.at])
+		return TOPO_MACHINE;
+	return counter_level(sums->plan, counter);
 }
 
 static double noise_of(const struct values *of_runs)
@@ -190,7 +190,9 @@ void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
 		struct count_detail *detail = &counts->counters[i];
 		struct count *count = &detail->count;
 		bool all_offline;
-		int nr_cpus = has_rows(plan, counter, &subject->subject, topo_unit) ?
+		bool listed = level_of_rows(sums, counter, counts->of_parts) == topo_unit->level;
+		int nr_cpus = (listed || topo_unit->level == TOPO_MACHINE) &&
+					      is_charged_to(plan, counter, &subject->subject) ?
 				      count_cpus(sums, counter, topo_unit, &all_offline) :
 				      0;
 
@@ -198,6 +200,7 @@ void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
 		if (!detail->present)
 			continue;
 		*detail = detail_of(sums, counter, &counts->report->info->counters.at[i], sum);
+		detail->listed = listed;
 		count->scope = counts->scope;
 		count->nr_cpus = nr_cpus;
 		count->reason = reason_of(counter, sum, all_offline);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* One scope's metrics, values per run and residency. */
+/* One scope's metrics and values per run. */
 #include <math.h>
 #include <sys/param.h>
 
@@ -49,6 +49,7 @@ static bool misses_task_time(const struct scope_counts *counts, const struct bou
 
 	vec_for_each(timer, &plan->counters) {
 		const struct count_detail *time = &counts->counters[timer - plan->counters.at];
+		const struct count *own = &counts->counters[operand - plan->counters.at].count;
 		bool covered = timer->pmu == operand->pmu;
 
 		if (!time->present || !time->count.counter->gives_residency ||
@@ -57,7 +58,8 @@ static bool misses_task_time(const struct scope_counts *counts, const struct bou
 		vec_for_each(part, &plan->counters)
 			covered |=
 				!bound->pmu && part->id == operand->id && part->pmu == timer->pmu;
-		if (!covered)
+		if (!covered || (timer->pmu == operand->pmu && plan_narrows(plan, timer->pmu) &&
+				 own->nr_cpus < time->count.nr_cpus))
 			return true;
 	}
 	return false;
@@ -129,7 +131,18 @@ static bool belongs_in(const struct scope_counts *counts, const struct bound_met
 {
 	if (bound->shown_on == NO_INDEX)
 		return counts->scope == counts->report->scopes.at;
-	return operand_detail(counts, bound, bound->shown_on)->present;
+	if (!operand_detail(counts, bound, bound->shown_on)->present)
+		return false;
+	if (!counts->of_parts || counts->plan->rows.parts != TOPO_CORE_TYPE)
+		return true;
+	/* One operand that has no core type makes it a metric of the whole machine. */
+	vec_for_each(index, &bound->operands) {
+		const struct counter *operand = &counts->plan->counters.at[*index];
+
+		if (level_of_rows(counts->sums, operand, true) == TOPO_MACHINE)
+			return counts->scope->level == TOPO_MACHINE;
+	}
+	return counts->scope->level != TOPO_MACHINE;
 }
 
 static void add_topdown_time(struct report *report, const struct count *count)
@@ -171,7 +184,7 @@ static void add_per_run(const struct scope_counts *counts, const struct metric_i
 	const struct count_detail *detail =
 		&counts->counters[info->shown_on - counts->report->info->counters.at];
 
-	if (detail->present && !isnan(detail->per_run))
+	if (detail->present && detail->listed && !isnan(detail->per_run))
 		vec_push(&counts->report->metrics, (struct metric_value){
 							   .info = info,
 							   .scope = counts->scope,
@@ -180,32 +193,6 @@ static void add_per_run(const struct scope_counts *counts, const struct metric_i
 							   .coverage = detail->count.coverage,
 							   .has_gap = detail->count.has_gap,
 						   });
-}
-
-static void add_residency(const struct scope_counts *counts)
-{
-	struct report *report = counts->report;
-	size_t first = report->residency.n;
-	enum quality quality = QUALITY_EXACT;
-	uint64_t all_ns = 0;
-
-	for (size_t i = 0; i < counts->plan->counters.n; i++) {
-		const struct count *count = &counts->counters[i].count;
-
-		if (!counts->counters[i].present || !count->counter->gives_residency ||
-		    counts->plan->counters.at[i].partial)
-			continue;
-		quality = quality_worst(quality, count->quality);
-		vec_push(&report->residency, (struct residency){ count->counter->pmu, counts->scope,
-								 .ns = count->enabled_ns });
-		all_ns += count->enabled_ns;
-	}
-	if (!all_ns || !plan_info_is_hybrid(report->info))
-		report->residency.n = first;
-	for (size_t i = first; i < report->residency.n; i++) {
-		report->residency.at[i].share = (double)report->residency.at[i].ns / (double)all_ns;
-		report->residency.at[i].quality = quality;
-	}
 }
 
 void scope_add_metrics(const struct scope_counts *counts)
@@ -217,5 +204,4 @@ void scope_add_metrics(const struct scope_counts *counts)
 		(metric->kind == METRIC_PER_RUN ? add_per_run : add_metric)(counts, metric);
 	vec_for_each(core, &info->cores)
 		quality_of_topdown(counts, first, *core);
-	add_residency(counts);
 }

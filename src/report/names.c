@@ -47,9 +47,9 @@ const char *report_kind_name(enum report_kind kind)
 const char *level_name(enum topo_level level)
 {
 	static const char *const names[] = {
-		[TOPO_NODE] = "node",	    [TOPO_SOCKET] = "socket", [TOPO_DIE] = "die",
-		[TOPO_CLUSTER] = "cluster", [TOPO_CACHE] = "cache",   [TOPO_CORE] = "core",
-		[TOPO_CPU] = "cpu",
+		[TOPO_NODE] = "node",	    [TOPO_SOCKET] = "socket",	    [TOPO_DIE] = "die",
+		[TOPO_CLUSTER] = "cluster", [TOPO_CACHE] = "cache",	    [TOPO_CORE] = "core",
+		[TOPO_CPU] = "cpu",	    [TOPO_CORE_TYPE] = "core_type",
 	};
 
 	return names[level];

@@ -48,6 +48,15 @@ static void copy_pmus(struct plan_info *info, const struct plan *plan)
 						    .cpus = cpuset_copy(pmu->cpus) });
 	vec_for_each(core, &plan->machine->cores)
 		vec_push(&info->cores, copy_of_pmu(info, plan, *core));
+	vec_for_each(type, &plan->machine->types)
+		vec_push(&info->types,
+			 (struct core_type){
+				 .id = (*type)->id,
+				 .name = str_dup((*type)->name),
+				 .design = str_dup((*type)->design),
+				 .pmu = copy_of_pmu(info, plan, (*type)->pmu),
+				 .cpus = cpuset_and((*type)->cpus, plan->machine->online),
+			 });
 }
 
 static void copy_counters(struct plan_info *info, const struct plan *plan)
@@ -170,6 +179,12 @@ void plan_info_free(struct plan_info *info)
 	}
 	vec_for_each(counter, &info->counters)
 		vec_deinit(&counter->unlike_namesakes);
+	vec_for_each(type, &info->types) {
+		free(type->name);
+		free(type->design);
+		cpuset_free(type->cpus);
+	}
+	vec_deinit(&info->types);
 	vec_deinit(&info->pmus);
 	vec_deinit(&info->cores);
 	vec_deinit(&info->events);

@@ -71,6 +71,7 @@ struct plan_info {
 
 	VEC(struct pmu) pmus;
 	VEC(const struct pmu *) cores;
+	VEC(struct core_type) types; /* the biggest first */
 	VEC(struct event_info) events;
 	VEC(struct counter_info) counters; /* at the same positions as in the plan */
 	VEC(struct metric_info) metrics;   /* likewise, and then those of METRIC_PER_RUN */

@@ -226,12 +226,24 @@ static void note_starved(struct report *report, const struct plan *plan)
 				count->counter - report->info->counters.at);
 }
 
+static void note_undivided(struct report *report, const struct sums *sums)
+{
+	for (size_t i = 0; !sums->plan->rows.parts_in_brief && i < sums->undivided.n; i++)
+		if (sums->undivided.at[i])
+			notice_touch(
+				notices_add(
+					&report->notices, NOTICE_TYPES_UNDIVIDED,
+					"some counts are given only for all core types together; raise ulimit -Hn, or use --bpf-counters"),
+				i);
+}
+
 void report_add_notices(struct report *report, const struct sums *sums)
 {
 	notices_add_all(&report->notices, &sums->notices);
 	vec_for_each(subject, &sums->subjects)
 		notices_add_all(&report->notices, &subject->notices);
 	note_starved(report, sums->plan);
+	note_undivided(report, sums);
 	if (sums->lost_waits)
 		notices_add(&report->notices, NOTICE_WAITS_LOST,
 			    "%" PRIu64 " long waits came too fast to be listed; the off-CPU times "

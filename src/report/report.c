@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* A report's scopes, times and waits. */
+#include <stdio.h>
+
 #include "report/names.h"
 #include "report/scope_counts.h"
 #include "util/tally.h"
@@ -18,9 +20,13 @@ static int by_place(const void *left, const void *right)
 {
 	const struct scope_source *a = left, *b = right;
 	const struct topo_id *p = &a->topo_unit->place, *q = &b->topo_unit->place;
-	const int order[] = { ORDER(a->topo_unit->level, b->topo_unit->level),
-			      ORDER(p->socket, q->socket), ORDER(p->die, q->die),
-			      ORDER(p->cache_level, q->cache_level), ORDER(p->id, q->id) };
+	/* What belongs to no core type comes after them all. */
+	const int order[] = { ORDER(!a->topo_unit->level, !b->topo_unit->level),
+			      ORDER(a->topo_unit->level, b->topo_unit->level),
+			      ORDER(p->socket, q->socket),
+			      ORDER(p->die, q->die),
+			      ORDER(p->cache_level, q->cache_level),
+			      ORDER(p->id, q->id) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
 		if (order[i])
@@ -28,11 +34,12 @@ static int by_place(const void *left, const void *right)
 	return ORDER(a->subject, b->subject);
 }
 
-static bool has_counters(const struct plan *plan, const struct subject *subject,
+static bool has_counters(const struct sums *sums, bool of_parts, const struct subject *subject,
 			 const struct topo_unit *topo_unit)
 {
-	vec_for_each(counter, &plan->counters) {
-		if (!has_rows(plan, counter, subject, topo_unit))
+	vec_for_each(counter, &sums->plan->counters) {
+		if (level_of_rows(sums, counter, of_parts) != topo_unit->level ||
+		    !is_charged_to(sums->plan, counter, subject))
 			continue;
 		cpuset_for_each(cpu, topo_unit->cpus)
 			if (cpuset_has(counter->cpus, cpu))
@@ -41,13 +48,14 @@ static bool has_counters(const struct plan *plan, const struct subject *subject,
 	return false;
 }
 
-static void find_scopes(const struct sums *sums, struct scope_sources *sources)
+static void find_scopes(const struct sums *sums, bool of_parts, struct scope_sources *sources)
 {
 	const struct plan *plan = sums->plan;
 
 	vec_for_each(topo_unit, &plan->topo_units)
 		vec_for_each(subject, &sums->subjects)
-			if (!subject->folded && has_counters(plan, &subject->subject, topo_unit))
+			if (!subject->folded &&
+			    has_counters(sums, of_parts, &subject->subject, topo_unit))
 				vec_push(sources, (struct scope_source){ subject, topo_unit });
 	/* A metric that could not be bound needs a scope in which to give its reason. */
 	if (!sources->n)
@@ -55,13 +63,17 @@ static void find_scopes(const struct sums *sums, struct scope_sources *sources)
 	vec_sort(sources, by_place);
 }
 
-static void name_scope(struct scope *scope, const struct subject *subject,
-		       const struct topo_unit *topo_unit)
+static void name_scope(struct scope *scope, const struct plan_info *info,
+		       const struct subject *subject, const struct topo_unit *topo_unit)
 {
 	scope->subject = subject->name ? subject : NULL;
 	scope->level = topo_unit->level;
 	scope->cpu = topo_unit->level == TOPO_CPU ? (struct cpu){ topo_unit->place.id } : ANY_CPU;
 	place_name(topo_unit->level, &topo_unit->place, scope->place);
+	if (topo_unit->level == TOPO_CORE_TYPE) {
+		scope->type = &info->types.at[topo_unit->place.id];
+		snprintf(scope->place, sizeof(scope->place), "%s", scope->type->name);
+	}
 }
 
 static void add_counts(const struct scope_counts *counts)
@@ -69,14 +81,16 @@ static void add_counts(const struct scope_counts *counts)
 	struct report *report = counts->report;
 
 	for (size_t i = 0; i < report->info->counters.n; i++)
-		if (counts->counters[i].present && report->info->counters.at[i].has_row)
+		if (counts->counters[i].present && counts->counters[i].listed &&
+		    report->info->counters.at[i].has_row)
 			vec_push(&report->counters, counts->counters[i].count);
 	vec_for_each(event, &report->info->events) {
 		const struct count_detail *total = &counts->totals[event->id];
 
-		if (total->present)
-			vec_push(&report->totals, total->count);
-		if (total->present && total->is_unlike)
+		if (!total->present || !total->listed)
+			continue;
+		vec_push(&report->totals, total->count);
+		if (total->is_unlike)
 			report_note_unlike(report, event);
 	}
 }
@@ -90,26 +104,37 @@ static void add_counts(const struct scope_counts *counts)
 			own->list.at = entry;                                                 \
 	}
 
-static void add_scopes(struct report *report, const struct sums *sums)
+/* @wholes, if there are any, has each subject's scope in the whole: it is filled, and then used. */
+static void add_scopes(struct report *report, const struct sums *sums, bool of_parts,
+		       const struct subject *subjects, struct scope **wholes)
 {
 	const struct plan *plan = sums->plan;
 	scoped_mem struct count_detail *counters = mem_new(plan->counters.n, struct count_detail);
 	scoped_mem struct count_detail *totals = mem_new(plan->events.n, struct count_detail);
 	struct scope_sources sources = {};
 
-	find_scopes(sums, &sources);
+	find_scopes(sums, of_parts, &sources);
 	vec_resize(&report->scopes, sources.n);
 	vec_for_each(source, &sources) {
 		struct scope *scope = &report->scopes.at[source - sources.at];
-		struct scope_counts counts = { report, plan, scope, counters, totals };
+		struct scope_counts counts = {
+			report, sums, plan, scope, of_parts, counters, totals
+		};
+		size_t subject = source->subject - sums->subjects.at;
 
-		name_scope(scope, &report->subjects.at[source->subject - sums->subjects.at],
-			   source->topo_unit);
-		if (source->topo_unit->level != plan->rows.level)
+		name_scope(scope, report->info, &subjects[subject], source->topo_unit);
+		if (scope->level == TOPO_CORE && plan->rows.level == TOPO_CPU)
 			scope->siblings = cpuset_copy(source->topo_unit->cpus);
+		if (wholes && !of_parts)
+			wholes[subject] = scope;
+		if (wholes && of_parts && scope->level != TOPO_MACHINE) {
+			scope->whole = wholes[subject];
+			vec_push(&wholes[subject]->parts, scope);
+		}
 		scope_counts_fill(&counts, sums, source->subject, source->topo_unit);
 		add_counts(&counts);
 		scope_add_metrics(&counts);
+		scope_add_time(&counts);
 	}
 	vec_deinit(&sources);
 	SLICE_BY_SCOPE(report, counters);
@@ -117,6 +142,28 @@ static void add_scopes(struct report *report, const struct sums *sums)
 	SLICE_BY_SCOPE(report, topdown_times);
 	SLICE_BY_SCOPE(report, metrics);
 	SLICE_BY_SCOPE(report, residency);
+	report_excuse_unused_parts(report);
+}
+
+static void add_whole_and_parts(struct report *report, const struct sums *sums)
+{
+	const struct row_options *rows = &sums->plan->rows;
+	scoped_mem struct scope **wholes = NULL;
+	struct report *other = NULL;
+
+	if (rows->has_whole) {
+		wholes = mem_new(report->subjects.n, struct scope *);
+		other = mem_new(1, struct report);
+		other->info = report->info;
+	}
+	report->whole = rows->level == TOPO_MACHINE ? report : other;
+	report->parts = rows->level == TOPO_MACHINE ? other : report;
+	if (report->whole)
+		add_scopes(report->whole, sums, false, report->subjects.at, wholes);
+	if (report->parts)
+		add_scopes(report->parts, sums, true, report->subjects.at, wholes);
+	if (other)
+		report_share_out_time(report->parts);
 }
 
 static void add_times(struct report *report, const struct sums *sums)
@@ -186,8 +233,7 @@ struct report *report_new(const struct sums *sums)
 	report->info = plan_info_new(sums->plan);
 	add_subjects(report, sums);
 	notices_add_all(&report->notices, &sums->plan->notices);
-	add_scopes(report, sums);
-	report_excuse_unused_parts(report);
+	add_whole_and_parts(report, sums);
 	add_times(report, sums);
 	add_waits(report, sums);
 	report_add_notices(report, sums);
@@ -196,24 +242,37 @@ struct report *report_new(const struct sums *sums)
 	return report;
 }
 
-void report_free(struct report *report)
+static void free_values(struct report *report)
 {
-	if (!report)
-		return;
-	vec_for_each(subject, &report->subjects)
-		free(subject->name);
-	vec_deinit(&report->subjects);
-	vec_for_each(scope, &report->scopes)
+	vec_for_each(scope, &report->scopes) {
+		vec_deinit(&scope->parts);
 		cpuset_free(scope->siblings);
+	}
 	vec_deinit(&report->scopes);
 	vec_deinit(&report->counters);
 	vec_deinit(&report->totals);
 	vec_deinit(&report->topdown_times);
 	vec_deinit(&report->metrics);
 	vec_deinit(&report->residency);
+	notices_deinit(&report->notices);
+}
+
+void report_free(struct report *report)
+{
+	if (!report)
+		return;
+
+	struct report *other = report->whole == report ? report->parts : report->whole;
+
+	if (other)
+		free_values(other);
+	free(other);
+	vec_for_each(subject, &report->subjects)
+		free(subject->name);
+	vec_deinit(&report->subjects);
 	vec_deinit(&report->waits);
 	vec_deinit(&report->run_elapsed_ns);
-	notices_deinit(&report->notices);
+	free_values(report);
 	plan_info_free(report->info);
 	free(report);
 }

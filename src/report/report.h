@@ -83,7 +83,8 @@ struct metric_value {
 	bool apart;	      /* Its operands were not counted over the same time. */
 };
 
-/* The share of the tasks' time that was spent on one core type. */
+/* The share of the tasks' time that was spent on one core PMU, or in a core type's scope on that.
+ */
 struct residency {
 	const struct pmu *pmu;
 	const struct scope *scope;
@@ -100,6 +101,16 @@ struct scope {
 	enum topo_level level;
 	struct cpu cpu;		     /* at TOPO_CPU */
 	char place[PLACE_NAME_SIZE]; /* as perf writes it: "CPU2", "S0-D0-C2"; "" at TOPO_MACHINE */
+	const struct core_type *type; /* at TOPO_CORE_TYPE, where place is its name; else NULL */
+
+	uint64_t time_ns;  /* that the target spent on its CPUs */
+	double time_share; /* 0 to 1, of the time in its whole; NaN if that is 0 or not known */
+	enum quality time_quality;
+
+	/* These link the same subject's scopes in report->parts and report->whole, if it has both.
+	 */
+	const struct scope *whole;
+	VEC(const struct scope *) parts;
 	struct cpuset
 		*siblings; /* the CPUs of a core that has `percore` rows under -A; else NULL */
 
@@ -127,6 +138,14 @@ struct report {
 	VEC(struct subject) subjects;
 	VEC(struct scope)
 	scopes; /* place by place, and in each the scope without a subject first */
+
+	/*
+	 * The same counts for the whole machine, and by core type or other place. One of these is
+	 * the report itself. The other is NULL without a breakdown or --per-core-type; it shares
+	 * the info and the subjects, and has nothing but its scopes, their values and their
+	 * notices.
+	 */
+	struct report *whole, *parts;
 
 	/* These go scope by scope, and within a scope in the order of the plan. */
 	VEC(struct count) counters, totals;

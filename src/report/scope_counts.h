@@ -8,6 +8,7 @@
 /* A count, with what metrics need to know of it beyond what the report keeps. */
 struct count_detail {
 	bool present; /* The rest is set only if the scope has this counter or total. */
+	bool listed;  /* Else it is present only for metrics, since other scopes have its rows. */
 	struct count count;
 	long double estimate; /* scaled even under --no-scale, for ratios */
 	double per_run;	      /* of a BPF program, over the runs that had a counter; else NaN */
@@ -19,8 +20,10 @@ struct count_detail {
 
 struct scope_counts {
 	struct report *report;
+	const struct sums *sums;
 	const struct plan *plan;
-	const struct scope *scope;
+	struct scope *scope;
+	bool of_parts; /* The report is of the plan's parts, and not of the whole beside them. */
 	struct count_detail *counters; /* by counter, hidden ones too */
 	struct count_detail *totals;   /* by event */
 };
@@ -34,9 +37,9 @@ static inline const struct pmu *copy_of_pmu(const struct plan_info *info, const 
 
 /* counts.c */
 
-/* Whether a counter has rows for a subject at the level of a topology unit. */
-bool has_rows(const struct plan *plan, const struct counter *counter, const struct subject *subject,
-	      const struct topo_unit *topo_unit);
+/* The level at which a report of the parts, or else of the whole, has a counter's rows. */
+enum topo_level level_of_rows(const struct sums *sums, const struct counter *counter,
+			      bool of_parts);
 /* Work out the counters and totals of @subject in @topo_unit. */
 void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
 		       const struct subject_sums *subject, const struct topo_unit *topo_unit);
@@ -45,8 +48,15 @@ void report_excuse_unused_parts(struct report *report);
 
 /* metrics.c */
 
-/* Add the scope's metrics, top-down times and residency to the report. */
+/* Add the scope's metrics and top-down times to the report. */
 void scope_add_metrics(const struct scope_counts *counts);
+
+/* residency.c */
+
+/* Set the scope's time, and add its residency to the report. */
+void scope_add_time(const struct scope_counts *counts);
+/* Give each part its share of the time, once every whole has all of its parts. */
+void report_share_out_time(struct report *parts);
 
 /* quality.c */
 

@@ -12,6 +12,7 @@ struct sums *sums_new(const struct plan *plan)
 	sums->offline = cpuset_new();
 	vec_resize(&sums->subjects, 1);
 	vec_resize(&sums->counted_ns, plan->counters.n);
+	vec_resize(&sums->undivided, plan->counters.n);
 	return sums;
 }
 
@@ -37,6 +38,7 @@ void sums_free(struct sums *sums)
 		subject_sums_deinit(sums, own);
 	vec_deinit(&sums->subjects);
 	vec_deinit(&sums->counted_ns);
+	vec_deinit(&sums->undivided);
 	vec_deinit(&sums->waits);
 	vec_deinit(&sums->run_elapsed_ns);
 	lookup_deinit(&sums->subject_index);
@@ -107,18 +109,43 @@ static size_t position_of(struct sums *sums, const struct subject *subject)
 	return sums->subjects.at[index].folded ? position_of_folded(sums) : index;
 }
 
-static struct sum *sum_of(struct sums *sums, const size_t *positions, const struct reading *reading)
+static struct sum *sum_of(struct sums *sums, struct subject_sums *own, size_t topo_unit,
+			  size_t counter)
 {
-	struct subject_sums *own =
-		&sums->subjects.at[reading->subject == NO_INDEX ? 0 : positions[reading->subject]];
-	size_t topo_unit = plan_topo_unit(sums->plan, &sums->plan->counters.at[reading->counter],
-					  reading->cpu);
-
 	if (topo_unit >= own->topo_units.n)
 		vec_resize(&own->topo_units, topo_unit + 1);
 	if (!own->topo_units.at[topo_unit])
 		own->topo_units.at[topo_unit] = mem_new(sums->plan->counters.n, struct sum);
-	return &own->topo_units.at[topo_unit][reading->counter];
+	return &own->topo_units.at[topo_unit][counter];
+}
+
+/* An event's counters stay together, or its total would be shown once in parts and once whole. */
+static void mark_undivided(struct sums *sums, const struct counter *counter)
+{
+	const struct plan *plan = sums->plan;
+
+	if (sums->undivided.at[counter - plan->counters.at])
+		return;
+	vec_for_each(other, &plan->counters)
+		if (other->id == counter->id && other->role == counter->role)
+			sums->undivided.at[other - plan->counters.at] = true;
+}
+
+/* Pass @reading to @use with the sum of its part, and with that of the whole if there is one. */
+static void for_each_sum(struct sums *sums, const size_t *positions, const struct reading *reading,
+			 void (*use)(struct sum *, const struct reading *))
+{
+	const struct counter *counter = &sums->plan->counters.at[reading->counter];
+	struct subject_sums *own =
+		&sums->subjects.at[reading->subject == NO_INDEX ? 0 : positions[reading->subject]];
+	size_t topo_unit = plan_topo_unit(sums->plan, counter, reading->cpu);
+
+	if (topo_unit == NO_INDEX)
+		mark_undivided(sums, counter);
+	else
+		use(sum_of(sums, own, topo_unit, reading->counter), reading);
+	if (topo_unit && sums->plan->rows.has_whole)
+		use(sum_of(sums, own, 0, reading->counter), reading);
 }
 
 /* A span too short to be scheduled leaves no gap if the counter ran on that CPU in another. */
@@ -179,7 +206,7 @@ static void add_snapshot(struct sum *sum, const struct reading *reading)
  * Time without any counter is filled in at the rate of the sum's other CPUs or threads in the same
  * span, or else at its rate so far. If it has no rate yet, the time is kept for a later call.
  */
-static void estimate_gaps(struct sum *sum)
+static void estimate_gaps(struct sum *sum, const struct reading *reading)
 {
 	uint64_t raw = sum->fresh_running_ns ? sum->fresh_raw : sum->raw;
 	uint64_t running_ns = sum->fresh_running_ns ?: sum->running_ns;
@@ -270,15 +297,13 @@ void sums_add(struct sums *sums, const struct readings *readings)
 	for (size_t i = 0; i < readings->subjects.n; i++)
 		positions[i] = position_of(sums, &readings->subjects.at[i]);
 
-	vec_for_each(reading, &readings->values) {
-		if (sums->plan->counters.at[reading->counter].encoding->snapshot)
-			add_snapshot(sum_of(sums, positions, reading), reading);
-		else
-			add_reading(sum_of(sums, positions, reading), reading);
-	}
 	vec_for_each(reading, &readings->values)
-		estimate_gaps(sum_of(sums, positions, reading));
-
+		for_each_sum(sums, positions, reading,
+			     sums->plan->counters.at[reading->counter].encoding->snapshot ?
+				     add_snapshot :
+				     add_reading);
+	vec_for_each(reading, &readings->values)
+		for_each_sum(sums, positions, reading, estimate_gaps);
 	add_waits(sums, readings);
 	vec_for_each(notice, &readings->notices)
 		sums_notice(sums, notice);

@@ -39,6 +39,7 @@ struct sums {
 	struct lookup subject_index;
 	size_t max_cgroups, nr_cgroups; /* with sums of their own; the limit is 0 for none */
 	VEC(uint64_t) counted_ns;	/* by counter */
+	VEC(bool) undivided;		/* likewise: some reading did not say which part it is of */
 	VEC(struct long_wait) waits;
 	uint64_t nr_waits, lost_waits;
 	struct notices notices; /* those that name no subject */

@@ -15,6 +15,17 @@ load ../machines/machines
 	done
 }
 
+@test "real machines have the core types that their facts give" {
+	local file
+	for file in "$TOP"/tests/machines/types/*.txt; do
+		use_machine "types/$(basename "$file" .txt)"
+		run -0 --separate-stderr hstat --topology --format=json
+		assert_equal "$(json '[.core_types[] | "\(.name) \(.cpus) \(.pmu) \(.design)"] | join("; ")')" \
+			"$(sed -n 's/^# Types: //p' "$file" | paste -sd ' ')"
+	done
+	assert_schema
+}
+
 @test "offline CPUs and holes show in the topology" {
 	use_machine rk3588 sys/devices/system/cpu/online:0,2-3
 	run -0 --separate-stderr hstat --topology --format=json

@@ -18,6 +18,9 @@
 /* A child that is forked while we attach has only some of the events. Most of those end soon. */
 #define HALF_COUNTED_CHILD_NS (100 * NS_PER_MS)
 
+/* A footer is not worth the time that it takes to open more events than this. */
+#define BRIEF_DESCRIPTOR_LIMIT 8192
+
 static bool is_ours(const struct counter *leader)
 {
 	return leader->method == METHOD_PERF && leader->target == &target_tasks;
@@ -25,27 +28,65 @@ static bool is_ours(const struct counter *leader)
 
 static const struct counter *residency_at(const struct timing *timing, size_t pmu)
 {
-	return &timing->plan->counters.at[timing->residency.at[pmu]];
+	return &timing->plan->counters.at[timing->timed.at[pmu].residency];
 }
 
-/* One number past the residency counters stands for all that has none, which on a uniform machine
- * is all. */
-static size_t pmu_of_counter(const struct timing *timing, const struct counter *counter)
+/* The caller frees them. */
+static struct cpuset *timed_cpus_at(const struct timing *timing, size_t pmu)
 {
-	size_t pmu = 0;
+	const struct cpuset *all = residency_at(timing, pmu)->cpus;
+	const struct core_type *type = timing->timed.at[pmu].type;
 
-	while (pmu < timing->residency.n && residency_at(timing, pmu)->pmu != counter->pmu)
-		pmu++;
-	return pmu;
+	return cpuset_and(all, type ? type->cpus : all);
 }
 
+/* One number past the last stands for all that has none, which on a uniform machine is all. */
 static size_t pmu_of_cpu(const struct timing *timing, struct cpu cpu)
 {
+	vec_for_each(timed, &timing->timed)
+		if (cpuset_has(timing->plan->counters.at[timed->residency].cpus, cpu) &&
+		    (!timed->type || cpuset_has(timed->type->cpus, cpu)))
+			return timed - timing->timed.at;
+	return timing->timed.n;
+}
+
+static const struct counter *leader_of(const struct open_group *group)
+{
+	return group_leader(group->plan, group->group);
+}
+
+static size_t pmu_of_group(const struct timing *timing, const struct open_group *group)
+{
 	size_t pmu = 0;
 
-	while (pmu < timing->residency.n && !cpuset_has(residency_at(timing, pmu)->cpus, cpu))
+	if (spread_is_sum(group))
+		return pmu_of_cpu(timing, group->cpu);
+	while (pmu < timing->timed.n && residency_at(timing, pmu)->pmu != leader_of(group)->pmu)
 		pmu++;
 	return pmu;
+}
+
+/* Add what is not timed yet. Hotplug can bring a new core type. */
+static void find_timed_cpus(struct timing *timing)
+{
+	const struct plan *plan = timing->plan;
+
+	vec_for_each(counter, &plan->counters) {
+		if (counter->role != ROLE_RESIDENCY)
+			continue;
+
+		/* Without a core PMU, nothing but a CPU's own dummy says where a task ran. */
+		bool by_type = timing->spreads &&
+			       (plan_divides(plan, counter->pmu) || !pmu_is_core(counter->pmu));
+
+		cpuset_for_each(cpu, counter->cpus)
+			if (pmu_of_cpu(timing, cpu) == timing->timed.n)
+				vec_push(&timing->timed,
+					 (struct timed_cpus){
+						 counter - plan->counters.at,
+						 by_type ? machine_type_of(plan->machine, cpu) :
+							   NULL });
+	}
 }
 
 static bool has_group_on(const struct plan *plan, const struct pmu *pmu)
@@ -86,30 +127,81 @@ static const struct perf_event_attr *model_for_dummy(const struct plan *plan)
 	return model;
 }
 
-void timing_init(struct timing *timing, const struct plan *plan, size_t descriptors)
+/* The descriptors that spreading adds for each task, with a dummy on every CPU. */
+static size_t cost_of_spreading(const struct plan *plan)
 {
-	const struct counter *widest = plan_widest_residency(plan);
+	size_t descriptors = cpuset_count(plan->machine->possible);
+
+	vec_for_each(group, &plan->groups) {
+		if (!group_is_spread(plan, group))
+			continue;
+
+		scoped(cpuset) struct cpuset *cpus = group_spread_cpus(plan, group);
+
+		descriptors += group->members.n * (cpuset_count(cpus) - 1);
+	}
+	return descriptors;
+}
+
+/* What --cputype leaves out of a PMU cannot be left out in any other way. */
+static bool must_spread(const struct plan *plan)
+{
+	vec_for_each(core, &plan->machine->cores)
+		if (plan_narrows(plan, *core))
+			return true;
+	return false;
+}
+
+/* Every possible CPU gets a dummy, but those of the widest. */
+static void choose_widest(struct timing *timing)
+{
+	scoped(cpuset) struct cpuset *widest = cpuset_new();
+
+	for (size_t pmu = 0; pmu < timing->timed.n; pmu++) {
+		scoped(cpuset) struct cpuset *cpus = timed_cpus_at(timing, pmu);
+
+		if (cpuset_count(cpus) <= cpuset_count(widest))
+			continue;
+		cpuset_free(widest);
+		widest = take_ptr(&cpus);
+		timing->widest = pmu;
+	}
+	timing->cpus = cpuset_minus(timing->plan->machine->possible, widest);
+}
+
+void timing_init(struct timing *timing, const struct plan *plan, size_t nr_tasks,
+		 size_t descriptors)
+{
 	bool has_residency = false, has_hardware = false;
 	size_t members = 0;
 
 	*timing = (struct timing){ plan };
+	descriptors /= nr_tasks ?: 1;
 	vec_for_each(group, &plan->groups) {
 		const struct counter *leader = group_leader(plan, group);
 
-		if (leader->role == ROLE_RESIDENCY)
-			vec_push(&timing->residency, group->members.at[0]);
 		if (!is_ours(leader))
 			continue;
 		has_residency |= leader->role == ROLE_RESIDENCY;
 		has_hardware |= leader->pmu->kind == PMU_CORE;
 		members += leader->role == ROLE_RESIDENCY ? 0 : group->members.n;
 	}
+	if (plan->rows.parts == TOPO_CORE_TYPE || must_spread(plan)) {
+		size_t cost = cost_of_spreading(plan);
+
+		timing->spreads =
+			must_spread(plan) ||
+			(members + cost < descriptors &&
+			 (!plan->rows.parts_in_brief || cost * nr_tasks <= BRIEF_DESCRIPTOR_LIMIT));
+		members += timing->spreads ? cost - cpuset_count(plan->machine->possible) : 0;
+	}
+	find_timed_cpus(timing);
 	if (has_residency) {
-		timing->widest = pmu_of_counter(timing, widest);
-		timing->cpus = cpuset_minus(plan->machine->possible, widest->cpus);
-		timing->method = members + cpuset_count(timing->cpus) < descriptors ?
-					 TIMING_PER_CPU :
-					 TIMING_TOTAL;
+		choose_widest(timing);
+		timing->method =
+			timing->spreads || members + cpuset_count(timing->cpus) < descriptors ?
+				TIMING_PER_CPU :
+				TIMING_TOTAL;
 	} else if (has_hardware && members < descriptors) {
 		timing->method = TIMING_TOTAL;
 	}
@@ -119,13 +211,13 @@ void timing_init(struct timing *timing, const struct plan *plan, size_t descript
 	}
 	/* The witnesses of the PMUs, the total, that dummy and its leader. */
 	if (contexts_may_be_split() &&
-	    members + cpuset_count(timing->cpus) + timing->residency.n + 3 <= descriptors)
+	    members + cpuset_count(timing->cpus) + timing->timed.n + 3 <= descriptors)
 		timing->hardware = model_for_dummy(plan);
 }
 
 void timing_deinit(struct timing *timing)
 {
-	vec_deinit(&timing->residency);
+	vec_deinit(&timing->timed);
 	cpuset_free(take_ptr(&timing->cpus));
 }
 
@@ -152,6 +244,10 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 
 		if (!is_opened(timing, group_leader(plan, group)))
 			continue;
+		if (timing->spreads && group_is_spread(plan, group)) {
+			TRY(spread_open(&task->parts, plan, group, base, tid));
+			continue;
+		}
 		TRY(open_group_init(&open, plan, group, base, tid, ANY_CPU, 0));
 		vec_push(&task->groups, open);
 	}
@@ -161,7 +257,6 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 		TRY(add_dummy(task, dummy_open_among_hardware(&base, timing->hardware, tid), tid));
 	if (timing->method != TIMING_KERNEL)
 		TRY(add_dummy(task, dummy_open(&base, tid, ANY_CPU, 0), tid));
-	vec_resize(&task->delivered_ns, timing->residency.n);
 	task->opening_ns = on_exec ? 0 : clock_ns(CLOCK_MONOTONIC) - start_ns;
 	return NULL;
 }
@@ -172,6 +267,9 @@ void task_groups_deinit(struct task_groups *task)
 		close(*fd);
 	vec_for_each(group, &task->groups)
 		open_group_deinit(group);
+	vec_for_each(part, &task->parts)
+		open_group_deinit(part);
+	vec_deinit(&task->parts);
 	vec_deinit(&task->dummies);
 	vec_deinit(&task->groups);
 	vec_deinit(&task->delivered_ns);
@@ -183,7 +281,9 @@ size_t task_groups_descriptors(const struct task_groups *task)
 	size_t n = task->dummies.n;
 
 	vec_for_each(group, &task->groups)
-		n += group->members.n;
+		n += spread_is_sum(group) ? 0 : group->members.n;
+	vec_for_each(part, &task->parts)
+		n += part->members.n;
 	return n;
 }
 
@@ -191,6 +291,9 @@ bool task_groups_are_whole(const struct task_groups *task)
 {
 	vec_for_each(group, &task->groups)
 		if (!open_group_is_whole(group))
+			return false;
+	vec_for_each(part, &task->parts)
+		if (!open_group_is_whole(part))
 			return false;
 	return true;
 }
@@ -217,11 +320,6 @@ static struct error *read_other_dummies(const struct task_groups *task, const st
 	return NULL;
 }
 
-static const struct counter *leader_of(const struct open_group *group)
-{
-	return group_leader(group->plan, group->group);
-}
-
 /* Any group on a core PMU, or NULL. */
 static const struct open_group *any_hardware(const struct task_groups *task)
 {
@@ -234,11 +332,13 @@ static const struct open_group *any_hardware(const struct task_groups *task)
 static struct error *read_groups(struct task_groups *task, const struct timing *timing,
 				 struct pmu_times *times)
 {
+	TRY(spread_read(&task->parts, &task->groups));
 	for (size_t i = task->groups.n; i--;) {
 		struct open_group *group = &task->groups.at[i];
-		struct pmu_time *pmu = &times->at[pmu_of_counter(timing, leader_of(group))];
+		struct pmu_time *pmu = &times->at[pmu_of_group(timing, group)];
 
-		TRY(open_group_read(group));
+		if (!spread_is_sum(group))
+			TRY(open_group_read(group));
 		if (leader_of(group)->pmu->kind == PMU_CORE)
 			pmu->longest_ns =
 				MAX(pmu->longest_ns, open_group_totals(group)->running_ns);
@@ -251,13 +351,13 @@ static uint64_t missed_ns(const struct open_group *group, const struct timing *t
 {
 	if (timing->method == TIMING_KERNEL || leader_of(group)->pmu->kind != PMU_CORE)
 		return open_group_missed_ns(group);
-	return pmu_times_missed_ns(times, pmu_of_counter(timing, leader_of(group)),
+	return pmu_times_missed_ns(times, pmu_of_group(timing, group),
 				   open_group_totals(group)->running_ns);
 }
 
 static void guess_if_need_be(const struct timing *timing, struct pmu_times *times)
 {
-	if (timing->method == TIMING_TOTAL && timing->residency.n)
+	if (timing->method == TIMING_TOTAL && timing->timed.n)
 		pmu_times_guess(times);
 }
 
@@ -315,12 +415,17 @@ static void deliver_residency(struct task_groups *task, const struct timing *tim
 			      const struct pmu_times *times, size_t subject,
 			      struct readings *readings)
 {
-	for (size_t pmu = 0; pmu < timing->residency.n; pmu++) {
+	vec_resize(&task->delivered_ns, timing->timed.n);
+	for (size_t pmu = 0; pmu < timing->timed.n; pmu++) {
+		const struct timed_cpus *timed = &timing->timed.at[pmu];
 		uint64_t ns = advance(&task->delivered_ns.at[pmu], pmu_times_spent_ns(times, pmu));
+		scoped(cpuset) struct cpuset *cpus =
+			timed->type ? timed_cpus_at(timing, pmu) : NULL;
 
 		if (ns && is_ours(residency_at(timing, pmu)))
 			vec_push(&readings->values,
-				 (struct reading){ timing->residency.at[pmu], ANY_CPU, subject, 0,
+				 (struct reading){ timed->residency,
+						   cpus ? cpuset_first(cpus) : ANY_CPU, subject, 0,
 						   ns, ns });
 	}
 }
@@ -336,8 +441,11 @@ static uint64_t skew_ns(const struct task_groups *task, const struct timing *tim
 struct error *task_groups_read(struct task_groups *task, struct timing *timing, size_t subject,
 			       struct readings *readings)
 {
-	scoped_mem struct pmu_time *by_pmu = mem_new(timing->residency.n + 1, struct pmu_time);
-	struct pmu_times times = { by_pmu, timing->residency.n + 1 };
+	if (timing->spreads)
+		find_timed_cpus(timing);
+
+	scoped_mem struct pmu_time *by_pmu = mem_new(timing->timed.n + 1, struct pmu_time);
+	struct pmu_times times = { by_pmu, timing->timed.n + 1 };
 	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
 	struct totals total;
 

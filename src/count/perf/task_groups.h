@@ -7,37 +7,45 @@
  */
 #pragma once
 
-#include "count/perf/group.h"
+#include "count/perf/spread.h"
 
 /* From the fewest descriptors to the most. */
 enum timing_method {
 	TIMING_KERNEL,	/* the events' own enabled time */
 	TIMING_TOTAL,	/* one dummy, and on a hybrid machine the running times of the groups */
-	TIMING_PER_CPU, /* one dummy, and one more for each CPU outside the widest PMU */
+	TIMING_PER_CPU, /* one dummy, and one more for each CPU outside the widest core type */
+};
+
+/* CPUs on which a task's time is taken together: a core PMU's, or one of its core types'. */
+struct timed_cpus {
+	size_t residency;	      /* the PMU's counter of that role */
+	const struct core_type *type; /* NULL for the whole PMU */
 };
 
 /* How all the tasks of a run are timed. */
 struct timing {
 	const struct plan *plan;
 	enum timing_method method;
-	struct indexes
-		residency; /* the plan's counters of that role; a PMU's number is its place here */
-	size_t widest;	   /* the PMU whose time is what the others leave of the total */
-	struct cpuset *cpus; /* those that have a dummy */
+	bool spreads; /* There are enough descriptors for what group_is_spread() asks. */
+	VEC(struct timed_cpus) timed; /* pmu_time.h calls each a PMU, and numbers it by its place */
+	size_t widest;		      /* the one whose time is what the others leave of the total */
+	struct cpuset *cpus;	      /* those that have a dummy */
 	/* Any event of a core PMU, if each task is to have a dummy among its hardware events. */
 	const struct perf_event_attr *hardware;
 	bool probed, split; /* See contexts.h. */
 };
 
-/* Takes the best method for which each task can have @descriptors. */
-void timing_init(struct timing *timing, const struct plan *plan, size_t descriptors);
+/* Takes the best method that @nr_tasks can have with @descriptors in all. */
+void timing_init(struct timing *timing, const struct plan *plan, size_t nr_tasks,
+		 size_t descriptors);
 void timing_deinit(struct timing *timing);
 
 /* All zero is empty. */
 struct task_groups {
-	VEC(struct open_group) groups;
+	struct open_groups groups; /* those that follow the task anywhere, and the sums of parts */
+	struct open_groups parts;  /* see spread.h */
 	VEC(int) dummies; /* for each of timing->cpus, among the hardware, and for the total */
-	VEC(uint64_t) delivered_ns; /* by PMU */
+	VEC(uint64_t) delivered_ns; /* beside timing->timed */
 	uint64_t opening_ns;	    /* how long a task that was running took to attach to */
 	uint64_t unexplained_ns;
 	bool was_read;

@@ -82,7 +82,7 @@ static struct error *attach_thread(struct perf_tasks *self, size_t i)
 static struct error *attach_all(struct perf_tasks *self, size_t *spare)
 {
 	self->groups = mem_new(self->threads.n, struct task_groups);
-	timing_init(&self->timing, self->base.plan, *spare / (self->threads.n ?: 1));
+	timing_init(&self->timing, self->base.plan, self->threads.n, *spare);
 	for (size_t i = 0; i < self->threads.n; i++) {
 		TRY(attach_thread(self, i));
 		*spare = excess(*spare, task_groups_descriptors(&self->groups[i]));

@@ -161,6 +161,19 @@ static void put_json_core(struct buffer *out, const struct topology *topology,
 	json_end_object(out);
 }
 
+static void put_json_type(struct buffer *out, const struct machine *machine,
+			  const struct core_type *type)
+{
+	scoped(cpuset) struct cpuset *online = cpuset_and(type->cpus, machine->online);
+
+	json_begin_object(out, NULL);
+	json_put_string(out, "name", type->name);
+	json_put_string(out, "pmu", pmu_name(type->pmu));
+	json_put_cpus(out, "cpus", online);
+	json_put_string(out, "design", type->design);
+	json_end_object(out);
+}
+
 static void put_json(struct buffer *out, const void *data)
 {
 	const struct topology *topology = data;
@@ -174,6 +187,10 @@ static void put_json(struct buffer *out, const void *data)
 	json_begin_array(out, "pmus");
 	vec_for_each(core, &machine->cores)
 		put_json_core(out, topology, *core);
+	json_end_array(out);
+	json_begin_array(out, "core_types");
+	vec_for_each(type, &machine->types)
+		put_json_type(out, machine, *type);
 	json_end_array(out);
 	json_begin_array(out, "other_pmus");
 	vec_for_each(pmu, &machine->pmus) {

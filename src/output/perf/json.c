@@ -41,12 +41,12 @@ static void put_quoted_number(struct buffer *out, long double value, int decimal
 static void put_place(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus)
 {
 
-	put_key(ctx->out, level_name(scope->level));
+	put_key(ctx->out, level_name(scope->level ?: ctx->info->level));
 	if (scope->level == TOPO_CPU) {
 		put_quoted_number(ctx->out, scope->cpu.nr, 0);
 		return;
 	}
-	put_json_string(ctx->out, scope->place);
+	put_json_string(ctx->out, row_place(scope));
 	if (rows_have_cpus(ctx)) {
 		put_key(ctx->out, speaks_7_3(ctx) ? "counters" : "aggregate-number");
 		put_u64(ctx->out, nr_cpus);
@@ -67,7 +67,7 @@ static void begin_row(const struct output_ctx *ctx, const struct scope *scope, i
 
 		put_string(ctx->out, subject->target->subject_key, id);
 	}
-	if (scope->level != TOPO_MACHINE)
+	if (ctx->info->level != TOPO_MACHINE)
 		put_place(ctx, scope, nr_cpus);
 }
 

@@ -32,6 +32,12 @@ long double row_running_percent(const struct count *count);
 bool rows_have_subjects(const struct output_ctx *ctx);
 /* That thread or program, or NULL. A cgroup is named later in the row. */
 const struct subject *row_subject(const struct output_ctx *ctx, const struct scope *scope);
+/* The place that a row starts with, if rows have one. */
+static inline const char *row_place(const struct scope *scope)
+{
+	return *scope->place ? scope->place : ALL_CORE_TYPES;
+}
+
 /* Whether rows give the number of their place's CPUs. */
 bool rows_have_cpus(const struct output_ctx *ctx);
 /* The title of that column. */

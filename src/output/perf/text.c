@@ -19,34 +19,6 @@ enum {
 	NS_DECIMALS = 9,
 };
 
-static void put_target(const struct output_ctx *ctx)
-{
-	const struct plan_info *info = ctx->info;
-	char *const *command = ctx->options->command;
-	struct buffer *out = ctx->out;
-
-	if (info->target == &target_progs) {
-		put(out, "'BPF program(s) ");
-		put_printable(out, info->progs);
-	} else if (info->target == &target_tasks) {
-		put_fmt(out, "%s id '%s", info->pids ? "process" : "thread",
-			info->pids ?: info->tids);
-		if (info->pids && info->tids)
-			put_fmt(out, "' and thread id '%s", info->tids);
-	} else if (info->target == &target_command && command) {
-		for (char *const *word = command; *word; word++) {
-			put_char(out, word == command ? '\'' : ' ');
-			put_printable(out, *word);
-		}
-	} else if (info->cpus) {
-		put(out, "'CPU(s) ");
-		put_printable(out, info->cpus);
-	} else {
-		put(out, "'system wide");
-	}
-	put_char(out, '\'');
-}
-
 static void put_header(const struct output_ctx *ctx)
 {
 	put(ctx->out, "\n Performance counter stats for ");
@@ -244,4 +216,5 @@ const struct output_format text_format = {
 	.put_document = put_document_text,
 	.dated = true,
 	.lists_waits = true,
+	.breakdown = BREAKDOWN_BRIEF,
 };

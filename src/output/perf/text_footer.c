@@ -5,7 +5,9 @@
 
 #include "output/counts.h"
 #include "output/escape.h"
+#include "output/doc/event_table.h"
 #include "output/doc/terminal.h"
+#include "output/doc/value_cells.h"
 #include "output/perf/text_row.h"
 #include "util/clock.h"
 
@@ -26,29 +28,46 @@ static void put_heading(struct buffer *out, const char *text, bool *done)
 	put(out, "\n\n");
 }
 
+/* A ratio of the one PMU that counts an event is that of its total too. */
+static bool is_of_total(const struct metric_info *info)
+{
+	return !info->pmu ||
+	       (info->kind != METRIC_DEFAULT_TOPDOWN && info->shown_on->event->nr_counters == 1);
+}
+
 static void put_total(const struct output_ctx *ctx, const struct count *total, size_t unit_width)
 {
 	struct perf_row row = { .count = total, .label = total->event->name };
 
 	vec_for_each(metric, &total->scope->metrics)
-		if (!metric->info->pmu && !metric->why_not &&
-		    metric->info->shown_on->event == total->event)
+		if (!metric->why_not && metric->info->shown_on->event == total->event &&
+		    is_of_total(metric->info))
 			vec_push(&row.metrics, metric);
 	put_row(ctx, &row, unit_width);
 	vec_deinit(&row.metrics);
+}
+
+static int nr_parts_with(const struct scope *whole, const struct event_info *event)
+{
+	int n = 0;
+
+	vec_for_each(part, &whole->parts)
+		n += !!scope_total(*part, event);
+	return n;
 }
 
 static void put_totals(const struct output_ctx *ctx)
 {
 	scoped_mem int *core_types = mem_new(ctx->info->events.n, int);
 	size_t unit_width = text_unit_width(ctx->info);
-	bool headed = false;
+	bool by_type = ctx->info->level == TOPO_CORE_TYPE, headed = false;
 
-	vec_for_each(scope, &ctx->report->scopes) {
+	vec_for_each(scope, &(by_type ? ctx->report->whole : ctx->report)->scopes) {
 		vec_for_each(count, &scope->counters)
 			core_types[count->event->id] += counts_on_a_core(count->counter);
 		vec_for_each(total, &scope->totals) {
-			if (core_types[total->event->id] > 1 &&
+			if ((by_type ? nr_parts_with(scope, total->event) :
+				       core_types[total->event->id]) > 1 &&
 			    count_status(total) != STATUS_NOT_SUPPORTED) {
 				put_heading(ctx->out, "Totals over all core types:", &headed);
 				put_total(ctx, total, unit_width);
@@ -66,8 +85,8 @@ static void put_shares(struct buffer *out, const struct scope *scope)
 
 		put_fixed(out, 100 * part->share, 1);
 		align_right(out, start, part == scope->residency.at ? COUNT_WIDTH - 1 : 6);
-		put(out, "% on ");
-		put_printable(out, part->pmu->name);
+		put(out, scope->type ? "%" : "% on ");
+		put_printable(out, scope->type ? "" : part->pmu->name);
 		if (part + 1 < scope->residency.at + scope->residency.n)
 			put_char(out, ',');
 	}
@@ -86,7 +105,7 @@ static void put_residency(const struct output_ctx *ctx)
 		put_heading(ctx->out, "Time on each core type:", &headed);
 		/* Between the rows of intervals it is a comment, which their readers skip. */
 		put(ctx->out, interval ? "# " : "");
-		put_row_start(ctx, scope, 0);
+		put_row_start(ctx, scope, scope->type ? cpuset_count(scope->type->cpus) : 0);
 		put_shares(ctx->out, scope);
 	}
 }
@@ -139,7 +158,7 @@ static void put_runs(const struct output_ctx *ctx)
 	put_titled_table(ctx, "Runs of BPF programs:", &table);
 }
 
-static void put_waits(const struct output_ctx *ctx)
+void text_waits(const struct output_ctx *ctx)
 {
 	const struct report *report = ctx->report;
 	scoped(table) struct table table = {};
@@ -153,6 +172,18 @@ static void put_waits(const struct output_ctx *ctx)
 	put_titled_table(ctx, "Long waits off the CPU:", &table);
 }
 
+/* Where the rows are one for each PMU, and a PMU has several core types. */
+static void put_breakdown(const struct output_ctx *ctx)
+{
+	scoped(table) struct table table = { .grouping = ctx->grouping };
+
+	if (ctx->report->whole != ctx->report || !ctx->report->parts)
+		return;
+	event_table_fill(&table, ctx->report, LINES_BRIEF);
+	put_titled_table(ctx, "By core type:", &table);
+	put_legend(ctx->out, &table, TABLE_INDENT);
+}
+
 void text_notes(const struct output_ctx *ctx)
 {
 	/* Under the name perf, only what an option has asked for follows the rows. */
@@ -160,13 +191,15 @@ void text_notes(const struct output_ctx *ctx)
 		put_residency(ctx);
 		put_runs(ctx);
 	}
-	put_waits(ctx);
+	text_waits(ctx);
 }
 
 void text_footer(const struct output_ctx *ctx)
 {
-	if (plan_info_is_hybrid(ctx->info) && ctx->info->merging == MERGING_OFF &&
+	if ((ctx->info->level == TOPO_CORE_TYPE ||
+	     (plan_info_is_hybrid(ctx->info) && ctx->info->merging == MERGING_OFF)) &&
 	    !ctx->options->metric_only && !ctx->options->as_perf)
 		put_totals(ctx);
+	put_breakdown(ctx);
 	text_notes(ctx);
 }

@@ -23,7 +23,7 @@ enum {
 
 static const size_t place_widths[] = {
 	[TOPO_NODE] = 6,   [TOPO_SOCKET] = 6, [TOPO_DIE] = 12, [TOPO_CLUSTER] = 20,
-	[TOPO_CACHE] = 22, [TOPO_CORE] = 18,  [TOPO_CPU] = 6,
+	[TOPO_CACHE] = 22, [TOPO_CORE] = 18,  [TOPO_CPU] = 6,  [TOPO_CORE_TYPE] = 9,
 };
 
 /* Above which percentages a ratio turns yellow, magenta and red. The last row is for all others. */
@@ -84,7 +84,7 @@ void put_row_start(const struct output_ctx *ctx, const struct scope *scope, int 
 		put_repeated(out, ' ', COMM_WIDTH + TID_WIDTH + 2);
 	if (ctx->info->level == TOPO_MACHINE)
 		return;
-	put_left(out, scope->place, place_widths[scope->level]);
+	put_left(out, row_place(scope), place_widths[scope->level ?: ctx->info->level]);
 	put_char(out, ' ');
 	if (rows_have_cpus(ctx)) {
 		start = out->n;
@@ -250,4 +250,32 @@ void put_row(const struct output_ctx *ctx, const struct perf_row *row, size_t un
 	align_left(out, ratio_start, RATIO_WIDTH);
 	put_marks(ctx, row);
 	put_char(out, '\n');
+}
+
+void put_target(const struct output_ctx *ctx)
+{
+	const struct plan_info *info = ctx->info;
+	char *const *command = ctx->options->command;
+	struct buffer *out = ctx->out;
+
+	if (info->target == &target_progs) {
+		put(out, "'BPF program(s) ");
+		put_printable(out, info->progs);
+	} else if (info->target == &target_tasks) {
+		put_fmt(out, "%s id '%s", info->pids ? "process" : "thread",
+			info->pids ?: info->tids);
+		if (info->pids && info->tids)
+			put_fmt(out, "' and thread id '%s", info->tids);
+	} else if (info->target == &target_command && command) {
+		for (char *const *word = command; *word; word++) {
+			put_char(out, word == command ? '\'' : ' ');
+			put_printable(out, *word);
+		}
+	} else if (info->cpus) {
+		put(out, "'CPU(s) ");
+		put_printable(out, info->cpus);
+	} else {
+		put(out, "'system wide");
+	}
+	put_char(out, '\'');
 }

@@ -26,7 +26,11 @@ void put_mark(struct buffer *out, const char *space, const char *mark);
 /* The value with its sign, coloured if it is a high share of misses or stalls. */
 void put_ratio_value(struct buffer *out, const struct metric_info *info, const struct ratio *ratio);
 
+/* What was counted: "'make -j'", "process id '273'", "'system wide'". */
+void put_target(const struct output_ctx *ctx);
+
 /* What perf does not print. An interval ends with the notes, others with the footer. */
 void text_topdown(const struct output_ctx *ctx);
+void text_waits(const struct output_ctx *ctx);
 void text_notes(const struct output_ctx *ctx);
 void text_footer(const struct output_ctx *ctx);

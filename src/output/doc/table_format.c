@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* --format=table: a report for people, with the core types side by side. */
+#include "output/doc/comparison.h"
+#include "output/doc/document.h"
+#include "output/doc/event_table.h"
+#include "output/doc/terminal.h"
+#include "output/perf/caveats.h"
+#include "output/perf/text_row.h"
+#include "util/clock.h"
+
+static double seconds(double ns)
+{
+	return ns / NS_PER_S;
+}
+
+/* "'make': 1.203 s elapsed, 0.950 s user, 0.101 s sys" */
+static void put_title(const struct output_ctx *ctx)
+{
+	const struct report *report = ctx->report;
+	struct buffer *out = ctx->out;
+
+	put_target(ctx);
+	if (report_is_repeated(report))
+		put_fmt(out, ", mean of %zu runs", report->run_elapsed_ns.n);
+	put_fmt(out, ": %.3f", seconds(report->elapsed_ns));
+	if (report_is_repeated(report))
+		put_fmt(out, " +- %.3f", seconds(report->elapsed_error_ns));
+	put(out, " s elapsed");
+	if (ctx->info->target == &target_command)
+		put_fmt(out, ", %.3f s user, %.3f s sys", seconds(report->user_ns),
+			seconds(report->system_ns));
+	put_char(out, '\n');
+}
+
+/* The table shows more than the report's rows, so it needs the warnings about the rest too. */
+static void add_caveats(const struct output_ctx *ctx)
+{
+	const struct report *report = ctx->report;
+	const struct report *other = report->whole == report ? report->parts : report->whole;
+
+	add_perf_caveats(ctx, PERF_TEXT, &(struct perf_rows){});
+	if (other)
+		vec_for_each(notice, &other->notices)
+			strings_add_once(ctx->caveats, "%s", notice->text);
+}
+
+static void put_report(const struct output_ctx *ctx)
+{
+	scoped(table) struct table table = { .grouping = ctx->grouping };
+
+	add_caveats(ctx);
+	event_table_fill(&table, ctx->report,
+			 ctx->options->metric_only ? LINES_METRICS : LINES_ALL);
+	if (ctx->nr_earlier && !ctx->options->interval_clear)
+		put_char(ctx->out, '\n');
+	if (ctx->report->kind != REPORT_INTERVAL)
+		put_title(ctx);
+	put_table(ctx->out, &table, "");
+	put_legend(ctx->out, &table, "");
+	text_waits(ctx);
+}
+
+const struct output_format table_format = {
+	.name = "table",
+	.put_report = put_report,
+	.put_comparison = put_comparison_text,
+	.put_document = put_document_text,
+	.dated = true,
+	.lists_waits = true,
+	.breakdown = BREAKDOWN_FULL,
+};
