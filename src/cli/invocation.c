@@ -2,88 +2,12 @@
 /* invocation.c: hstat by its own name, and the subcommands that it has under the name perf. */
 #include "cli/invocation.h"
 
+#include "cli/perf_list.h"
 #include "cli/stat_options.h"
 #include "output/format.h"
 #include "util/file.h"
 
 #define SUBCOMMAND_HINT "this perf is hstat, which has 'perf stat' and 'perf list'"
-
-/* The words with which `perf list` asks for a kind of event. */
-static const struct list_word {
-	const char *word, *kind;
-} list_words[] = {
-	{ "hw", "hardware" },
-	{ "hardware", "hardware" },
-	{ "sw", "software" },
-	{ "sw", "tool" },
-	{ "software", "software" },
-	{ "software", "tool" },
-	{ "cache", "cache" },
-	{ "hwcache", "cache" },
-	{ "tracepoint", "tracepoint" },
-	{ "pmu", "pmu" },
-	{ "pmu", "vendor" },
-	{ "pfm", "libpfm4" },
-	{ "metric", "metric" },
-	{ "metrics", "metric" },
-	{ "metricgroup", "metric" },
-	{ "metricgroups", "metric" },
-};
-
-static const struct argp_option list_table[] = {
-	FLAG("json", 'j', "Print hstat's JSON"),
-	VALUE("output", 'o', "FILE", "Write to FILE"),
-	/* These choose how much perf says of each event; hstat has one layout. */
-	UNLISTED("desc", 'd', NULL),
-	UNLISTED("no-desc", KEY_LONG, NULL),
-	UNLISTED("long-desc", 'v', NULL),
-	UNLISTED("details", KEY_LONG + 1, NULL),
-	{ 0 },
-};
-
-static struct error *apply_list(void *input, int key, const char *arg)
-{
-	struct output_options *output = input;
-
-	if (key == 'j')
-		output->format = &json_format;
-	if (key == 'o')
-		output->path = arg;
-	return NULL;
-}
-
-/* Any other word is looked for anywhere in a name, unless it is a glob. */
-static void add_list_word(struct invocation *invocation, const char *word)
-{
-	struct strings *owned = &invocation->what.owned;
-	size_t before = invocation->kinds.n;
-
-	for (size_t i = 0; i < ARRAY_SIZE(list_words); i++)
-		if (str_equal(word, list_words[i].word))
-			strings_addf(&invocation->kinds, "%s", list_words[i].kind);
-	if (invocation->kinds.n > before)
-		return;
-	strings_addf(owned, strpbrk(word, "*?[") ? "%s" : "*%s*", word);
-	vec_push(&invocation->globs, owned->at[owned->n - 1]);
-}
-
-static struct error *parse_perf_list(struct invocation *invocation, int argc, char **argv)
-{
-	struct parsed parsed;
-	const struct usage usage = {
-		.program = "perf list",
-		.args = "[hw|sw|cache|tracepoint|pmu|pfm|metric|GLOB]...",
-		.doc = "List events and metrics, as hstat --list does.",
-		.sets = &(struct option_set){ list_table, apply_list, &invocation->output },
-		.nr_sets = 1,
-	};
-
-	TRY(options_parse(&usage, argc, argv, &parsed));
-	invocation->mode = parsed.answered ? MODE_ANSWERED : MODE_LIST;
-	for (char **word = parsed.args; word && *word; word++)
-		add_list_word(invocation, *word);
-	return request_options_finish(&invocation->what, false);
-}
 
 /* perf stat takes three letters or more of these for a subcommand. */
 static bool means_perf_data(const char *word)
@@ -114,7 +38,7 @@ static struct error *parse_perf(struct invocation *invocation, int argc, char **
 	if (str_equal(word, "stat"))
 		return parse_stat(invocation, argc - 1, argv + 1);
 	if (str_equal(word, "list"))
-		return parse_perf_list(invocation, argc - 1, argv + 1);
+		return perf_list_parse(invocation, argc - 1, argv + 1);
 	if (str_equal(word, "version") || str_equal(word, "--version") || str_equal(word, "-v") ||
 	    str_equal(word, "-vv"))
 		return stat_options_parse(invocation, 2, (char *[]){ argv[0], "--version", NULL });
@@ -164,5 +88,4 @@ void invocation_deinit(struct invocation *invocation)
 	compare_options_deinit(&invocation->compare);
 	vec_deinit(&invocation->globs);
 	strings_deinit(&invocation->preset);
-	strings_deinit(&invocation->kinds);
 }

@@ -4,11 +4,13 @@
 
 #include "cli/compare_options.h"
 #include "cli/request_options.h"
+#include "output/perf/list.h"
 
 enum mode {
 	MODE_COUNT,
 	MODE_EXPLAIN,
 	MODE_LIST,
+	MODE_PERF_LIST,
 	MODE_TOPOLOGY,
 	MODE_SELF_TEST,
 	MODE_WORKLOAD, /* the command that --self-test counts */
@@ -27,7 +29,7 @@ struct invocation {
 	bool strict;
 	struct strings preset;	 /* the words of HSTAT_OPTIONS */
 	VEC(const char *) globs; /* of --list; none means all */
-	struct strings kinds;	 /* that `perf list` is limited to; none means all */
+	struct perf_list_options perf_list;
 };
 
 /* Under the name perf, @argv starts with a subcommand. */

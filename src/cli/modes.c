@@ -5,6 +5,7 @@
 
 #include "cli/compare.h"
 #include "cli/diff.h"
+#include "cli/perf_list.h"
 #include "cli/stat_run.h"
 #include "cli/setup.h"
 #include "count/probe.h"
@@ -102,8 +103,7 @@ static struct error *list(const struct invocation *invocation, const struct mach
 		TRY(metrics_list(metrics, glob, &all));
 	}
 	vec_for_each(entry, &all)
-		if ((!invocation->kinds.n || strings_has(&invocation->kinds, entry->kind)) &&
-		    is_first(&seen, entry, entry - all.at))
+		if (is_first(&seen, entry, entry - all.at))
 			vec_push(&shown, *entry);
 
 	struct error *err = output_listing(&invocation->output, &shown);
@@ -124,6 +124,8 @@ static struct error *describe_machine(const struct invocation *invocation)
 	catalog_set_trial(catalog, probe_try_event, &kernel_probe);
 	if (invocation->mode == MODE_LIST)
 		return list(invocation, machine, catalog);
+	if (invocation->mode == MODE_PERF_LIST)
+		return perf_list_run(invocation, machine, catalog);
 
 	struct error *why_no_bpf = bpf_counters_check();
 	struct error *err = output_topology(&invocation->output, machine, catalog, why_no_bpf);
@@ -177,6 +179,7 @@ struct error *mode_run(const struct invocation *invocation, int *status)
 		return invocation->compare.diff ? diff_main(invocation, status) :
 						  plan_and_use(invocation, status);
 	case MODE_LIST:
+	case MODE_PERF_LIST:
 	case MODE_TOPOLOGY:
 		return describe_machine(invocation);
 	case MODE_SELF_TEST:

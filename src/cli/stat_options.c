@@ -349,7 +349,8 @@ static struct error *mention_preset(struct error *err, const char *preset)
 	return err;
 }
 
-struct error *stat_options_parse(struct invocation *invocation, int argc, char **argv)
+/* With no @argv, it stops after HSTAT_OPTIONS. */
+static struct error *parse(struct invocation *invocation, int argc, char **argv)
 {
 	struct parse_state state = { .invocation = invocation };
 	struct parsed parsed;
@@ -370,7 +371,7 @@ struct error *stat_options_parse(struct invocation *invocation, int argc, char *
 	};
 
 	TRY(error_prefix(parse_preset(invocation, usage), "HSTAT_OPTIONS"));
-	if (invocation->mode == MODE_ANSWERED)
+	if (!argv || invocation->mode == MODE_ANSWERED)
 		return NULL;
 	if (invocation->output.as_perf)
 		usage.version = perf_version_line(invocation->output.dialect);
@@ -385,4 +386,14 @@ struct error *stat_options_parse(struct invocation *invocation, int argc, char *
 		for (char **glob = parsed.args; glob && *glob; glob++)
 			vec_push(&invocation->globs, *glob);
 	return mention_preset(finish(&state), invocation->output.preset);
+}
+
+struct error *stat_options_parse(struct invocation *invocation, int argc, char **argv)
+{
+	return parse(invocation, argc, argv);
+}
+
+struct error *stat_options_parse_preset(struct invocation *invocation)
+{
+	return parse(invocation, 0, NULL);
 }

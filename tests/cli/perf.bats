@@ -120,3 +120,53 @@ column() {
 	assert_json '[.counters[].pmu, .metrics[].pmu] | unique == ["cpu_atom"]'
 	refused "no PMU matches 'nowhere'" --pmu-filter nowhere true
 }
+
+@test "perf list has perf 6.12's tags, spellings and filters" {
+	use_machine rig
+	run -0 perf list
+	local line
+	for line in 'cpu-cycles OR cycles|Hardware event' 'context-switches OR cs|Software event' \
+		'cpu-cycles OR cpu_atom/cpu-cycles/|Kernel PMU event' 'work OR cpu_core/work/|Kernel PMU event' \
+		'power/energy-pkg/|Kernel PMU event' 'uncore_imc/cas_count_read/|Kernel PMU event' \
+		'rNNN|Raw event descriptor'; do
+		assert_equal "$(grep -cxF "$(printf '  %-51s[%s]' "${line%|*}" "${line#*|}")" <<<"$output") $line" "1 $line"
+	done
+	assert_contains "$output" $'\ntool:\n  duration_time\n'
+	assert_contains "$output" $'\n  LLC-loads OR cpu_core/LLC-loads/\n'
+	assert_matches "$output" $'\nMetric Groups:\n.*\n  ipc\n       \\[Instructions per cycle\\]\n'
+	refute_contains "$output" off-cpu
+	assert_equal "$(perf list hw | grep -vc 'Hardware event\]$')" 0
+	assert_equal "$(perf list --raw-dump faults | xargs)" \
+		'alignment-faults emulation-faults major-faults minor-faults faults Default page_faults_per_second'
+	assert_equal "$(perf list --raw --cputype atom never; perf list --raw -v --unit '*_1' cas_count_r)" \
+		'cpu_atom/never/ uncore_imc_1/cas_count_read/ '
+	perf list metricgroup | grep -qx TopdownL1
+	assert_equal "$(perf list --no-desc metric | grep -cx '  branch_miss_rate')" 1
+	assert_equal "$(perf list sdt no-such-name)" ''
+}
+
+@test "perf list --json has perf's keys, and the dialect 7.3 its topics" {
+	use_machine rig '[sys/class/hwmon/hwmon0]' name:coretemp temp1_input:1 'temp1_label:Core "0"'
+	run -0 perf list --json
+	assert_json 'map(select(.EventName == "cpu-cycles") | [.Unit, .EventAlias, .EventType, .Encoding]) == [
+		[null, "cycles", "Hardware event", null],
+		["cpu_atom", "cpu_atom/cpu-cycles/", "Kernel PMU event", "cpu_atom/event=0x3c/"],
+		["cpu_core", "cpu_core/cpu-cycles/", "Kernel PMU event", "cpu_core/event=0x3c/"]]'
+	assert_json '.[] | select(.EventName == "uncore_imc_1/cas_count_read/").ScaleUnit == "6.10352E-05MiB"'
+	assert_json '.[] | select(.Topic == "hwmon") | [.Unit, .EventName, .EventAlias] == ["hwmon_coretemp", "temp_core_\"0\"", "temp1"]'
+	assert_json 'map(select(.MetricName == "ipc").MetricGroup) == ["Basic"]'
+	assert_equal "$(perf list -j no-such-name | jq -c .)" '[]'
+	HSTAT_OPTIONS='--perf-dialect=7.3 -x, -o elsewhere --pin big' run -0 perf list cpu-cycles
+	assert_matches "$output" $'^\nlegacy hardware:\n  cpu-cycles\n       \\[.*Unit: cpu_atom\\]\n  cpu-cycles\n.*cpu_core\\]$'
+}
+
+@test "perf stat takes every event and metric that perf list names" {
+	use_machine alderlake
+	local dialect events
+	for dialect in 6.12 7.3; do
+		export HSTAT_OPTIONS=--perf-dialect=$dialect
+		events=$(perf list --raw-dump hw sw cache pmu | xargs | tr ' ' ,)
+		assert_contains "$events" cpu_core/slots/
+		run -0 perf stat --explain -a -e "$events" -M "$(perf list --raw-dump metricgroup | xargs | tr ' ' ,)"
+	done
+}
