@@ -35,7 +35,8 @@ enum tool_event {
 	TOOL_DURATION,
 	TOOL_USER,
 	TOOL_SYSTEM,
-	TOOL_SENSOR, /* config1 and config2 say which of hwmon's */
+	TOOL_SENSOR,  /* config1 and config2 say which of hwmon's */
+	TOOL_MAX_RSS, /* in KiB */
 	/* The rest are facts about the machine or the run. */
 	TOOL_FIRST_FACT,
 	TOOL_NUM_CPUS = TOOL_FIRST_FACT,

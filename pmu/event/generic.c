@@ -86,6 +86,8 @@ static const struct generic_event generic_events[] = {
 	{ "duration_time", NULL, EVENT_TOOL, 0, TOOL_DURATION, "Wall time", "ns" },
 	{ "user_time", NULL, EVENT_TOOL, 0, TOOL_USER, "CPU time in user mode", "ns" },
 	{ "system_time", NULL, EVENT_TOOL, 0, TOOL_SYSTEM, "CPU time in the kernel", "ns" },
+	{ "max-rss", NULL, EVENT_TOOL, 0, TOOL_MAX_RSS, "The command's peak resident memory",
+	  "KiB" },
 	{ "num_cpus", NULL, EVENT_TOOL, 0, TOOL_NUM_CPUS, "CPUs that are present" },
 	{ "num_cpus_online", NULL, EVENT_TOOL, 0, TOOL_NUM_CPUS_ONLINE, "CPUs that are online" },
 	{ "num_cores", NULL, EVENT_TOOL, 0, TOOL_NUM_CORES, "Cores that have a CPU online" },

@@ -34,7 +34,8 @@ static void describe_generic(struct attempt *attempt, const struct generic_event
 {
 	attempt->kind = generic->kind;
 	attempt->enc.generic = generic->name;
-	attempt->enc.snapshot = generic->kind == EVENT_TOOL && generic->config >= TOOL_FIRST_FACT;
+	attempt->enc.snapshot = generic->kind == EVENT_TOOL && (generic->config == TOOL_MAX_RSS ||
+								generic->config >= TOOL_FIRST_FACT);
 	attempt->enc.scale = generic->scale != 0 ? generic->scale : 1;
 	str_replace(&attempt->enc.unit, str_dup(generic->unit ?: ""));
 }

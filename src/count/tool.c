@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The back end of duration_time, user_time and system_time, and of the readouts. */
+/* The back end of duration_time, user_time, system_time and max-rss, and of the readouts. */
+#include <errno.h>
+
 #include "count/target/cputime.h"
 #include "count/backend.h"
 #include "count/readouts.h"
+#include "count/target/peak_rss.h"
 #include "count/target/tasks.h"
 #include "util/clock.h"
 
@@ -20,6 +23,7 @@ struct tool {
 	VEC(struct timed) timed; /* the tasks, or the CPUs by their numbers */
 	bool had_children;	 /* at the last read */
 	struct readouts readouts;
+	uint64_t rss_floor;
 };
 
 static struct tool *self_of(struct backend *state)
@@ -57,9 +61,18 @@ static struct error *tool_open(struct backend *state)
 {
 	struct tool *self = self_of(state);
 
-	vec_for_each(counter, &state->plan->counters)
-		if (counter->method == METHOD_TOOL && tool_is_cpu_time(counter->attr.config))
+	vec_for_each(counter, &state->plan->counters) {
+		if (counter->method != METHOD_TOOL)
+			continue;
+		if (tool_is_cpu_time(counter->attr.config))
 			vec_push(&self->cputime_counters, counter - state->plan->counters.at);
+		if (counter->attr.config == TOOL_MAX_RSS && !state->command)
+			return error_new(
+				EINVAL, "give one, or leave it out",
+				"max-rss is the peak memory of a command that hstat starts");
+		if (counter->attr.config == TOOL_MAX_RSS)
+			self->rss_floor = peak_rss_floor();
+	}
 	TRY(readouts_open(&self->readouts, state->plan));
 	self->read_at_ns = clock_ns(CLOCK_MONOTONIC);
 	return self->cputime_counters.n && times_tasks(state->plan) ? choose_tasks(self) : NULL;
@@ -176,13 +189,19 @@ static struct error *tool_read(struct backend *state, struct readings *readings)
 		if (counter->method != METHOD_TOOL || tool_is_readout(counter->attr.config))
 			continue;
 		cpuset_for_each(cpu, counter->cpus) {
-			uint64_t ns = counter->attr.config == TOOL_DURATION ?
-					      span_ns :
-					      value_of(plan, counter, cpu, used);
+			struct reading reading = { counter - plan->counters.at,
+						   cpu,
+						   NO_INDEX,
+						   span_ns,
+						   span_ns,
+						   span_ns };
 
-			vec_push(&readings->values,
-				 (struct reading){ counter - plan->counters.at, cpu, NO_INDEX, ns,
-						   span_ns, span_ns });
+			if (counter->attr.config == TOOL_MAX_RSS)
+				reading.raw = peak_rss_read(state->command, self->rss_floor,
+							    reading.counter, &readings->notices);
+			else if (counter->attr.config != TOOL_DURATION)
+				reading.raw = value_of(plan, counter, cpu, used);
+			vec_push(&readings->values, reading);
 		}
 	}
 	readouts_read(&self->readouts, plan, span_ns, readings);

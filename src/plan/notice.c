@@ -38,6 +38,8 @@ static const struct {
 	[NOTICE_CHILD_TIME]		= { "child-time",	  QUALITY_INCOMPLETE },
 	[NOTICE_CHILD_TIME_PENDING]	= { "child-time-pending", QUALITY_INCOMPLETE },
 	[NOTICE_CHILD_TIME_ARRIVED]	= { "child-time-arrived", QUALITY_INCOMPLETE },
+	[NOTICE_RSS_PENDING]		= { "rss-pending",	  QUALITY_INCOMPLETE },
+	[NOTICE_RSS_FLOOR]		= { "rss-floor",	  QUALITY_ESTIMATED },
 	[NOTICE_WRONG_CORE_TYPE]	= { "wrong-core-type",	  QUALITY_INCOMPLETE },
 	[NOTICE_CGROUP_ABSENT]		= { "cgroup-absent",	  QUALITY_EXACT, true },
 	[NOTICE_CGROUP_UNREADABLE]	= { "cgroup-unreadable",  QUALITY_INCOMPLETE },

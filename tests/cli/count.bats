@@ -60,3 +60,21 @@ load ../lib/common
 	run -125 hstat -a -e cs --for-each-cgroup '[a' true
 	assert_contains "$output" 'bad cgroup pattern'
 }
+
+@test "max-rss is the peak of the command's largest process, or is marked" {
+	need_plain_build
+	local hold='dd if=/dev/zero of=/dev/null status=none count=1' peak='total("max-rss")'
+	# dd fills its buffer, and needs less than 4 MiB besides.
+	run -0 --separate-stderr hstat --format=json -e max-rss -r 2 sh -c "$hold bs=40M; $hold bs=20M; :"
+	assert_json "$peak"' | .unit == "KiB", .quality == "exact", (.value / 1024 - 40 | 0 <= . and . < 4)'
+	run -0 --separate-stderr hstat --format=json -e max-rss true
+	assert_json "$peak"'.quality == "estimated", any(.notices[]; .code == "rss-floor")'
+	# The command goes on until an interval has ended after its child.
+	local log=$BATS_TEST_TMPDIR/log
+	run -0 hstat --format=json -e max-rss -I 10 -o "$log" \
+		sh -c "$hold bs=40M; until grep -q rss-pending $log; do :; done"
+	output=$(<"$log")
+	assert_json "map($peak) | any(.quality == \"incomplete\"), last.value > 40 * 1024" -s
+	run -125 hstat -e max-rss -p $$ --timeout 100
+	assert_contains "$output" 'a command that hstat starts'
+}

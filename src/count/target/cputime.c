@@ -2,7 +2,6 @@
 #include "count/target/cputime.h"
 
 #include <errno.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -42,14 +41,20 @@ static uint64_t timeval_ns(struct timeval time)
 	return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
 }
 
+/* Only the raw system call gives the usage of a child without reaping it. */
+bool usage_of_ended_child(pid_t child, struct rusage *ret)
+{
+	siginfo_t info = {};
+
+	return !syscall(SYS_waitid, P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT, ret) &&
+	       info.si_pid;
+}
+
 bool cputime_of_child(pid_t child, struct cputime *ret)
 {
 	struct rusage usage = {};
-	siginfo_t info = {};
 
-	/* Only the raw system call gives the usage of a child without reaping it. */
-	if (syscall(SYS_waitid, P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT, &usage) ||
-	    !info.si_pid)
+	if (!usage_of_ended_child(child, &usage))
 		return cputime_of_task(child, CPUTIME_FAMILY, ret);
 	*ret = (struct cputime){ timeval_ns(usage.ru_utime), timeval_ns(usage.ru_stime),
 				 usage.ru_nvcsw + usage.ru_nivcsw };

@@ -2,6 +2,7 @@
 /* cputime.h: the user and system time that the kernel has accounted to tasks and to CPUs. */
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "pmu/machine/cpuset.h"
@@ -19,6 +20,8 @@ enum cputime_scope {
 
 /* False if it is gone. */
 bool cputime_of_task(pid_t id, enum cputime_scope scope, struct cputime *ret);
+/* False if it still runs. It stays a zombie. */
+bool usage_of_ended_child(pid_t child, struct rusage *ret);
 /* Of our child: to the microsecond once it has ended, in clock ticks before. */
 bool cputime_of_child(pid_t child, struct cputime *ret);
 /* Fills @by_cpu, which is indexed by CPU number, for those of @cpus that are online. */

@@ -52,6 +52,7 @@ enum children task_children(pid_t id, bool whole_process);
 /* The fields of /proc/PID/stat, counted from the state, which follows the name: see proc(5). */
 enum stat_field {
 	STAT_FLAGS = 6,
+	STAT_CMINFLT = 8,
 	STAT_UTIME = 11,
 	STAT_STIME,
 	STAT_CUTIME,
