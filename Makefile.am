@@ -17,13 +17,11 @@ LDADD = libcore.a $(HELPER_LIBS) -lm
 
 # Everything but the main() files, so that the programs and the tests link the same code.
 noinst_LIBRARIES = libcore.a
-libcore_a_SOURCES = $(libhstat_a_SOURCES)
-# This is the former name of that list, which some folders still use.
-EXTRA_LIBRARIES = libhstat.a
-libhstat_a_SOURCES =
+libcore_a_SOURCES =
 nodist_libcore_a_SOURCES =
 # Each X.bpf.c listed here becomes X.skel.h, which declares struct X_bpf.
 bpf_programs =
+EXTRA_LIBRARIES =
 bin_PROGRAMS =
 dist_man_MANS =
 dist_pkgdata_DATA =
@@ -39,12 +37,14 @@ include src/plan/Makemodule.am
 include bpf/Makemodule.am
 include src/count/Makemodule.am
 include src/count/bpf/Makemodule.am
+include src/count/self/Makemodule.am
 include src/report/Makemodule.am
 include src/measure/Makemodule.am
 include src/output/Makemodule.am
 include src/run/Makemodule.am
 include src/compare/Makemodule.am
 include src/selftest/Makemodule.am
+include src/lib/Makemodule.am
 include src/cli/Makemodule.am
 include src/exporter/Makemodule.am
 include src/get-events/Makemodule.am
@@ -62,6 +62,7 @@ find = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1)))
 
 EXTRA_DIST += LICENSE .ci .clang-format .clang-tidy .shellcheckrc docs scripts \
 	debian/changelog debian/control debian/copyright debian/rules debian/source \
+	$(call find,debian/*.install debian/*.symbols debian/not-installed) \
 	$(call find,*.md bench bpf/*.bpf.c) \
 	$(filter-out %.skel.h,$(call find,bpf/*.h))
 
@@ -89,6 +90,6 @@ TIDY = clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xcl
 %.bpf.tidy: %.bpf.c
 	$(AM_V_at)$(TIDY) $< -- $(BPF_CFLAGS)
 %.tidy: %.c | config.h $(skeletons) $(tool_skeletons) $(BUILT_SOURCES)
-	$(AM_V_at)$(TIDY) $< -- $(AM_CPPFLAGS) $(TEST_CPPFLAGS) $(MHD_CFLAGS) $(AM_CFLAGS)
+	$(AM_V_at)$(TIDY) $< -- $(AM_CPPFLAGS) $(TEST_CPPFLAGS) -I$(srcdir)/src/lib $(MHD_CFLAGS) $(AM_CFLAGS)
 
 .DELETE_ON_ERROR:

@@ -126,7 +126,7 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$unit_tests" = yes])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing packages:$missing])])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([src/lib/hstat.pc Makefile])
 AC_OUTPUT
 AC_MSG_NOTICE([hstat $PACKAGE_VERSION
   BPF counters:    $enable_bpf

@@ -105,7 +105,7 @@ build_variant() {
 		args=(CC=clang --enable-exporter "CFLAGS=-O1 -g -fno-omit-frame-pointer $sanitize")
 		targets+=(unit-tests fuzzers)
 		;;
-	arm64)
+	arm64 | arm64-bench)
 		sysroot=$("$top/tests/rig/arm64/prepare") || return
 		args=(
 			--host=aarch64-linux-gnu --disable-exporter CFLAGS=-O1 LDFLAGS=-fuse-ld=lld
@@ -114,6 +114,7 @@ build_variant() {
 			"PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig"
 			"PKG_CONFIG_SYSROOT_DIR=$sysroot"
 		)
+		[[ $1 == arm64 ]] || args+=(CFLAGS=-O2) targets=(all)
 		;;
 	esac
 	configure_in "$dir" --enable-werror "${args[@]}" &&

@@ -8,6 +8,7 @@
 #include <perfmon/pfmlib_perf_event.h>
 
 #include "pmu/event/pfm_intel.h"
+#include "pmu/event/pfm_load.h"
 
 /* A newer library has tables past PFM_PMU_MAX. Its event indexes have room for this many. */
 #define TABLE_LIMIT 1024
@@ -46,29 +47,10 @@ void pfm_free(struct pfm *pfm)
 	free(pfm);
 }
 
-/*
- * libpfm4 encodes events for a core type that it did not detect only if this variable is set when
- * it starts. The variable is restored afterwards, so that the command does not inherit it.
- */
-static int initialize(const struct pfm *pfm)
-{
-	static const char variable[] = "LIBPFM_ENCODE_INACTIVE";
-	scoped_mem char *old = str_dup(getenv(variable));
-	int status;
-
-	setenv(variable, "1", true);
-	status = pfm->initialize();
-	if (old)
-		setenv(variable, old, true);
-	else
-		unsetenv(variable);
-	return status;
-}
-
 /* Returns what went wrong, or NULL. */
 static char *open_library(struct pfm *pfm)
 {
-	void *library = dlopen(LIBPFM_SONAME, RTLD_NOW | RTLD_LOCAL);
+	void *library = pfm_load_library();
 	int status;
 
 	if (!library || !(pfm->initialize = dlsym(library, "pfm_initialize")) ||
@@ -79,7 +61,7 @@ static char *open_library(struct pfm *pfm)
 	    !(pfm->attr_info = dlsym(library, "pfm_get_event_attr_info")) ||
 	    !(pfm->encode = dlsym(library, "pfm_get_os_event_encoding")))
 		return str_fmt("libpfm4 cannot be loaded (%s)", dlerror());
-	status = initialize(pfm);
+	status = pfm_load_start(pfm->initialize);
 	return status ? str_fmt("libpfm4 cannot start (%s)", pfm->describe(status)) : NULL;
 }
 
@@ -177,6 +159,8 @@ static int encode_in(const struct pfm *pfm, const char *table, const char *name,
 	status = pfm->encode(full, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &arg);
 	if (status != PFM_SUCCESS)
 		return status;
+	if (canonical)
+		*canonical = pfm_load_adopt(*canonical);
 	/* Newer versions give no canonical name for their top-down pseudo events. */
 	if (canonical && !*canonical)
 		*canonical = str_dup(full);

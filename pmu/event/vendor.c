@@ -116,8 +116,8 @@ static bool knows_machine(const struct source *source, const struct machine *mac
 
 static void list_data_dirs(struct strings *dirs)
 {
-	const char *given = getenv("HSTAT_DATA_PATH"), *xdg = getenv("XDG_DATA_HOME");
-	const char *home = getenv("HOME");
+	const char *given = secure_getenv("HSTAT_DATA_PATH"), *xdg = secure_getenv("XDG_DATA_HOME");
+	const char *home = secure_getenv("HOME");
 
 	if (!given && xdg && *xdg == '/')
 		strings_addf(dirs, "%s/hstat", xdg);

@@ -165,3 +165,11 @@ struct report *measure_report(struct measure *measure, enum span span)
 	sums_add(measure->last_sums, &measure->last);
 	return report_new(measure->last_sums);
 }
+
+struct report *measure_report_of(const struct measure *measure, const struct readings *readings)
+{
+	scoped(sums) struct sums *sums = sums_new(measure->plan);
+
+	sums_add(sums, readings);
+	return report_new(sums);
+}

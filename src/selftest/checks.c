@@ -6,6 +6,7 @@
 #include "count/probe.h"
 #include "run/run.h"
 #include "selftest/affinity.h"
+#include "selftest/user_check.h"
 #include "selftest/workload.h"
 
 /* On each CPU of a route. That takes 30 ms at 5 GHz, and dwarfs the jitter of a program's start. */
@@ -34,6 +35,7 @@ static const struct check {
 	enum route_kind route;
 	enum worker worker;
 	bool multiplexed, bpf;
+	bool user_read; /* It runs no command, and is judged against read(). */
 } checks[] = {
 	{ "pinned", .route = ROUTE_ONE_TYPE },
 	{ "migration", .route = ROUTE_AND_BACK },
@@ -41,6 +43,7 @@ static const struct check {
 	{ "thread", .route = ROUTE_EVERY_TYPE, .worker = WORKER_THREAD },
 	{ "multiplexing", .route = ROUTE_EVERY_TYPE, .multiplexed = true },
 	{ "bpf", .route = ROUTE_AND_BACK, .worker = WORKER_CHILD, .bpf = true },
+	{ "user-read", .route = ROUTE_ONE_TYPE, .user_read = true },
 };
 
 struct tester {
@@ -265,7 +268,12 @@ static struct error *count_route(struct tester *tester, const struct check *chec
 static void check_route(struct tester *tester, const struct check *check, const struct pmu *core,
 			const struct route *route)
 {
-	struct error *err = tester->stop_signal ? NULL : count_route(tester, check, route);
+	if (tester->stop_signal)
+		return;
+
+	struct error *err = check->user_read ? user_check_run(tester->machine, route->at[0],
+							      check->name, tester->scorecard) :
+					       count_route(tester, check, route);
 
 	if (err)
 		skip(tester, check, core, err->cause);

@@ -25,7 +25,7 @@ struct error *workload_check(void)
 	return NULL;
 }
 
-static void loop(uint64_t rounds)
+void workload_loop(uint64_t rounds)
 {
 	uint64_t product = 1;
 
@@ -37,7 +37,7 @@ struct error *workload_check(void)
 	return error_new(ENOTSUP, NULL, "hstat has a known loop only for x86-64 and arm64");
 }
 
-static void loop(uint64_t rounds)
+void workload_loop(uint64_t rounds)
 {
 }
 #endif
@@ -91,7 +91,7 @@ static struct error *work(const struct job *job)
 {
 	vec_for_each(cpu, &job->route) {
 		TRY(affinity_move_to(*cpu));
-		loop(job->rounds);
+		workload_loop(job->rounds);
 	}
 	return NULL;
 }

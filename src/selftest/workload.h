@@ -36,6 +36,9 @@ static inline void drop_route(struct route *route)
 /* An error if there is no loop for this architecture. */
 must_check struct error *workload_check(void);
 
+/* Run the loop here and now. @rounds is at least 1. */
+void workload_loop(uint64_t rounds);
+
 /* The command that runs @rounds, at least 1, on each CPU of @route. A NULL follows its words. */
 void workload_command(enum worker worker, int rounds, const struct route *route,
 		      struct strings *argv);

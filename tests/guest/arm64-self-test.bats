@@ -7,11 +7,12 @@ load ../lib/guest
 
 setup_file() {
 	guest_boot --arch arm64
+	guest sysctl kernel.perf_user_access=1
 }
 
 # The lines with a verdict, as "check pmu expected" with the counts in millions.
 lines_that_are() {
-	json ".checks[] | select(.verdict == \"$1\") |
+	json ".checks[] | select(.verdict == \"$1\" and .check != \"user-read\") |
 		[.check, (.pmu // \"-\" | ltrimstr(\"armv8_cortex_\")), (.expected // empty) / 1e6] |
 		join(\" \")" | paste -sd,
 }
@@ -27,6 +28,7 @@ PLAIN+=',multiplexing a53 200,multiplexing a72 200'
 	assert_equal "$(lines_that_are ok)" "$PLAIN,bpf a53 200,bpf a72 100,bpf - 300"
 	assert_json '.result == "passed", .notices == [], [.topology.pmus[].cpus] == ["0-1", "2-3"]'
 	assert_json '[.checks[] | select(.verdict == "skipped").event] == ["branches", "branches"]'
+	assert_json '[.checks[] | select(.check == "user-read") | .verdict == "ok" and .counted > 1e7] == [true, true]'
 	assert_equal "$(json .kernel.release)" "$(guest uname -r)"
 }
 
@@ -37,10 +39,11 @@ PLAIN+=',multiplexing a53 200,multiplexing a72 200'
 }
 
 @test "it passes for a user who took that advice, and says why BPF was left out" {
-	guest sysctl kernel.perf_event_paranoid=2
+	guest sysctl kernel.perf_event_paranoid=2 kernel.perf_user_access=0
 	run -0 --separate-stderr guest --user hstat --self-test --format=json
 	assert_equal "$(lines_that_are ok)" "$PLAIN"
-	assert_json '.checks[-1] | .check == "bpf" and (.why_skipped | test("CAP_BPF"))'
+	assert_json '.checks[] | select(.check == "bpf").why_skipped | test("CAP_BPF")'
+	assert_json '.checks[] | select(.check == "user-read").why_skipped | test("uses read")'
 }
 
 @test "it keeps to its affinity, and says what that left out" {

@@ -12,7 +12,7 @@ setup_file() {
 @test "wrong counts are a mismatch on each core type, and give 123" {
 	run -123 --separate-stderr guest hstat --self-test --format=json
 	assert_schema "$output" hstat-self-test
-	assert_json '.result == "failed", (.checks[].verdict == "mismatch")'
+	assert_json '.result == "failed", (.checks[] | .verdict == if .check == "user-read" then "skipped" else "mismatch" end)'
 	assert_json '[.checks[] | select(.check == "pinned") | [.pmu, .event, .expected]] | sort == ([
 		["cpu_core", "instructions", 100e6], ["cpu_core", "branches", 25e6],
 		["cpu_atom", "instructions", 100e6], ["cpu_atom", "branches", 25e6]] | sort)'

@@ -8,14 +8,17 @@
  */
 #include <err.h>
 #include <fcntl.h>
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "lib/hstat.h"
 #include "util/clock.h"
 #include "util/str.h"
 
@@ -33,6 +36,7 @@ struct script {
 struct actor {
 	VEC(pthread_t) threads;
 	VEC(pid_t) children;
+	struct hstat *counters;
 };
 
 struct call {
@@ -175,6 +179,98 @@ static void do_stop(const struct call *call)
 	raise(SIGSTOP);
 }
 
+static void do_die(const struct call *call)
+{
+	raise(SIGKILL);
+}
+
+/* It is left to the kernel alone, since a sanitizer would fault on pages of its own. */
+__attribute__((no_sanitize("address"))) static void do_fault(const struct call *call)
+{
+	const long size = getpagesize();
+	volatile char *page =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page == MAP_FAILED)
+		err(1, "mmap");
+	for (long i = 0; i < call->number; i++) {
+		*page = 1;
+		madvise((void *)page, size, MADV_DONTNEED);
+	}
+	munmap((void *)page, size);
+}
+
+static void do_begin(const struct call *call)
+{
+	hstat_region_begin(call->text);
+}
+
+static void do_end(const struct call *call)
+{
+	hstat_region_end(call->text);
+}
+
+/* It leaves nothing to a leak check at exit, since an error is never freed here. */
+static void check(const struct hstat_error *error)
+{
+	if (!error)
+		return;
+	warnx("%s; %s", error->cause, error->hint);
+	_exit(1);
+}
+
+static void do_open(const struct call *call)
+{
+	const char *metrics = strchr(call->text, ';');
+	scoped_mem char *events = str_ndup(call->text, strcspn(call->text, ";"));
+
+	check(hstat_open(events, metrics ? metrics + 1 : NULL, &call->actor->counters));
+}
+
+static void do_pin(const struct call *call)
+{
+	check(hstat_pin(call->actor->counters, call->text));
+}
+
+static void do_count(const struct call *call)
+{
+	hstat_start(call->actor->counters);
+	play(call->actor, call->block);
+	hstat_stop(call->actor->counters);
+}
+
+static void print_value(const struct hstat_value *value)
+{
+	printf("{\"name\": \"%s\", \"status\": %d, \"quality\": %d, \"is_metric\": %d, \"user_only\": %d",
+	       value->name, value->status, value->quality, value->is_metric, value->user_only);
+	if (value->core_type)
+		printf(", \"core_type\": \"%s\"", value->core_type);
+	if (!isnan(value->value))
+		printf(", \"value\": %f", value->value);
+	puts("}");
+}
+
+static void do_print(const struct call *call)
+{
+	struct hstat *counters = call->actor->counters;
+	const struct hstat_value *value;
+	const char *text;
+
+	check(hstat_read(counters));
+	printf("{\"values\": [");
+	for (size_t i = 0; (value = hstat_value_at(counters, i)); i++) {
+		fputs(i ? "," : "", stdout);
+		print_value(hstat_find(counters, value->name, value->core_type));
+	}
+	printf("], \"core_types\": [");
+	for (size_t i = 0; (text = hstat_core_type_at(counters, i)); i++)
+		printf("%s\"%s\"", i ? "," : "", text);
+	printf("], \"notices\": [");
+	for (size_t i = 0; (text = hstat_notice_at(counters, i)); i++)
+		printf("%s\"%s\"", i ? "," : "", text);
+	puts("]}");
+}
+
 static void play_alone(struct script script)
 {
 	struct actor actor = {};
@@ -182,6 +278,7 @@ static void play_alone(struct script script)
 	play(&actor, script);
 	vec_deinit(&actor.threads);
 	vec_deinit(&actor.children);
+	hstat_close(actor.counters);
 }
 
 static void do_fork(const struct call *call)
@@ -294,6 +391,16 @@ static const struct step {
 	{ "wait", do_wait }, /* for this thread's children and threads */
 	{ "exec", do_exec, BLOCK },
 	{ "repeat", do_repeat, ARGUMENT | BLOCK },
+	{ "die", do_die },
+	{ "fault", do_fault, ARGUMENT }, /* make so many page faults */
+
+	/* These call libhstat. */
+	{ "begin", do_begin, ARGUMENT },
+	{ "end", do_end, ARGUMENT },
+	{ "open", do_open, ARGUMENT }, /* EVENTS or EVENTS;METRICS, for this thread */
+	{ "pin", do_pin, ARGUMENT },
+	{ "count", do_count, BLOCK }, /* between a start and a stop */
+	{ "print", do_print },	      /* the values, as JSON */
 };
 
 static const char *next_word(struct script *script)
