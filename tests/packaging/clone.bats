@@ -3,6 +3,7 @@
 # What a newcomer does, with what is committed.
 
 load ../lib/packaging
+load ../lib/tables
 
 setup() {
 	[[ -e $TOP/.git ]] || skip "not a git checkout"
@@ -33,6 +34,23 @@ setup() {
 	need_root
 	run -3 scripts/run -x, -e task-clock -- sh -c 'exit 3'
 	assert_contains "$output" ,msec,task-clock,
+}
+
+@test "scripts/run gets the vendors' events once, and runs without them if that fails" {
+	scripts/run --version
+	export HSTAT_DATA_PATH=$BATS_TEST_TMPDIR/share
+	made_up_mirror "$BATS_TEST_TMPDIR/mirror"
+	run -0 scripts/run --simulate -x, -a -e made.up sleep 0.1
+	assert_contains "$output" "installed linux-source-6.12"
+	assert_matches "$output" '[1-9][0-9]*,,cpu_atom/made.up/'
+	run -0 scripts/run --version
+	refute_contains "$output" hstat-get-events
+
+	rm -r "$HSTAT_DATA_PATH" "$BATS_TEST_TMPDIR/mirror/dists"
+	run -0 scripts/run --version
+	assert_contains "$output" "going on without"
+	run -0 scripts/run --version
+	refute_contains "$output" hstat-get-events
 }
 
 @test "installed from a clone, hstat runs the main job" {

@@ -2,13 +2,19 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
 load ../lib/packaging
+load ../lib/tables
 
 setup_file() {
 	make_tarball
 	enter_tarball "$BATS_FILE_TMPDIR"
 	# Other checks run the unit tests.
-	DEB_BUILD_OPTIONS='nocheck noautodbgsym' dpkg-buildpackage --no-sign --jobs=1 -Zgzip
+	# A made-up tree takes the place of linux-source, which is slow to unpack.
+	made_up_source ../linux 0x11
+	dpkg-checkbuilddeps -P pkg.hstat.noevents
+	PMU_EVENTS=$PWD/../linux DEB_BUILD_OPTIONS='nocheck noautodbgsym' \
+		dpkg-buildpackage -d --no-sign --jobs=1 -Zgzip
 	dpkg -x ../hstat_*.deb ../root
+	dpkg -x ../hstat-events_*.deb ../events
 }
 
 setup() {
@@ -30,6 +36,15 @@ setup() {
 		root/lib/systemd/system/hstat-exporter.service \
 		root/usr/share/bash-completion/completions/hstat root/usr/share/zsh/vendor-completions/_hstat
 	grep -q '^ExecStart=/usr/bin/hstat-exporter' root/lib/systemd/system/hstat-exporter.service
+}
+
+@test "hstat recommends hstat-events, whose tables it reads" {
+	assert_contains "$(dpkg-deb -f hstat_*.deb Recommends)" hstat-events
+	ls root/usr/bin/hstat-get-events root/usr/libexec/hstat/hstat-index-events \
+		root/usr/share/man/man1/hstat-get-events.1.gz events/usr/share/hstat/pmu-events/x86/NOTICE
+	grep -q GPL-2 events/usr/share/doc/hstat-events/copyright
+	"$TOP/tests/machines/unpack" rig machine
+	HSTAT_SYSFS=machine/sys HSTAT_DATA_PATH=events/usr/share/hstat root/usr/bin/hstat --explain -M made_ups true
 }
 
 @test "the packaged hstat runs the main job" {

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
 load ../lib/packaging
+load ../lib/tables
 
 setup_file() {
 	make_tarball
@@ -22,12 +23,17 @@ setup_file() {
 @test "built in its own tree and installed, the tarball runs the main job" {
 	local prefix=$BATS_TEST_TMPDIR/prefix
 	enter_tarball "$BATS_TEST_TMPDIR"
-	./configure -q --prefix="$prefix" CFLAGS=-O0
+	made_up_source ../linux 0x11
+	./configure -q --prefix="$prefix" --with-pmu-events=../linux CFLAGS=-O0
 	make -s install
 	cd /
 	rm -r "$BATS_TEST_TMPDIR"/hstat-*
 	assert_main_job "$prefix/bin/hstat"
-	run -0 man -M "$prefix/share/man" -w hstat hstat-exporter
+	run -0 man -M "$prefix/share/man" -w hstat hstat-exporter hstat-get-events
+	"$prefix/bin/hstat-get-events" -q --arch x86 --dir "$prefix/copy" "$prefix/share/hstat/pmu-events"
+	"$TOP/tests/machines/unpack" rig "$prefix/machine"
+	HSTAT_SYSFS=$prefix/machine/sys "$prefix/bin/hstat" --event-dir "$prefix/share/hstat/pmu-events" \
+		--explain -M made_ups true
 }
 
 @test "--disable-bpf needs none of the BPF tools or libraries, and says that it falls back" {
