@@ -51,13 +51,23 @@ static void split_parts(const char *name, struct strings *parts)
 	}
 }
 
-/* NO_INDEX if they are far apart. */
+static char *without_separators(const char *name)
+{
+	scoped(strings) struct strings parts = {};
+
+	split_parts(name, &parts);
+	return strings_join(&parts, "");
+}
+
+/* NO_INDEX if they are far apart. Separators make no difference. */
 static size_t distance_between(const char *word, const char *name)
 {
-	struct nearest nearest = { .word = word };
+	scoped_mem char *bare_word = without_separators(word),
+			*bare_name = without_separators(name);
+	struct nearest nearest = { .word = bare_word };
 	bool is_close;
 
-	nearest_offer(&nearest, name);
+	nearest_offer(&nearest, bare_name);
 	is_close = nearest.name;
 	free(nearest.name);
 	return is_close ? nearest.distance : NO_INDEX;
@@ -90,13 +100,21 @@ static bool same_digits(const char *a, const char *b)
 	return *a == *b;
 }
 
-static bool has_doubled_letter(const char *typed, const char *part)
+/* Whether a letter is doubled, or two are swapped. */
+static bool is_slip(const char *typed, const char *part)
 {
 	size_t same = 0;
 
 	while (typed[same] && typed[same] == part[same])
 		same++;
-	return same && typed[same] == typed[same - 1] && str_equal(typed + same + 1, part + same);
+	typed += same;
+	part += same;
+	if (!same || !*typed)
+		return false;
+	if (*typed == typed[-1] && str_equal(typed + 1, part))
+		return true;
+	return *part && typed[0] == part[1] && typed[1] == part[0] &&
+	       str_equal(typed + 2, part + 2);
 }
 
 static bool is_spelling_of(const struct suggestion *suggestion, const char *typed, const char *part)
@@ -107,8 +125,10 @@ static bool is_spelling_of(const struct suggestion *suggestion, const char *type
 	if (lookup_get(&suggestion->known_parts, typed, strlen(typed)) != NO_INDEX ||
 	    !same_digits(typed, part))
 		return false;
+	if (is_slip(typed, part))
+		return true;
 	if (strlen(part) < SHORTEST_TYPO)
-		return has_doubled_letter(typed, part);
+		return false;
 	/* A first letter tells itlb from dtlb, and is seldom the one mistyped. */
 	return (*typed == *part || strlen(part) > SHORTEST_TYPO) &&
 	       distance_between(typed, part) <= 1 + strlen(part) / 5;
@@ -117,14 +137,11 @@ static bool is_spelling_of(const struct suggestion *suggestion, const char *type
 static bool is_same_name(const struct suggestion *suggestion, const char *name)
 {
 	scoped(strings) struct strings typed = {}, parts = {};
-	scoped_mem char *all_typed = NULL, *all_parts = NULL;
 
 	split_parts(suggestion->word, &typed);
 	split_parts(name, &parts);
-	all_typed = strings_join(&typed, "");
-	all_parts = strings_join(&parts, "");
 	if (typed.n != parts.n)
-		return str_equal(all_typed, all_parts);
+		return !distance_between(suggestion->word, name);
 	for (size_t i = 0; i < typed.n; i++)
 		if (!is_spelling_of(suggestion, typed.at[i], parts.at[i]))
 			return false;
@@ -139,6 +156,8 @@ const char *suggestion_best(const struct suggestion *suggestion)
 	vec_for_each(name, &suggestion->close) {
 		size_t distance = distance_between(suggestion->word, *name);
 
+		if (!strcasecmp(*name, suggestion->word))
+			return *name;
 		if (distance < least && is_same_name(suggestion, *name)) {
 			least = distance;
 			best = *name;

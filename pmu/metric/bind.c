@@ -385,6 +385,15 @@ static uint32_t bind_perf_constant(struct formula_builder *b, const char *name)
 	return bind_constant(b, strcasecmp(name, "num_cpus_online") ? name : "pmu_cpus");
 }
 
+static uint32_t bind_cpu_id(struct formula_builder *b, const struct definition *def,
+			    const char *word)
+{
+	scoped_mem char *cpus = kernel_operand_parse(word, def).event;
+
+	b->per_core = true;
+	return builder_add_number(b, cpu_id_matches(cpus, b->library->machine, b->core->pmu));
+}
+
 static struct error *bind_perf_word(struct formula_builder *b, const struct definition *def,
 				    enum op op, const char *word, uint32_t *ret)
 {
@@ -395,9 +404,7 @@ static struct error *bind_perf_word(struct formula_builder *b, const struct defi
 		*ret = bind_perf_constant(b, word);
 		return NULL;
 	case OP_CPU_ID:
-		b->per_core = true;
-		*ret = builder_add_number(b,
-					  cpu_id_matches(word, b->library->machine, b->core->pmu));
+		*ret = bind_cpu_id(b, def, word);
 		return NULL;
 	case OP_AGGREGATED:
 		*ret = builder_add_absence(b, OP_MISSING, str_dup("hstat has no aggr_nr()"));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Input that starts with a brace is a metric file; any other is the expression of one metric. */
+/* Input that starts with a brace or bracket is a metric file; any other is one expression. */
 #include <math.h>
 
 #include "tests/unit/support/formulas.h"
@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		the_trial = trial_new(fixture_new("rig"), NULL);
 		atexit(remove_fixture);
 	}
-	if (*text != '{')
+	if (!*text || !strchr("{[", *text))
 		str_replace(&text, file_around(text));
 	trial_restart(the_trial);
 	err = trial_load(the_trial, text);

@@ -70,7 +70,9 @@ static double count_of(const char *operand, const struct made_up *counts)
 double value_of(const struct formula *formula, const struct made_up *counts)
 {
 	scoped_mem double *operands = NULL;
-	struct formula_input input = { .elapsed_s = TRIAL_ELAPSED_S, .on_cpu_s = TRIAL_ON_CPU_S };
+	struct formula_input input = { .elapsed_s = TRIAL_ELAPSED_S,
+				       .on_cpu_s = TRIAL_ON_CPU_S,
+				       .enabled_s = TRIAL_ON_CPU_S };
 	double value;
 
 	if (!formula || formula->why_not) {
