@@ -292,7 +292,7 @@ static void a_total_that_lacks_a_core_type_is_marked(void **state)
 	assert_has(print(scene, &text_format), "  (incomplete)\n");
 	assert_has(print(scene, &json_format),
 		   "\"value\":7,\"unit\":\"\",\"quality\":\"incomplete\",\"complete\":false}");
-	assert_has(print(scene, &csv_format), ",false,,incomplete\n");
+	assert_has(print(scene, &csv_format), ",false,,incomplete,");
 	print(scene, &perf_csv_format);
 	assert_has(scene->warnings, "branches is incomplete");
 }
@@ -328,7 +328,7 @@ static void a_scaled_metric_is_marked_and_brings_no_warning(void **state)
 	count_part(scene, "cpu_core/cycles/", 200000000, 50);
 	end_span(scene, 100);
 	assert_has(print(scene, &text_format), " (estimated)");
-	assert_has(print(scene, &csv_format), ",false,estimated\n");
+	assert_has(print(scene, &csv_format), ",false,estimated,");
 	assert_has(
 		print(scene, &prometheus_format),
 		"hstat_metric_quality{metric=\"ghz\",pmu=\"cpu_core\",quality=\"estimated\"} 1\n");
