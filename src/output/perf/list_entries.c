@@ -229,8 +229,9 @@ static void add_metric(struct entry_builder *builder, const struct listed *liste
 
 	if (listed->pmus.n == 1)
 		entry.pmu = listed->pmus.at[0];
+	/* As in perf, a metric that is in no group stands for one, which -M then takes. */
 	for (size_t i = 0; i < (listed->groups.n ?: 1); i++) {
-		entry.topic = listed->groups.n ? listed->groups.at[i] : "No_group";
+		entry.topic = listed->groups.n ? listed->groups.at[i] : listed->name;
 		add(builder, entry);
 	}
 }
