@@ -28,7 +28,7 @@ static struct error *open_members(const struct plan *plan, const struct group *g
 
 		/* Once its CPU has left, a member in the group format reads as its old leader. */
 		attr.read_format = base->read_format & ~(uint64_t)(i ? PERF_FORMAT_GROUP : 0);
-		attr.inherit = base->inherit;
+		attr_inherit_like(&attr, base);
 		attr.disabled = !i;
 		attr.enable_on_exec = !i && base->enable_on_exec;
 		fds[i] = event_open(&attr, pid, cpu, i ? fds[0] : -1, flags);

@@ -51,6 +51,13 @@ size_t readings_add_subject(struct readings *readings, const struct subject *sub
 	return index;
 }
 
+size_t readings_find_subject(const struct readings *readings, const struct subject *subject)
+{
+	scoped_mem char *key = subject_key(subject);
+
+	return lookup_get(&readings->known, key, strlen(key));
+}
+
 void readings_deinit(struct readings *readings)
 {
 	vec_for_each(subject, &readings->subjects)

@@ -62,6 +62,8 @@ size_t readings_subject(struct readings *readings, const struct target *target, 
 			uint32_t id);
 /* The same for a copy of @subject. One that is known already takes its name. */
 size_t readings_add_subject(struct readings *readings, const struct subject *subject);
+/* NO_INDEX if it has not been added. */
+size_t readings_find_subject(const struct readings *readings, const struct subject *subject);
 void readings_deinit(struct readings *readings);
 
 static inline void drop_readings(struct readings *readings)

@@ -105,13 +105,15 @@ static size_t name_subject(const struct own_rows *rows, const struct sighting *n
 				    });
 }
 
-static void note_unseen_switch(size_t subject, const struct reading_sink *sink)
+static void note_unseen_switch(const struct plan *plan, size_t subject,
+			       const struct reading_sink *sink)
 {
 	struct notice *notice = notices_add(
 		&sink->readings->notices, NOTICE_BPF_MISSED,
 		"the kernel did not show BPF every context switch, so some time slices went to the wrong task or to none");
 
 	notice_touch_all(notice, sink->counters);
+	plan_touch_users(plan, METHOD_OFF_CPU, NULL, notice);
 	notice_name_subject(notice, &sink->readings->subjects.at[subject]);
 }
 
@@ -133,7 +135,7 @@ static void read_task(const struct own_rows *rows, const struct sighting *first,
 
 		sink_add_sum(sum, each->cpu, subject, sink);
 		if (sum->moved)
-			note_unseen_switch(subject, sink);
+			note_unseen_switch(rows->plan, subject, sink);
 	}
 }
 

@@ -5,17 +5,19 @@
 
 static struct perf_event_attr dummy_attr(const struct perf_event_attr *base)
 {
-	return (struct perf_event_attr){
+	struct perf_event_attr attr = {
 		.size = sizeof(struct perf_event_attr),
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
 		.read_format = TOTALS_FORMAT,
-		.inherit = base->inherit,
 		.disabled = base->enable_on_exec,
 		.enable_on_exec = base->enable_on_exec,
 		.exclude_kernel = true,
 		.exclude_hv = true,
 	};
+
+	attr_inherit_like(&attr, base);
+	return attr;
 }
 
 int dummy_open(const struct perf_event_attr *base, pid_t pid, struct cpu cpu, unsigned long flags)
@@ -32,7 +34,7 @@ int dummy_open_among_hardware(const struct perf_event_attr *base,
 	struct perf_event_attr attr = dummy_attr(base), leader = *hardware;
 
 	leader.disabled = true;
-	leader.inherit = base->inherit;
+	attr_inherit_like(&leader, base);
 	leader.pinned = leader.exclusive = false;
 
 	scoped_fd int leader_fd = event_open(&leader, pid, ANY_CPU, -1, 0);

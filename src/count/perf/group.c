@@ -70,6 +70,9 @@ static struct error *read_member(struct open_group *open, size_t i, void *buffer
 
 struct error *open_group_read(struct open_group *open)
 {
+	if (open->has_ended)
+		return NULL;
+
 	scoped_mem struct group_values *values = mem_check(calloc(1, values_size(open)));
 	uint64_t span_ns = clock_ns(CLOCK_MONOTONIC) - open->read_at_ns;
 	struct open_member *members = open->members.at;

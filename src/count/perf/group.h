@@ -28,6 +28,7 @@ struct open_group {
 	uint64_t read_at_ns;
 	uint64_t error_ns; /* the wall time of the spans in which its leader was unreadable */
 	uint64_t delivered_missed_ns;
+	bool has_ended; /* Its members have their last totals, and nothing is to be read. */
 };
 
 /* The arguments are those of group_open(), and @base needs no read_format. */

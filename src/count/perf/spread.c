@@ -27,10 +27,12 @@ static struct open_group *sum_for(struct open_groups *sums, const struct open_gr
 				  struct cpu cpu)
 {
 	const struct core_type *type = machine_type_of(part->plan->machine, cpu);
+	/* A group may be opened on each CPU only for its heirs' sake, and then has one sum. */
+	bool by_type = group_is_spread(part->plan, part->group);
 	struct open_group *added;
 
 	vec_for_each(sum, sums)
-		if (sum->group == part->group && cpuset_has(type->cpus, sum->cpu))
+		if (sum->group == part->group && (!by_type || cpuset_has(type->cpus, sum->cpu)))
 			return sum;
 	added = vec_add(sums);
 	*added = (struct open_group){ part->plan, part->group, cpu };

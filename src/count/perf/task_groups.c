@@ -21,6 +21,9 @@
 /* A footer is not worth the time that it takes to open more events than this. */
 #define BRIEF_DESCRIPTOR_LIMIT 8192
 
+/* Each of these events takes a ring buffer, and is copied at every fork. */
+#define HEIR_EVENT_LIMIT 1024
+
 static bool is_ours(const struct counter *leader)
 {
 	return leader->method == METHOD_PERF && leader->target == &target_tasks;
@@ -215,6 +218,28 @@ void timing_init(struct timing *timing, const struct plan *plan, size_t nr_tasks
 		timing->hardware = model_for_dummy(plan);
 }
 
+void timing_follow_heirs(struct timing *timing, size_t nr_tasks, size_t descriptors)
+{
+	const struct plan *plan = timing->plan;
+	size_t needed = cpuset_count(plan->machine->possible) + 1;
+
+	vec_for_each(group, &plan->groups) {
+		const struct counter *leader = group_leader(plan, group);
+		scoped(cpuset) struct cpuset *cpus = NULL;
+
+		if (!is_ours(leader) || leader->role == ROLE_RESIDENCY)
+			continue;
+		cpus = group_spread_cpus(plan, group);
+		needed += group->members.n * cpuset_count(cpus);
+	}
+	if (needed * nr_tasks > MIN(descriptors, HEIR_EVENT_LIMIT))
+		return;
+	timing->heirs_leave_totals = true;
+	timing->method = TIMING_PER_CPU;
+	timing->hardware = NULL;
+	cpuset_add_all(timing->cpus, plan->machine->possible);
+}
+
 void timing_deinit(struct timing *timing)
 {
 	vec_deinit(&timing->timed);
@@ -236,6 +261,7 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 {
 	const struct plan *plan = timing->plan;
 	const struct perf_event_attr base = { .inherit = !plan->selection->no_inherit,
+					      .inherit_stat = timing->heirs_leave_totals,
 					      .enable_on_exec = on_exec };
 	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
 
@@ -244,7 +270,8 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 
 		if (!is_opened(timing, group_leader(plan, group)))
 			continue;
-		if (timing->spreads && group_is_spread(plan, group)) {
+		if (timing->heirs_leave_totals ||
+		    (timing->spreads && group_is_spread(plan, group))) {
 			TRY(spread_open(&task->parts, plan, group, base, tid));
 			continue;
 		}
@@ -298,21 +325,29 @@ bool task_groups_are_whole(const struct task_groups *task)
 	return true;
 }
 
+static struct error *read_dummy(const struct task_groups *task, size_t i, struct totals *ret)
+{
+	if (!task->ended_dummies)
+		return dummy_read(task->dummies.at[i], ret);
+	*ret = task->ended_dummies[i];
+	return NULL;
+}
+
 static struct error *read_other_dummies(const struct task_groups *task, const struct timing *timing,
 					struct pmu_times *times)
 {
-	const int *fd = task->dummies.at;
+	size_t next = 0;
 	uint64_t others_ns = 0;
 	struct totals totals;
 
 	if (timing->hardware) {
-		TRY(dummy_read(task->dummies.at[task->dummies.n - 2], &totals));
+		TRY(read_dummy(task, task->dummies.n - 2, &totals));
 		times->hardware_ns = totals.enabled_ns;
 	}
 	cpuset_for_each(cpu, timing->cpus) {
 		size_t pmu = pmu_of_cpu(timing, cpu);
 
-		TRY(dummy_read(*fd++, &totals));
+		TRY(read_dummy(task, next++, &totals));
 		times->at[pmu].clock_ns += totals.running_ns;
 		others_ns += pmu == timing->widest ? 0 : totals.running_ns;
 	}
@@ -450,7 +485,7 @@ struct error *task_groups_read(struct task_groups *task, struct timing *timing, 
 	struct totals total;
 
 	if (task->dummies.n) {
-		TRY(dummy_read(task->dummies.at[task->dummies.n - 1], &total));
+		TRY(read_dummy(task, task->dummies.n - 1, &total));
 		/* Most threads of a large process sleep, and then nothing else can have changed. */
 		if (task->was_read && total.running_ns == task->total_ns)
 			return NULL;

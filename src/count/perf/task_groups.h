@@ -32,12 +32,15 @@ struct timing {
 	struct cpuset *cpus;	      /* those that have a dummy */
 	/* Any event of a core PMU, if each task is to have a dummy among its hardware events. */
 	const struct perf_event_attr *hardware;
-	bool probed, split; /* See contexts.h. */
+	bool heirs_leave_totals; /* See task_log.h. */
+	bool probed, split;	 /* See contexts.h. */
 };
 
 /* Takes the best method that @nr_tasks can have with @descriptors in all. */
 void timing_init(struct timing *timing, const struct plan *plan, size_t nr_tasks,
 		 size_t descriptors);
+/* If the descriptors allow, open every event on each CPU, and have heirs leave its totals. */
+void timing_follow_heirs(struct timing *timing, size_t nr_tasks, size_t descriptors);
 void timing_deinit(struct timing *timing);
 
 /* All zero is empty. */
@@ -45,8 +48,9 @@ struct task_groups {
 	struct open_groups groups; /* those that follow the task anywhere, and the sums of parts */
 	struct open_groups parts;  /* see spread.h */
 	VEC(int) dummies; /* for each of timing->cpus, among the hardware, and for the total */
-	VEC(uint64_t) delivered_ns; /* beside timing->timed */
-	uint64_t opening_ns;	    /* how long a task that was running took to attach to */
+	const struct totals *ended_dummies; /* beside them, if the task has ended: see heir.h */
+	VEC(uint64_t) delivered_ns;	    /* beside timing->timed */
+	uint64_t opening_ns;		    /* how long a task that was running took to attach to */
 	uint64_t unexplained_ns;
 	bool was_read;
 	uint64_t total_ns; /* as of that read */

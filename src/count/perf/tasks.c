@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The plain back end for tasks: events on each thread, which later threads and children inherit. */
 #include <errno.h>
+#include <sys/epoll.h>
 
+#include "count/perf/descendants.h"
 #include "count/perf/detach.h"
-#include "count/perf/task_groups.h"
 #include "count/target/offspring.h"
 #include "util/clock.h"
 
@@ -11,6 +12,7 @@
 #define ATTACH_PATIENCE_NS (2 * NS_PER_S)
 #define THREAD_ATTEMPTS 200
 #define CLONE_US 1000
+#define READY_AT_ONCE 64
 
 struct perf_tasks {
 	struct backend base;
@@ -18,6 +20,10 @@ struct perf_tasks {
 	struct task_groups *groups; /* beside threads */
 	struct timing timing;
 	struct detach_watch detach;
+	/* Rows of tasks need to know of later tasks: from the log for own rows, or else the watch.
+	 */
+	struct task_log *log;
+	struct descendants *descendants;
 	struct offspring_watch offspring;
 	size_t nr_unsure;  /* threads that may have inherited nothing */
 	size_t nr_refused; /* with every task as the target, those that we may not count */
@@ -32,6 +38,8 @@ static void tasks_close(struct backend *state)
 {
 	struct perf_tasks *self = self_of(state);
 
+	descendants_free(take_ptr(&self->descendants));
+	task_log_close(take_ptr(&self->log));
 	for (size_t i = 0; i < self->threads.n; i++)
 		task_groups_deinit(&self->groups[i]);
 	free(take_ptr(&self->groups));
@@ -78,13 +86,47 @@ static struct error *attach_thread(struct perf_tasks *self, size_t i)
 	return NULL;
 }
 
+/* It comes before the events, so that no task can inherit those and stay unknown. */
+static void watch_later_tasks(struct perf_tasks *self, size_t *spare)
+{
+	const struct plan *plan = self->base.plan;
+
+	if (plan->selection->own_rows && !plan->selection->no_inherit &&
+	    plan->target != &target_every_task)
+		self->log = task_log_open(plan, &self->threads, spare);
+	if (self->log)
+		self->descendants = descendants_new(plan, self->log, &self->threads);
+	else
+		offspring_watch_init(&self->offspring, plan, &self->threads);
+}
+
+/* Off-CPU time would stay in the ancestor's row, and the heir's would seem to have none. */
+static bool heirs_get_rows(const struct perf_tasks *self)
+{
+	return self->log && task_log_takes_totals(self->log) &&
+	       !plan_uses(self->base.plan, METHOD_OFF_CPU, NULL);
+}
+
+static void follow_heirs(struct perf_tasks *self, size_t i)
+{
+	struct descriptors events = {};
+
+	heir_list_events(&self->groups[i], &events);
+	task_log_follow(self->log, &events);
+	vec_deinit(&events);
+}
+
 /* Leaves in @spare what the tasks did not take of it. */
 static struct error *attach_all(struct perf_tasks *self, size_t *spare)
 {
 	self->groups = mem_new(self->threads.n, struct task_groups);
 	timing_init(&self->timing, self->base.plan, self->threads.n, *spare);
+	if (heirs_get_rows(self))
+		timing_follow_heirs(&self->timing, self->threads.n, *spare);
 	for (size_t i = 0; i < self->threads.n; i++) {
 		TRY(attach_thread(self, i));
+		if (self->timing.heirs_leave_totals)
+			follow_heirs(self, i);
 		*spare = excess(*spare, task_groups_descriptors(&self->groups[i]));
 	}
 	return NULL;
@@ -119,35 +161,59 @@ static struct error *tasks_open(struct backend *state)
 	do {
 		tasks_close(state);
 		TRY(threads_find(state->plan, state->command, !self->nr_unsure, &self->threads));
-		offspring_watch_init(&self->offspring, state->plan, &self->threads);
 		spare = spare_descriptors();
+		watch_later_tasks(self, &spare);
 		TRY(attach_all(self, &spare));
 		TRY(count_newcomers(self));
 	} while (self->nr_unsure && clock_ns(CLOCK_MONOTONIC) < deadline_ns);
 	state->wakeup_fd = detach_watch_init(&self->detach, state->plan, &self->threads, spare);
+	if (self->log)
+		task_log_wake(self->log, state->wakeup_fd);
 	return NULL;
 }
 
 static struct error *tasks_service(struct backend *state)
 {
-	detach_watch_look(&self_of(state)->detach);
+	struct perf_tasks *self = self_of(state);
+	struct epoll_event ready[READY_AT_ONCE];
+
+	detach_watch_look(&self->detach);
+	if (!self->log)
+		return NULL;
+	epoll_wait(state->wakeup_fd, ready, ARRAY_SIZE(ready), 0);
+	descendants_update(self->descendants);
+	return NULL;
+}
+
+static struct error *read_threads(struct perf_tasks *self, struct readings *readings)
+{
+	const struct plan *plan = self->base.plan;
+	scoped_mem size_t *subjects = mem_new(self->threads.n, size_t);
+	scoped_mem struct ancestor *ancestors = mem_new(self->threads.n, struct ancestor);
+	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+	size_t first = readings->values.n;
+
+	for (size_t i = 0; i < self->threads.n; i++) {
+		subjects[i] = NO_INDEX;
+		if (task_row_target(plan->selection) && task_groups_descriptors(&self->groups[i]))
+			subjects[i] = thread_subject(plan, &self->threads.at[i], readings);
+		ancestors[i] =
+			(struct ancestor){ &self->groups[i], subjects[i], readings->values.n };
+		TRY(task_groups_read(&self->groups[i], &self->timing, subjects[i], readings));
+		ancestors[i].end = readings->values.n;
+	}
+	if (self->descendants)
+		return descendants_read(self->descendants, &self->timing, ancestors, start_ns,
+					readings);
+	offspring_watch_report(&self->offspring, plan, subjects, first, readings);
 	return NULL;
 }
 
 static struct error *tasks_read(struct backend *state, struct readings *readings)
 {
 	struct perf_tasks *self = self_of(state);
-	scoped_mem size_t *subjects = mem_new(self->threads.n, size_t);
-	size_t first = readings->values.n;
 
-	for (size_t i = 0; i < self->threads.n; i++) {
-		subjects[i] = NO_INDEX;
-		if (task_row_target(state->plan->selection) &&
-		    task_groups_descriptors(&self->groups[i]))
-			subjects[i] = thread_subject(state->plan, &self->threads.at[i], readings);
-		TRY(task_groups_read(&self->groups[i], &self->timing, subjects[i], readings));
-	}
-	offspring_watch_report(&self->offspring, state->plan, subjects, first, readings);
+	TRY(read_threads(self, readings));
 	detach_watch_look(&self->detach);
 	detach_watch_report(&self->detach, state->plan, &readings->notices);
 	if (self->nr_unsure)

@@ -31,7 +31,7 @@ struct notice *offspring_notice(const struct plan *plan, struct notices *notices
 	if (!plan->selection->own_rows)
 		return notices_add(
 			notices, NOTICE_SHARED_ROW,
-			"a thread's row also holds the work of the threads and children that it made later");
+			"a thread's row also holds the work of the threads and children that it made later; --format=table gives each its own");
 	return notices_add(
 		notices, NOTICE_SHARED_ROW,
 		"a task's row also holds the work of tasks that it made; only BPF can tell them all apart, but %s",

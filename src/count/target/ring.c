@@ -10,31 +10,29 @@
 /* No record that we ask for is longer, even with the kernel's note of a loss before it. */
 #define RECORD_LIMIT 512
 
+/* The kernel never overwrites the records of a ring that is mapped for writing. */
+bool ring_map(struct ring *ring, int fd, size_t pages)
+{
+	void *memory =
+		mmap(NULL, (1 + pages) * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	ring->header = memory == MAP_FAILED ? NULL : memory;
+	return ring->header;
+}
+
 int ring_open(struct ring *ring, struct perf_event_attr attr, pid_t tid, struct cpu cpu,
 	      size_t pages)
 {
-	size_t page_size = getpagesize();
-
 	attr.size = sizeof(attr);
 	attr.type = PERF_TYPE_SOFTWARE;
 	attr.config = PERF_COUNT_SW_DUMMY;
 	attr.exclude_kernel = attr.exclude_hv = true;
 	attr.watermark = true;
-	attr.wakeup_watermark = pages * page_size / 4;
+	attr.wakeup_watermark = pages * getpagesize() / 4;
 
 	scoped_fd int fd = event_open(&attr, tid, cpu, -1, 0);
 
-	if (fd < 0)
-		return -1;
-
-	/* The kernel never overwrites the records of a ring that is mapped for writing. */
-	void *memory =
-		mmap(NULL, (1 + pages) * page_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-	if (memory == MAP_FAILED)
-		return -1;
-	ring->header = memory;
-	return take_fd(&fd);
+	return fd >= 0 && ring_map(ring, fd, pages) ? take_fd(&fd) : -1;
 }
 
 void ring_close(struct ring *ring)

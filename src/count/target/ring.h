@@ -10,9 +10,11 @@ struct ring {
 };
 
 /*
- * Open a dummy event with @attr's other settings, and map @pages of records for it, which must be a
- * power of two. The mapping keeps the event open. Returns its descriptor, or -1.
+ * Map @pages of records for an event, which must be a power of two. The mapping keeps the event
+ * open. An inherited event can be mapped only if it is bound to a CPU.
  */
+bool ring_map(struct ring *ring, int fd, size_t pages);
+/* Open a dummy event with @attr's other settings, and map it. Returns its descriptor, or -1. */
 int ring_open(struct ring *ring, struct perf_event_attr attr, pid_t tid, struct cpu cpu,
 	      size_t pages);
 void ring_close(struct ring *ring);
