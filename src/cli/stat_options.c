@@ -6,6 +6,7 @@
 #include "cli/perf_options.h"
 #include "compare/words.h"
 #include "selftest/workload.h"
+#include "output/doc/subject_table.h"
 #include "output/format.h"
 #include "util/file.h"
 
@@ -23,6 +24,8 @@ enum {
 	KEY_POST,
 	KEY_PIN,
 	KEY_FORMAT,
+	KEY_SORT,
+	KEY_LIMIT,
 	KEY_APPEND,
 	KEY_LOG_FD,
 	KEY_METRIC_ONLY,
@@ -50,6 +53,8 @@ static const struct argp_option stat_table[] = {
 
 	HEADING("Output:", 8),
 	VALUE("format", KEY_FORMAT, "NAME", "text, table, csv, json or prometheus"),
+	VALUE("sort", KEY_SORT, "COLUMN", "Sort a table's tasks by COLUMN; +COLUMN upwards"),
+	VALUE("limit", KEY_LIMIT, "N", "Show N of a table's tasks, and sum the rest"),
 	VALUE("field-separator", 'x', "SEP", "Print perf's CSV, with this separator"),
 	SWITCH("json-output", 'j', "Print perf's JSON lines"),
 	VALUE("output", 'o', "FILE", "Write to FILE"),
@@ -146,6 +151,8 @@ static struct error *apply(void *input, int key, const char *arg)
 	case 'S':		 run->sync = on; break;
 	case KEY_PIN:		 state->invocation->pin = arg; break;
 	case KEY_FORMAT:	 state->has_format = true; return format_parse(arg, &output->format);
+	case KEY_SORT:		 output->sort = arg; break;
+	case KEY_LIMIT:		 return option_int(arg, 0, INT_MAX, &output->limit);
 	case 'x':		 output->separator = str_equal(arg, "\\t") ? "\t" : arg; break;
 	case 'j':		 state->perf_json = on; break;
 	case 'o':		 output->path = arg; break;
@@ -259,6 +266,31 @@ static void choose_format(const struct parse_state *state)
 		output->format = &perf_json_format;
 }
 
+/* Whatever is new beside --per-thread gives later tasks rows of their own, and brings the table. */
+static void choose_task_table(const struct parse_state *state)
+{
+	struct invocation *invocation = state->invocation;
+	struct request *request = &invocation->what.request;
+	struct output_options *output = &invocation->output;
+	bool has_format = state->has_format || state->perf_json || output->separator;
+
+	if (!task_row_target(&request->selection))
+		return;
+	if (output->format == &table_format || output->sort || output->limit ||
+	    request->level == TOPO_CORE_TYPE)
+		request->selection.own_rows = true;
+	if (request->selection.own_rows && !has_format && !output->as_perf &&
+	    !compare_prints_table(&invocation->compare))
+		output->format = &table_format;
+	/* Each event is read at each switch, so those that the table would not show are left out.
+	 */
+	output->has_table_events = output->format == &table_format &&
+				   request_has_defaults(request) &&
+				   !compare_wanted(&invocation->compare);
+	if (output->has_table_events)
+		vec_push(&request->events, (struct event_option){ SUBJECT_TABLE_EVENTS });
+}
+
 /* A breakdown can cost a task a descriptor for each CPU, so it is made only if it will be seen. */
 static enum breakdown breakdown_shown(const struct invocation *invocation)
 {
@@ -330,6 +362,7 @@ static struct error *finish(const struct parse_state *state)
 	TRY(check_not_an_input(invocation, "-o", invocation->output.path));
 	TRY(check_not_an_input(invocation, "--save", invocation->compare.save));
 	choose_format(state);
+	choose_task_table(state);
 	TRY(compare_options_finish(&invocation->compare, &invocation->what.request,
 				   &invocation->run, &invocation->output));
 	derive_options(state);

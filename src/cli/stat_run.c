@@ -54,6 +54,16 @@ static struct error *on_each_run(void *context, const struct report *report)
 	return state->options->each_run(state->options->context, report);
 }
 
+static struct error *check_ranking(struct measure *measure, const struct output_options *output)
+{
+	if (!output->sort && !output->limit)
+		return NULL;
+
+	scoped(report) struct report *blank = measure_report(measure, SPAN_LAST_READ);
+
+	return output_check_ranking(output, blank);
+}
+
 struct error *stat_run(struct measure *measure, const struct stat_run_options *options, int *status)
 {
 	bool silent_for_long = options->run->repeat > 1 && !options->run->interval_ns;
@@ -71,6 +81,7 @@ struct error *stat_run(struct measure *measure, const struct stat_run_options *o
 	};
 	struct run_result result;
 
+	TRY(check_ranking(measure, options->output));
 	TRY(output_open(options->output, &state.output));
 
 	struct error *err = run(measure, options->run, &listener, &result);

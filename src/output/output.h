@@ -23,6 +23,11 @@ struct output_options {
 	char *const *command; /* for the header, or NULL */
 	const char *preset;   /* HSTAT_OPTIONS, for -v and --explain; or NULL */
 
+	/* These shape only a table that has a line for each subject. */
+	const char *sort;
+	int limit;	       /* 0 for none */
+	bool has_table_events; /* The events were chosen for that table. */
+
 	/* These shape only perf's formats. */
 	bool as_perf; /* hstat runs under that name, so text has nothing that perf's lacks. */
 	enum perf_dialect dialect;
@@ -37,6 +42,10 @@ struct sink;
 
 /* The destination alone (sink.h): -o, --log-fd, or else the stream that the format has. */
 must_check struct error *output_open_sink(const struct output_options *options, struct sink **ret);
+
+/* Whether --sort and --limit can be obeyed. @blank is any report of the plan. */
+must_check struct error *output_check_ranking(const struct output_options *options,
+					      const struct report *blank);
 
 struct output;
 

@@ -122,6 +122,7 @@ struct plan {
 	struct cpuset *asked_cpus;  /* those of -C, online or not; NULL for all */
 	struct core_choice cputype; /* empty for all */
 	struct events events;
+	size_t nr_listed_events; /* Those after them were added for metrics. */
 
 	VEC(struct counter) counters; /* in the order of perf's rows */
 	VEC(struct group) groups;

@@ -150,6 +150,7 @@ static struct error *make_plan(struct planner *planner)
 	TRY(check_pmu_filter(plan->machine, planner->request->pmu_filter));
 	TRY(choose_cpus(plan));
 	TRY(planner_choose_events(planner));
+	plan->nr_listed_events = plan->events.n;
 	TRY(planner_choose_metrics(planner));
 	imply_all_cpus(plan);
 	TRY(check_target(plan));

@@ -63,12 +63,14 @@ static void copy_counters(struct plan_info *info, const struct plan *plan)
 {
 	info->backend = "perf";
 	vec_for_each(event, &plan->events)
-		vec_push(&info->events, (struct event_info){
-						.id = info->events.n,
-						.name = keep(info, event->name),
-						.renamed = event->renamed,
-						.has_several_pmus = event->encodings.n > 1,
-					});
+		vec_push(&info->events,
+			 (struct event_info){
+				 .id = info->events.n,
+				 .name = keep(info, event->name),
+				 .renamed = event->renamed,
+				 .is_operand = info->events.n >= plan->nr_listed_events,
+				 .has_several_pmus = event->encodings.n > 1,
+			 });
 	vec_for_each(counter, &plan->counters) {
 		vec_push(&info->counters,
 			 (struct counter_info){
@@ -80,6 +82,7 @@ static void copy_counters(struct plan_info *info, const struct plan *plan)
 				 .cgroup = keep(info, counter->cgroup),
 				 .backend = counter_backend(counter),
 				 .has_row = counter->role == ROLE_ROW,
+				 .has_subjects = counter->target->subject_key,
 				 .gives_residency = counter->role == ROLE_RESIDENCY,
 				 .is_snapshot = counter->encoding->snapshot,
 				 .has_runs = counter->target->has_runs,

@@ -15,6 +15,7 @@ struct event_info {
 	bool renamed;	       /* Its name comes from name=. */
 	bool has_several_pmus; /* It stands for several PMUs, whether or not they are all counted.
 				*/
+	bool is_operand;       /* It is counted only because a metric needs it. */
 	size_t nr_counters;    /* those that have rows */
 	/* The label of the row that its counters share, or NULL if each has its own. */
 	const char *merged_label;
@@ -28,6 +29,7 @@ struct counter_info {
 	const char *cgroup;  /* from -G, or NULL */
 	const char *backend; /* "perf" or "bpf" */
 	bool has_row;
+	bool has_subjects; /* Its target's counts can be charged to tasks, cgroups or the like. */
 	bool gives_residency;
 	bool is_snapshot; /* Its value is a level, which does not add up over time. */
 	bool has_runs;	  /* as in struct target */

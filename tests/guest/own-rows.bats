@@ -125,3 +125,43 @@ family() {
 	assert_json '[.notices[] | [.code, .subjects]] == [["shared-row", [.totals[0].tid | tostring]]]'
 	assert_json 'map(.backend) == ["perf", "bpf"]' -s
 }
+
+@test "without BPF, this kernel leaves all work in the first task's row, which is marked" {
+	guest sysctl -q kernel.perf_event_paranoid=1
+	run -0 --separate-stderr guest --user hstat --format=json --per-thread -e work \
+		act name main on 0 work 1 thread [ on 2 work 20 ] wait
+	assert_json '[.totals[] | [.thread, .value, .quality]] == [["main", 21, "incomplete"]]'
+	assert_json '[.notices[].code] == ["shared-row"]'
+	# A process's own threads belong in its row.
+	run -0 --separate-stderr guest --user hstat --format=json --per-process --strict -e work \
+		act name main on 0 work 1 thread [ on 2 work 20 ] wait
+	assert_json '.backend == "perf" and [.totals[] | [.process, .value]] == [["main", 21]]'
+}
+
+# The fields of $output's table, without the ids and the times, which vary.
+counts_in_table() {
+	awk 'NR > 2 && /[0-9-]$/ { print $1, $(NF - 2), $(NF - 1), $NF }' <<<"$output"
+}
+
+@test "the table has a line for each task, and sums those that it cuts" {
+	run -0 guest taskset 1 hstat --per-thread -e work --sort work --limit 2 act name main work 1 \
+		thread [ name one work 300 on 2 work 4000 ] thread [ name two work 20 ] \
+		thread [ name three work 50000 ] wait
+	assert_matches "${lines[1]}" '^THREAD +TID +CPU ms +on P +on E +work +work P +work E$'
+	assert_equal "$(counts_in_table)" 'three 50000 50000 -
+one 4300 300 4000
+2 21 21 -
+total 54321 50321 4000'
+
+	run -0 guest hstat --per-process act
+	assert_matches "${lines[1]}" '^PROCESS +PID +CPU ms +on P +on E +IPC P +IPC E'
+}
+
+@test "--format=table gives the later threads of -p their own lines" {
+	run -0 --separate-stderr scene <<-'END'
+		actor job name main on 0 say job.up await go work 1 thread [ name late work 20 ] wait say did await job.end
+		hstat --per-thread --format=table --sort +work -e work -p "$(cat job.pid)" act say go await did 2>&1
+		finish job
+	END
+	assert_equal "$(counts_in_table)" $'main 1 1 -\nlate 20 20 -\ntotal 21 21 -'
+}

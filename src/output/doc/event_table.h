@@ -12,5 +12,6 @@ enum event_lines {
 	LINES_BRIEF,   /* of those metrics, only the ones that some part has; and no total */
 };
 
-/* Add a block of lines, under titles of its own, for each subject of a report that has a whole. */
+/* Add a block of lines, under titles of its own, for each subject of a report that has a whole.
+ * Tasks are left to subject_table.h. */
 void event_table_fill(struct table *table, const struct report *report, enum event_lines lines);

@@ -43,9 +43,17 @@ struct table_cell *table_add_number(struct table *table, long double value, int 
 			 digits.at);
 	cell->kind = CELL_NUMBER;
 	cell->value = value;
+	cell->decimals = decimals;
 	cell->quality = quality;
 	cell->colour = quality == QUALITY_INCOMPLETE ? COLOUR_YELLOW : COLOUR_NONE;
 	return cell;
+}
+
+void table_cell_set_suffix(struct table_cell *cell, const char *suffix)
+{
+	cell->suffix = suffix;
+	if (suffix)
+		str_replace(&cell->text, str_fmt("%s%s", cell->text, suffix));
 }
 
 struct table_cell *table_add_absent(struct table *table)

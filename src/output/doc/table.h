@@ -25,6 +25,12 @@ struct table_cell {
 	char *text; /* of a number too, rounded and with the mark of its quality */
 	enum cell_kind kind;
 	long double value; /* of a number, for sorting and for charts */
+	int decimals;
+	const char *suffix; /* after its digits, or NULL */
+	/* A line that sums others adds up these numbers, or takes their mean if they have weights.
+	 */
+	bool adds_up;
+	double weight;
 	enum quality quality;
 	size_t column;
 	enum align align;
@@ -45,6 +51,8 @@ struct table_cell *table_add(struct table *table, enum align align, const char *
 void table_add_title(struct table *table, enum align align, const char *text);
 struct table_cell *table_add_number(struct table *table, long double value, int decimals,
 				    enum quality quality);
+/* @suffix must outlive the table, and may be NULL. */
+void table_cell_set_suffix(struct table_cell *cell, const char *suffix);
 struct table_cell *table_add_absent(struct table *table);
 struct table_cell *table_add_missing(struct table *table, const char *why);
 /* The next cell starts a row. */

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* --format=table: a report for people, with the core types side by side. */
+#include <errno.h>
+
 #include "output/doc/comparison.h"
 #include "output/doc/document.h"
 #include "output/doc/event_table.h"
+#include "output/doc/ranking.h"
+#include "output/doc/subject_table.h"
 #include "output/doc/terminal.h"
 #include "output/perf/caveats.h"
 #include "output/perf/text_row.h"
@@ -44,6 +48,56 @@ static void add_caveats(const struct output_ctx *ctx)
 			strings_add_once(ctx->caveats, "%s", notice->text);
 }
 
+/* Leaves @table empty unless the report has a line for each subject. */
+static void fill_subjects(struct table *table, const struct report *report,
+			  const struct output_options *options)
+{
+	if (report->info->per_task && report->whole)
+		subject_table_fill(table, report,
+				   &(struct subject_style){ report->info->per_task,
+							    options->has_table_events });
+}
+
+static struct error *rank(struct table *table, const struct output_options *options)
+{
+	struct sort_order order;
+
+	if (options->sort) {
+		TRY(sort_order_parse(table, options->sort, &order));
+		table_sort(table, order);
+	}
+	table_cut(table, options->limit, SUM_REST_AND_ALL);
+	return NULL;
+}
+
+struct error *output_check_ranking(const struct output_options *options, const struct report *blank)
+{
+	scoped(table) struct table table = {};
+
+	fill_subjects(&table, blank, options);
+	if (options->format == &table_format && table.cells.n)
+		return rank(&table, options);
+	return error_new(EINVAL, "use them with --format=table, and --per-thread or --per-process",
+			 "--sort and --limit choose among the lines of a table of subjects");
+}
+
+/* The columns of --sort were checked at the start, and only hotplug adds more. */
+static void put_subjects(const struct output_ctx *ctx)
+{
+	scoped(table) struct table table = { .grouping = ctx->grouping };
+
+	fill_subjects(&table, ctx->report, ctx->options);
+	if (!table.cells.n)
+		return;
+	error_free(rank(&table, ctx->options));
+	if (ctx->report->kind == REPORT_INTERVAL) {
+		put_seconds(ctx->out, ctx->report->since_start_ns);
+		put_char(ctx->out, '\n');
+	}
+	put_table(ctx->out, &table, "");
+	put_legend(ctx->out, &table, "");
+}
+
 static void put_report(const struct output_ctx *ctx)
 {
 	scoped(table) struct table table = { .grouping = ctx->grouping };
@@ -55,6 +109,9 @@ static void put_report(const struct output_ctx *ctx)
 		put_char(ctx->out, '\n');
 	if (ctx->report->kind != REPORT_INTERVAL)
 		put_title(ctx);
+	put_subjects(ctx);
+	if (ctx->info->per_task && table.cells.n)
+		put_char(ctx->out, '\n');
 	put_table(ctx->out, &table, "");
 	put_legend(ctx->out, &table, "");
 	text_waits(ctx);
