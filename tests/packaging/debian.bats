@@ -47,6 +47,15 @@ setup() {
 	HSTAT_SYSFS=machine/sys HSTAT_DATA_PATH=events/usr/share/hstat root/usr/bin/hstat --explain -M made_ups true
 }
 
+@test "the library's two packages have what a program is built with" {
+	dpkg -x libhstat0_*.deb lib
+	dpkg -x libhstat-dev_*.deb lib
+	ls -L lib/usr/lib/*/{libhstat.{a,so,so.0},pkgconfig/hstat.pc} lib/usr/include/hstat.h \
+		lib/usr/share/man/man3/{libhstat,hstat_region_end}.3.gz \
+		lib/usr/share/doc/libhstat-dev/examples/count.c
+	refute_contains "$(dpkg-deb -f libhstat0_*.deb Depends)" libbpf
+}
+
 @test "the packaged hstat runs the main job" {
 	assert_main_job root/usr/bin/hstat
 }
