@@ -48,9 +48,9 @@ install_once() {
 	local declared name
 	install_once
 	declared=$(cc -E -P "$prefix/include/hstat.h" | grep -o 'hstat_[a-z_]*(' | tr -d '(' | sort)
-	assert_equal "$(nm -gUj "$prefix/lib/libhstat.a" | grep -v '^$\|:$' | sort)" "$declared"
-	assert_equal "$(nm -DUj "$prefix/lib/libhstat.so" | sed -n '/^HSTAT_/!s/@@HSTAT_.*//;/^HSTAT_/!p' | sort)" \
-		"$declared"
+	assert_equal "$(nm -g --defined-only "$prefix/lib/libhstat.a" | awk 'NF == 3 { print $3 }' | sort)" "$declared"
+	assert_equal "$(nm -D --defined-only "$prefix/lib/libhstat.so" |
+		awk '$2 != "A" { sub(/@@HSTAT_.*/, ""); print $3 }' | sort)" "$declared"
 	for name in libhstat $declared; do
 		man -M "$prefix/share/man" -w 3 "$name"
 	done

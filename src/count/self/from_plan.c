@@ -120,7 +120,6 @@ static bool has_hardware(const struct plan *plan)
 static struct error *add_groups(struct recipe *recipe, const struct plan *plan)
 {
 	bool hardware_times = has_hardware(plan);
-	bool splits_software = recipe->nr_zones == 1 || plan->rows.level == TOPO_CORE_TYPE;
 
 	vec_for_each(group, &plan->groups) {
 		const struct counter *leader = group_leader(plan, group);
@@ -128,7 +127,7 @@ static struct error *add_groups(struct recipe *recipe, const struct plan *plan)
 
 		if (!is_ours(leader))
 			continue;
-		if (!is_hardware && !splits_software) {
+		if (!is_hardware && recipe->nr_zones > 1 && !plan_divides(plan, leader->pmu)) {
 			TRY(add_group(recipe, plan, group, NO_ZONE, false));
 			continue;
 		}

@@ -57,14 +57,15 @@ static uint64_t missed_ns(const struct slice *slice, const struct slice_timer *t
 void slice_solve(struct slice *slice)
 {
 	uint64_t visited = slice->seen_in;
-	uint64_t total_ns = 0, explained_ns = 0;
+	uint64_t total_ns = slice->nr_timers ? UINT64_MAX : 0, explained_ns = 0;
 
 	for_each_timer(timer, slice)
 	{
 		uint64_t *zone_ns = &slice->zone_ns[timer->zone];
 
 		explained_ns += advance(zone_ns, timer->running_ns);
-		total_ns = MAX(total_ns, timer->enabled_ns);
+		/* Before Linux 6.2, a software timer's clock gains on the hardware's. */
+		total_ns = MIN(total_ns, timer->enabled_ns);
 		visited |= timer->running_ns ? 1ULL << timer->zone : 0;
 	}
 	slice->moved = __builtin_popcountll(visited) > 1;
