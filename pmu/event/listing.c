@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "pmu/event/hwmon.h"
 #include "pmu/event/match.h"
 #include "pmu/event/pebs.h"
 #include "pmu/event/search.h"
@@ -273,6 +274,26 @@ static void list_tracepoints(struct lister *lister)
 			add_pmu(entry_for(lister, *name, "tracepoint", NULL), pmu);
 }
 
+static void list_sensors(struct lister *lister)
+{
+	const struct machine *machine = lister->catalog->machine;
+	scoped(sensors) struct sensors sensors = hwmon_find(machine, NULL, NULL);
+
+	vec_for_each(sensor, &sensors) {
+		scoped_mem char *name = sensor_full_name(sensor);
+		struct listed *listed;
+
+		if (!is_wanted(lister, name) && !is_wanted(lister, sensor->name) &&
+		    !is_wanted(lister, sensor->alias))
+			continue;
+		listed = entry_for(lister, name, "tool", sensor->quantity);
+		str_replace(&listed->unit, str_dup(sensor->unit));
+		if (sensor->alias)
+			strings_addf(&listed->aliases, "%s", sensor->alias);
+		add_pmu(listed, machine_pmu(machine, "tool"));
+	}
+}
+
 static int compare_listed(const void *left, const void *right)
 {
 	const struct listed *a = left, *b = right;
@@ -366,6 +387,7 @@ struct error *catalog_list(struct catalog *catalog, const char *pattern, struct 
 
 	for (size_t i = 0; generic_at(i); i++)
 		TRY(list_generic(&lister, generic_at(i)));
+	list_sensors(&lister);
 	start = listing->n;
 	vec_for_each(pmu, &machine->pmus) {
 		const struct strings *aliases = encoder_aliases(catalog_encoder(catalog, pmu));

@@ -18,7 +18,7 @@ static bool belongs_on(const struct plan *plan, const struct counter *counter, s
 {
 	scoped(cpuset) struct cpuset *allowed = event_allowed_cpus(counter->event, plan->cpus);
 
-	if (!cpuset_has(allowed, cpu))
+	if (counter->role != ROLE_RESIDENCY && !cpuset_has(allowed, cpu))
 		return false;
 	if (counter_is_one_figure(plan, counter) || counter->encoding->per_package)
 		return false;

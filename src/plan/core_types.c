@@ -17,7 +17,7 @@ bool plan_divides(const struct plan *plan, const struct pmu *pmu)
 {
 	const struct machine *machine = plan->machine;
 
-	if (plan_narrows(plan, pmu))
+	if (plan_narrows(plan, pmu) || plan->has_narrow_terms)
 		return true;
 	if (plan->rows.parts != TOPO_CORE_TYPE)
 		return false;

@@ -101,13 +101,27 @@ static struct error *check_off_cpu(const struct plan *plan, const struct counter
 		"off-CPU time is counted only for chosen tasks or cgroups");
 }
 
-/* A task's counter follows it to every CPU of its PMU, so cpu= can only choose among PMUs. */
-static struct error *check_cpu_terms(const struct plan *plan, const struct counter *counter)
+static bool is_whole_core_types(const struct machine *machine, const struct cpuset *cpus)
 {
-	bool is_of_tasks = counter->event->kind == EVENT_TOOL ?
-				   plan->target->follows_tasks &&
-					   tool_is_cpu_time(counter->encoding->code.config) :
-				   counter->target->follows_tasks;
+	cpuset_for_each(cpu, cpus) {
+		scoped(cpuset) struct cpuset *online =
+			cpuset_and(machine_type_of(machine, cpu)->cpus, machine->online);
+		scoped(cpuset) struct cpuset *left_out = cpuset_minus(online, cpus);
+
+		if (cpuset_count(left_out))
+			return false;
+	}
+	return machine->cores.n;
+}
+
+/* A task's time is measured for each core type and no finer, so cpu= can only choose among those.
+ */
+static struct error *check_cpu_terms(struct plan *plan, const struct counter *counter)
+{
+	bool is_tool = counter->event->kind == EVENT_TOOL;
+	bool is_of_tasks = is_tool ? plan->target->follows_tasks &&
+					     tool_is_cpu_time(counter->encoding->code.config) :
+				     counter->target->follows_tasks;
 
 	if (!counter->event->only_on.listed || !is_of_tasks || !counter->pmu)
 		return NULL;
@@ -117,10 +131,12 @@ static struct error *check_cpu_terms(const struct plan *plan, const struct count
 
 	if (!cpuset_count(allowed) || cpuset_equal(allowed, counter->pmu->cpus))
 		return NULL;
-	return error_new(
-		EINVAL, "add -a, or use --per-core-type for a task's rows on each core type",
-		"event '%s': for a task, term 'cpu' must name all the CPUs of a PMU or none",
-		counter->event->name);
+	if (is_tool || !is_whole_core_types(plan->machine, allowed))
+		return error_new(EINVAL, "add -a or -C",
+				 "event '%s': for a task, term 'cpu' must name %s",
+				 counter->event->name, is_tool ? "all CPUs" : "whole core types");
+	plan->has_narrow_terms = true;
+	return NULL;
 }
 
 /* An event that none of the PMUs of --pmu-filter has, such as task-clock, is left as it is. */
@@ -280,6 +296,8 @@ size_t planner_add_hidden(struct planner *planner, const char *name, const struc
 	err = catalog_resolve(plan->catalog, name, like->pmu, event);
 	if (!err) {
 		event->mods = like->event ? like->event->mods : (struct modifiers){ .user = true };
+		if (like->event)
+			event->only_on = cpu_terms_copy(&like->event->only_on);
 		hidden.id = NO_INDEX;
 		hidden.event = event;
 		hidden.encoding = &event->encodings.at[0];
@@ -334,7 +352,8 @@ void planner_add_residency(struct planner *planner)
 	vec_for_each(core, &machine->cores)
 		if (cpuset_count((*core)->cpus) &&
 		    (machine_is_hybrid(machine) || !cpuset_equal((*core)->cpus, machine->online) ||
-		     by_type || plan_narrows(planner->plan, *core)))
+		     by_type || planner->plan->has_narrow_terms ||
+		     plan_narrows(planner->plan, *core)))
 			add_residency(planner, *core);
 	if (by_type && !machine->cores.n)
 		add_residency(planner, machine_pmu(machine, "software"));

@@ -133,9 +133,10 @@ struct plan {
 	VEC(struct event *) hidden_events; /* the events of hidden leaders and of residency */
 	struct strings cgroups;		   /* the names that counter.cgroup points to, each once */
 	struct notices notices;
-	bool has_watchdog; /* The NMI watchdog holds a counter on every CPU. */
-	bool wants_bpf;	   /* --bpf-counters */
-	char *fallback;	   /* why BPF is not used though it was asked for, or NULL */
+	bool has_narrow_terms; /* cpu= keeps some counter of tasks from a part of its PMU. */
+	bool has_watchdog;     /* The NMI watchdog holds a counter on every CPU. */
+	bool wants_bpf;	       /* --bpf-counters */
+	char *fallback;	       /* why BPF is not used though it was asked for, or NULL */
 	struct catalog *catalog;
 	struct metrics *formulas;
 };

@@ -94,6 +94,9 @@ use_sensors() {
 	assert_equal "$(column 1,3 -e temp1 true)" '45.50@hwmon_coretemp/temp1/ 30.00@hwmon1/temp1/ 31.00@hwmon2/temp1/'
 	assert_equal "$(column 1,3 -e hwmon_nvme/temp1/ true)" '30.00@hwmon1/temp1/ 31.00@hwmon2/temp1/'
 	assert_equal "$(column 1-2 -e energy1 sh -c "echo 7250000 >$board/energy1_input")" 2.25@J
+	run -0 hstat --list --format=json 'temp*'
+	assert_json '[.events[] | [.name, .aliases]] == [["hwmon_coretemp/temp1/", ["temp_package_id_0"]],
+		["hwmon1/temp1/", []], ["hwmon2/temp1/", []]]'
 	refused "unknown event 'temp9'" -e temp9 true
 	refused 'no such sensor' -e hwmon_nvme/temp9/ true
 }

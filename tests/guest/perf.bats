@@ -104,6 +104,14 @@ perfs_tests_pass() {
 	local job='for cpu in 0 1 2; do taskset -c $cpu echo $((1 << cpu)) >/proc/simpmu-work; done'
 	run -0 guest ./perf stat -a -x@ -e cpu_core/work,cpu=1/,cpu_atom/work,cpu=2-3/ sh -c "$job"
 	assert_equal "$(cut -d@ -f1 <<<"$output" | xargs)" '2 4'
+	local bpf
+	for bpf in --no-bpf-counters --bpf-counters; do
+		run -0 --separate-stderr guest hstat $bpf --format=json \
+			-e task-clock/cpu=cpu_atom/,task-clock/cpu=0-1/,task-clock,work/cpu=2-3/,work sh -c "$job"
+		assert_json '[.totals[].value] as [$small, $big, $all, $small_work, $work] |
+			$small > 0, $big > 0, ($small + $big | near($all; 5)), $small_work == 4, $work == 7'
+		assert_json '.notices == [] and all(.counters[]; .quality == "exact")'
+	done
 	run -0 guest ./perf stat -a -A -x@ --percore-show-thread -e cpu_core/work,percore/,cpu_core/work/ sh -c "$job"
 	assert_equal "$(cut -d@ -f1,2 <<<"$output" | xargs)" 'CPU0@3 CPU1@3 CPU0@1 CPU1@2'
 }

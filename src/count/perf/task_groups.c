@@ -146,13 +146,13 @@ static size_t cost_of_spreading(const struct plan *plan)
 	return descriptors;
 }
 
-/* What --cputype leaves out of a PMU cannot be left out in any other way. */
+/* What --cputype or cpu= leaves out of a PMU cannot be left out in any other way. */
 static bool must_spread(const struct plan *plan)
 {
 	vec_for_each(core, &plan->machine->cores)
 		if (plan_narrows(plan, *core))
 			return true;
-	return false;
+	return plan->has_narrow_terms;
 }
 
 /* Every possible CPU gets a dummy, but those of the widest. */
