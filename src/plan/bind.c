@@ -41,6 +41,13 @@ static bool totals_agree(const struct operand_index *known, const struct indexes
 	return first->n > 1 && first->at[0] == operands->at[0];
 }
 
+/* A vendor's constraint says that the kernel would accept the group and then never schedule it. */
+static bool may_be_grouped(const struct plan *plan, const struct formula *formula)
+{
+	return formula->grouping == GROUP_ALWAYS ||
+	       (formula->grouping == GROUP_WITHOUT_WATCHDOG && !plan->has_watchdog);
+}
+
 /*
  * Add @metric, and take its operands. The first PMU's metric is followed by the one over all PMUs.
  */
@@ -57,8 +64,9 @@ static void add_metric(struct operand_index *known, struct bound_metric metric)
 	    totals_agree(known, &metric.operands))
 		vec_for_each(operand, &metric.operands)
 			vec_push(&total.operands, *operand);
-	if (metric.pmu && !planner_gather(planner, &metric.operands, metric.formula->name,
-					  metric.kind == METRIC_REQUESTED || by_default))
+	if (metric.pmu && may_be_grouped(planner->plan, metric.formula) &&
+	    !planner_gather(planner, &metric.operands, metric.formula->name,
+			    metric.kind == METRIC_REQUESTED || by_default))
 		metric.grouping = GROUPING_SPLIT;
 	if (metric.pmu && metric.grouping == GROUPING_SPLIT && !by_default)
 		notices_add(&planner->plan->notices, NOTICE_METRIC_SPLIT,
