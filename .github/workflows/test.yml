@@ -18,9 +18,10 @@ jobs:
       options: --privileged --init
     steps:
       - name: Install git, so that the checkout is a repository
-        run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
+        run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates bzip2
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
+      - uses: mamba-org/setup-micromamba@v2
       - run: scripts/test
       - if: failure()
         uses: actions/upload-artifact@v4

@@ -21,12 +21,14 @@ struct compare_session {
 	struct plan_info *info;
 	struct warnings warnings;
 	struct side names;
-	struct gates gates; /* the options', once resolved; it borrows their strings */
-	int first_failure;  /* the status of the first ordinary run that failed */
+	struct gates gates;	   /* the options', once resolved; it borrows their strings */
+	struct comparison *judged; /* an ordinary run, once it is over */
+	int first_failure;	   /* the status of the first ordinary run that failed */
 };
 
 static void drop_session(struct compare_session *session)
 {
+	comparison_free(session->judged);
 	bench_deinit(&session->bench);
 	plan_info_free(session->info);
 	warnings_deinit(&session->warnings);
@@ -108,14 +110,34 @@ static struct error *on_each_run(void *context, const struct report *report)
 	return NULL;
 }
 
+static bool has_all_runs(const struct bench *bench)
+{
+	return bench->record.sides.at[0].runs >= (size_t)(bench->run->repeat ?: 1);
+}
+
+/* NULL if a run failed or is missing. */
+static const struct comparison *judge(void *context)
+{
+	struct compare_session *session = context;
+	struct record *record = &session->bench.record;
+
+	if (!session->judged && !session->first_failure && has_all_runs(&session->bench)) {
+		record_join_totals(record);
+		session->judged = comparison_new(record, NULL, &session->gates);
+	}
+	return session->judged;
+}
+
 static struct error *count_and_judge(struct compare_session *session, int *status)
 {
 	struct bench *bench = &session->bench;
 	bool keeps_runs = session->options->save || session->gates.n;
-	const struct stat_run_options ordinary = { bench->run, bench->output,
+	const struct stat_run_options ordinary = { bench->run,
+						   bench->output,
 						   bench->strict && !keeps_runs,
-						   keeps_runs ? on_each_run : NULL, session };
-	scoped(comparison) struct comparison *comparison = NULL;
+						   keeps_runs ? on_each_run : NULL,
+						   session,
+						   session->gates.n ? judge : NULL };
 
 	TRY(bench_warm_up(bench, session->options->warmup, status));
 	TRY(stat_run(bench->measure, &ordinary, status));
@@ -127,13 +149,11 @@ static struct error *count_and_judge(struct compare_session *session, int *statu
 				 "the command failed with status %d, so nothing is judged or saved",
 				 *status);
 	}
-	if (bench->record.sides.at[0].runs < (size_t)(bench->run->repeat ?: 1)) {
+	if (!has_all_runs(bench)) {
 		*status = *status ?: EXIT_SIGNAL_BASE + SIGINT;
 		return error_new(EINTR, NULL, "interrupted, so nothing is judged or saved");
 	}
-	record_join_totals(&bench->record);
-	comparison = comparison_new(&bench->record, NULL, &session->gates);
-	return conclude(session, comparison, status);
+	return conclude(session, judge(session), status);
 }
 
 struct error *compare_main(const struct compare_options *options, struct measure *measure,

@@ -52,9 +52,9 @@ static const struct argp_option stat_table[] = {
 	VALUE("pin", KEY_PIN, "TYPES", "Run the command on these core types' CPUs"),
 
 	HEADING("Output:", 8),
-	VALUE("format", KEY_FORMAT, "NAME", "text, table, csv, json or prometheus"),
 	VALUE("sort", KEY_SORT, "COLUMN", "Sort a table's tasks by COLUMN; +COLUMN upwards"),
 	VALUE("limit", KEY_LIMIT, "N", "Show N of a table's tasks, and sum the rest"),
+	VALUE("format", KEY_FORMAT, "NAME", "text, table, markdown, html, csv, json, prometheus"),
 	VALUE("field-separator", 'x', "SEP", "Print perf's CSV, with this separator"),
 	SWITCH("json-output", 'j', "Print perf's JSON lines"),
 	VALUE("output", 'o', "FILE", "Write to FILE"),
@@ -205,6 +205,10 @@ static struct error *check_conflicts(const struct parse_state *state)
 		  "end intervals with --interval-count" },
 		{ run->timeout_ns && run->timeout_ns < TIMEOUT_MIN_MS * NS_PER_MS,
 		  "--timeout is below 10 ms", "its unit is milliseconds" },
+		{ output->format->is_one_page &&
+			  (output->append || output->interval_clear || run->repeat == RUN_FOREVER),
+		  "--format=html writes one page, when counting ends",
+		  "leave out --append, --interval-clear and -r 0" },
 		{ output->table && run->repeat < 2, "--table lists repeated runs",
 		  "add -r N, with N above 1" },
 		{ state->metric_only && run->repeat > 1 &&
@@ -276,7 +280,7 @@ static void choose_task_table(const struct parse_state *state)
 
 	if (!task_row_target(&request->selection))
 		return;
-	if (output->format == &table_format || output->sort || output->limit ||
+	if (output->format->draws_tables || output->sort || output->limit ||
 	    request->level == TOPO_CORE_TYPE)
 		request->selection.own_rows = true;
 	if (request->selection.own_rows && !has_format && !output->as_perf &&
@@ -284,8 +288,7 @@ static void choose_task_table(const struct parse_state *state)
 		output->format = &table_format;
 	/* Each event is read at each switch, so those that the table would not show are left out.
 	 */
-	output->has_table_events = output->format == &table_format &&
-				   request_has_defaults(request) &&
+	output->has_table_events = output->format->draws_tables && request_has_defaults(request) &&
 				   !compare_wanted(&invocation->compare);
 	if (output->has_table_events)
 		vec_push(&request->events, (struct event_option){ SUBJECT_TABLE_EVENTS });
@@ -318,6 +321,7 @@ static void derive_options(const struct parse_state *state)
 	output->command = run->command;
 	output->default_events = request_has_defaults(&state->invocation->what.request);
 	state->invocation->what.request.breakdown = breakdown_shown(state->invocation);
+	run->summary |= output->format->is_one_page;
 	run->cumulative = output->format->cumulative;
 	run->stdout_to_stderr = output_owns_stdout(output);
 }

@@ -40,11 +40,14 @@ static void on_notice(void *context, const char *text)
 static struct error *on_report(void *context, const struct report *report)
 {
 	struct stat_state *state = context;
+	const struct comparison *judged = NULL;
 
 	progress_clear(&state->progress);
 	if (state->options->strict && !state->failed_check)
 		state->failed_check = report_check(report);
-	return output_report(state->output, report);
+	if (report->kind != REPORT_INTERVAL && state->options->judge)
+		judged = state->options->judge(state->options->context);
+	return output_report(state->output, report, judged);
 }
 
 static struct error *on_each_run(void *context, const struct report *report)

@@ -12,6 +12,8 @@ struct stat_run_options {
 	/* Optional, as in struct run_listener. */
 	must_check struct error *(*each_run)(void *context, const struct report *report);
 	void *context;
+	/* Optional: the verdicts to print with the last report, or NULL if there are none. */
+	const struct comparison *(*judge)(void *context);
 };
 
 /*

@@ -68,11 +68,11 @@ void record_guess_choice(struct record *record)
 			continue;
 
 		size_t index = lookup_add(&seen, id->name, strlen(id->name), events.n);
+		struct guess *event = index < events.n ? &events.at[index] : vec_add(&events);
 
-		if (index == events.n)
-			vec_add(&events)->name = id->name;
-		if (id->pmu && events.at[index].pmus.n < PMUS_OF_ONE_EVENT)
-			strings_add_once(&events.at[index].pmus, "%s", id->pmu);
+		event->name = id->name;
+		if (id->pmu && event->pmus.n < PMUS_OF_ONE_EVENT)
+			strings_add_once(&event->pmus, "%s", id->pmu);
 	}
 	vec_for_each(event, &events) {
 		if (!are_defaults(&events))

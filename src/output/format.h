@@ -8,6 +8,9 @@
 #include "plan/request.h"
 #include "report/names.h"
 
+struct comparison;
+struct timeline;
+
 /* One report on its way out. */
 struct output_ctx {
 	struct buffer *out;
@@ -17,11 +20,12 @@ struct output_ctx {
 	struct strings *caveats; /* A format adds here what it has no place for, to be warned of. */
 	struct digit_grouping *grouping;
 	struct csv_layout *csv;
-	uint64_t nr_earlier; /* the reports that went out before this one */
-	size_t columns;	     /* of the terminal; 0 if the output is not one */
+	struct timeline *timeline;	 /* the earlier intervals, if the format is_one_page */
+	const struct comparison *judged; /* the gates' verdicts on the whole run, or NULL */
+	uint64_t nr_earlier;		 /* the reports that went out before this one */
+	size_t columns;			 /* of the terminal; 0 if the output is not one */
 };
 
-struct comparison;
 struct comparison_style;
 struct document;
 
@@ -40,7 +44,9 @@ struct output_format {
 	bool dated;		  /* A file begins with the date. */
 	bool rows_are_parsed;	  /* A warning among its rows could break a script. */
 	bool lists_waits;
-	bool cumulative; /* Each report covers all since the start, and replaces the file. */
+	bool draws_tables; /* those of doc/report_tables.h */
+	bool is_one_page;  /* It prints only at the end, so -I implies --summary. */
+	bool cumulative;   /* Each report covers all since the start, and replaces the file. */
 };
 
 /* Each has a file that defines NAME_format. */
@@ -52,6 +58,8 @@ struct output_format {
 	X(perf_json)	\
 	X(csv)		\
 	X(json)		\
+	X(markdown)	\
+	X(html)		\
 	X(prometheus)
 /* clang-format on */
 

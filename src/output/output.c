@@ -7,6 +7,7 @@
 
 #include "output/doc/document.h"
 #include "output/format.h"
+#include "output/html/timeline.h"
 #include "output/sink.h"
 #include "output/warnings.h"
 
@@ -20,6 +21,7 @@ struct output {
 	struct csv_layout csv; /* of the file that is appended to */
 	bool rows_on_stderr;   /* Those of -x or -j go there, so a parser sees each warning. */
 	struct warnings warnings;
+	struct timeline *timeline;
 };
 
 /* `-o -` is the stream that the format has anyway. */
@@ -83,6 +85,8 @@ static struct error *begin(struct output *output)
 				 "--format=%s replaces its file, and cannot append to it",
 				 options->format->name);
 	TRY(output_open_sink(options, &output->sink));
+	if (options->format->is_one_page)
+		output->timeline = timeline_new();
 	if (options->interval_clear && !output->sink->terminal)
 		return error_new(ENOTTY, "leave out --interval-clear",
 				 "--interval-clear needs a terminal, and %s is not one",
@@ -154,7 +158,8 @@ static void add_caveats(const struct output_ctx *ctx)
 			     "--metric-only has nothing to show: these events give no ratio");
 }
 
-struct error *output_report(struct output *output, const struct report *report)
+struct error *output_report(struct output *output, const struct report *report,
+			    const struct comparison *judged)
 {
 	if (output->options.quiet)
 		return NULL;
@@ -168,6 +173,8 @@ struct error *output_report(struct output *output, const struct report *report)
 		.caveats = &caveats,
 		.grouping = &output->grouping,
 		.csv = &output->csv,
+		.timeline = output->timeline,
+		.judged = judged,
 		.nr_earlier = output->nr_reports++,
 		.columns = sink_columns(output->sink),
 	};
@@ -192,6 +199,7 @@ struct error *output_close(struct output *output)
 	err = sink_close(output->sink) ?: take_ptr(&output->warnings.lost);
 	warnings_deinit(&output->warnings);
 	vec_deinit(&output->csv.columns);
+	timeline_free(output->timeline);
 	free(output);
 	return err;
 }

@@ -47,14 +47,17 @@ must_check struct error *output_open_sink(const struct output_options *options, 
 must_check struct error *output_check_ranking(const struct output_options *options,
 					      const struct report *blank);
 
+struct comparison;
 struct output;
 
 /* Opens the destination at once, so that a bad one fails before the command runs. */
 must_check struct error *output_open(const struct output_options *options, struct output **ret);
 /* Call it when counting starts. Only now is a file emptied, and given the date. */
 must_check struct error *output_start(struct output *output);
-/* Writes and flushes. A failed write is an error. Warnings go to standard error, each once. */
-must_check struct error *output_report(struct output *output, const struct report *report);
+/* Writes and flushes. A failed write is an error. Warnings go to standard error, each once. @judged
+ * has the verdicts of gates, or is NULL. */
+must_check struct error *output_report(struct output *output, const struct report *report,
+				       const struct comparison *judged);
 /* Print those that have not been printed yet. */
 void output_warn(struct output *output, const struct notices *notices);
 /* Frees @output, and gives the error of a write that failed late. NULL is accepted. */

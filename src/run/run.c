@@ -66,14 +66,15 @@ static struct error *report_run(const struct runner *runner)
 {
 	const struct run_listener *listener = runner->listener;
 
+	if (listener->each_run && !(runner->stop_signal && runner->options->command)) {
+		scoped(report) struct report *report =
+			runner_report(runner, SPAN_RUN, REPORT_TOTAL);
+
+		TRY(listener->each_run(listener->context, report));
+	}
 	if (!runner->has_means && reports_totals(runner->options) && listener->report)
-		TRY(report_totals(runner, SPAN_RUN));
-	if (!listener->each_run || (runner->stop_signal && runner->options->command))
-		return NULL;
-
-	scoped(report) struct report *report = runner_report(runner, SPAN_RUN, REPORT_TOTAL);
-
-	return listener->each_run(listener->context, report);
+		return report_totals(runner, SPAN_RUN);
+	return NULL;
 }
 
 static struct error *run_once(struct runner *runner)

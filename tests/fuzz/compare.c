@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Takes each input as a command line, as a gate, and as a saved file. */
 #include "output/doc/comparison.h"
+#include "output/format.h"
+#include "compare/sweep.h"
 #include "compare/words.h"
 #include "output/record_json.h"
 #include "util/json_file.h"
@@ -59,6 +61,9 @@ static void try_comparing(const struct record *record, const struct record *base
 	}
 	comparison = comparison_new(record, baseline, &gates);
 	put_comparison_text(&text, comparison, &(struct comparison_style){ 0 });
+	put_comparison_csv(&text, comparison, &(struct comparison_style){ 0 });
+	markdown_format.put_comparison(&text, comparison, &(struct comparison_style){ 0 });
+	html_format.put_comparison(&text, comparison, &(struct comparison_style){ 0 });
 	put_comparison_json(&json, comparison, &(struct comparison_style){ 0 });
 	put_char(&json, '\0');
 	require(succeeds(json_text_parse(json.at, &parsed)));
@@ -77,12 +82,21 @@ static void try_saved(const char *text)
 	try_comparing(&record, &again);
 }
 
+static void try_parameter(const char *text)
+{
+	scoped(sweep) struct sweep sweep = { 0 };
+
+	if (succeeds(sweep_parse(&sweep, text)))
+		free(sweep_fill(&sweep, sweep_nr_points(&sweep) - 1, text));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	scoped_mem char *text = str_ndup(size ? (const char *)data : "", size);
 
 	try_command(text);
 	try_gate(text);
+	try_parameter(text);
 	try_saved(text);
 	return 0;
 }

@@ -142,7 +142,7 @@ static void print_to(struct scene *scene, const struct output_format *format, in
 	assert_null(output_open(&scene->options, &output));
 	assert_null(output_start(output));
 	dup2(errors, STDERR_FILENO);
-	err = output_report(output, report);
+	err = output_report(output, report, NULL);
 	dup2(real_stderr, STDERR_FILENO);
 	str_replace(&scene->warnings, contents(errors));
 	assert_null(err);

@@ -1,119 +1,31 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* --format=table: a report for people, with the core types side by side. */
-#include <errno.h>
-
 #include "output/doc/comparison.h"
 #include "output/doc/document.h"
-#include "output/doc/event_table.h"
-#include "output/doc/ranking.h"
-#include "output/doc/subject_table.h"
+#include "output/doc/report_tables.h"
 #include "output/doc/terminal.h"
-#include "output/perf/caveats.h"
 #include "output/perf/text_row.h"
-#include "util/clock.h"
-
-static double seconds(double ns)
-{
-	return ns / NS_PER_S;
-}
-
-/* "'make': 1.203 s elapsed, 0.950 s user, 0.101 s sys" */
-static void put_title(const struct output_ctx *ctx)
-{
-	const struct report *report = ctx->report;
-	struct buffer *out = ctx->out;
-
-	put_target(ctx);
-	if (report_is_repeated(report))
-		put_fmt(out, ", mean of %zu runs", report->run_elapsed_ns.n);
-	put_fmt(out, ": %.3f", seconds(report->elapsed_ns));
-	if (report_is_repeated(report))
-		put_fmt(out, " +- %.3f", seconds(report->elapsed_error_ns));
-	put(out, " s elapsed");
-	if (ctx->info->target == &target_command)
-		put_fmt(out, ", %.3f s user, %.3f s sys", seconds(report->user_ns),
-			seconds(report->system_ns));
-	put_char(out, '\n');
-}
-
-/* The table shows more than the report's rows, so it needs the warnings about the rest too. */
-static void add_caveats(const struct output_ctx *ctx)
-{
-	const struct report *report = ctx->report;
-	const struct report *other = report->whole == report ? report->parts : report->whole;
-
-	add_perf_caveats(ctx, PERF_TEXT, &(struct perf_rows){});
-	if (other)
-		vec_for_each(notice, &other->notices)
-			strings_add_once(ctx->caveats, "%s", notice->text);
-}
-
-/* Leaves @table empty unless the report has a line for each subject. */
-static void fill_subjects(struct table *table, const struct report *report,
-			  const struct output_options *options)
-{
-	if (report->info->per_task && report->whole)
-		subject_table_fill(table, report,
-				   &(struct subject_style){ report->info->per_task,
-							    options->has_table_events });
-}
-
-static struct error *rank(struct table *table, const struct output_options *options)
-{
-	struct sort_order order;
-
-	if (options->sort) {
-		TRY(sort_order_parse(table, options->sort, &order));
-		table_sort(table, order);
-	}
-	table_cut(table, options->limit, SUM_REST_AND_ALL);
-	return NULL;
-}
-
-struct error *output_check_ranking(const struct output_options *options, const struct report *blank)
-{
-	scoped(table) struct table table = {};
-
-	fill_subjects(&table, blank, options);
-	if (options->format == &table_format && table.cells.n)
-		return rank(&table, options);
-	return error_new(EINVAL, "use them with --format=table, and --per-thread or --per-process",
-			 "--sort and --limit choose among the lines of a table of subjects");
-}
-
-/* The columns of --sort were checked at the start, and only hotplug adds more. */
-static void put_subjects(const struct output_ctx *ctx)
-{
-	scoped(table) struct table table = { .grouping = ctx->grouping };
-
-	fill_subjects(&table, ctx->report, ctx->options);
-	if (!table.cells.n)
-		return;
-	error_free(rank(&table, ctx->options));
-	if (ctx->report->kind == REPORT_INTERVAL) {
-		put_seconds(ctx->out, ctx->report->since_start_ns);
-		put_char(ctx->out, '\n');
-	}
-	put_table(ctx->out, &table, "");
-	put_legend(ctx->out, &table, "");
-}
 
 static void put_report(const struct output_ctx *ctx)
 {
-	scoped(table) struct table table = { .grouping = ctx->grouping };
+	scoped(report_tables) struct report_tables tables = {};
+	struct buffer *out = ctx->out;
 
-	add_caveats(ctx);
-	event_table_fill(&table, ctx->report,
-			 ctx->options->metric_only ? LINES_METRICS : LINES_ALL);
+	report_tables_fill(&tables, ctx);
 	if (ctx->nr_earlier && !ctx->options->interval_clear)
-		put_char(ctx->out, '\n');
-	if (ctx->report->kind != REPORT_INTERVAL)
-		put_title(ctx);
-	put_subjects(ctx);
-	if (ctx->info->per_task && table.cells.n)
-		put_char(ctx->out, '\n');
-	put_table(ctx->out, &table, "");
-	put_legend(ctx->out, &table, "");
+		put_char(out, '\n');
+	if (ctx->report->kind != REPORT_INTERVAL) {
+		put_fmt(out, "%s\n", tables.title);
+	} else if (tables.subjects.cells.n) {
+		put_seconds(out, ctx->report->since_start_ns);
+		put_char(out, '\n');
+	}
+	put_table(out, &tables.subjects, "");
+	put_legend(out, &tables.subjects, "");
+	if (tables.subjects.cells.n && tables.events.cells.n)
+		put_char(out, '\n');
+	put_table(out, &tables.events, "");
+	put_legend(out, &tables.events, "");
 	text_waits(ctx);
 }
 
@@ -124,5 +36,6 @@ const struct output_format table_format = {
 	.put_document = put_document_text,
 	.dated = true,
 	.lists_waits = true,
+	.draws_tables = true,
 	.breakdown = BREAKDOWN_FULL,
 };

@@ -22,7 +22,7 @@ enum {
 static void put_header(const struct output_ctx *ctx)
 {
 	put(ctx->out, "\n Performance counter stats for ");
-	put_target(ctx);
+	put_target(ctx->out, ctx);
 	if (report_is_repeated(ctx->report))
 		put_fmt(ctx->out, " (%zu runs)", ctx->report->run_elapsed_ns.n);
 	put(ctx->out, ":\n\n");

@@ -158,17 +158,21 @@ static void put_runs(const struct output_ctx *ctx)
 	put_titled_table(ctx, "Runs of BPF programs:", &table);
 }
 
-void text_waits(const struct output_ctx *ctx)
+void waits_table_fill(struct table *table, const struct report *report)
 {
-	const struct report *report = ctx->report;
-	scoped(table) struct table table = {};
-
 	vec_for_each(wait, &report->waits)
-		add_wait(&table, wait);
+		add_wait(table, wait);
 	if (report->nr_waits > report->waits.n || report->lost_waits)
-		table_add(&table, ALIGN_SPAN,
+		table_add(table, ALIGN_SPAN,
 			  "the longest %zu of %" PRIu64 "; %" PRIu64 " were lost", report->waits.n,
 			  report->nr_waits, report->lost_waits);
+}
+
+void text_waits(const struct output_ctx *ctx)
+{
+	scoped(table) struct table table = {};
+
+	waits_table_fill(&table, ctx->report);
 	put_titled_table(ctx, "Long waits off the CPU:", &table);
 }
 

@@ -252,11 +252,10 @@ void put_row(const struct output_ctx *ctx, const struct perf_row *row, size_t un
 	put_char(out, '\n');
 }
 
-void put_target(const struct output_ctx *ctx)
+void put_target(struct buffer *out, const struct output_ctx *ctx)
 {
 	const struct plan_info *info = ctx->info;
 	char *const *command = ctx->options->command;
-	struct buffer *out = ctx->out;
 
 	if (info->target == &target_progs) {
 		put(out, "'BPF program(s) ");

@@ -2,6 +2,7 @@
 /* text_row.h: the rows of text output, in perf's columns. */
 #pragma once
 
+#include "output/doc/table.h"
 #include "output/perf/row.h"
 
 enum {
@@ -27,10 +28,11 @@ void put_mark(struct buffer *out, const char *space, const char *mark);
 void put_ratio_value(struct buffer *out, const struct metric_info *info, const struct ratio *ratio);
 
 /* What was counted: "'make -j'", "process id '273'", "'system wide'". */
-void put_target(const struct output_ctx *ctx);
+void put_target(struct buffer *out, const struct output_ctx *ctx);
 
 /* What perf does not print. An interval ends with the notes, others with the footer. */
 void text_topdown(const struct output_ctx *ctx);
+void waits_table_fill(struct table *table, const struct report *report);
 void text_waits(const struct output_ctx *ctx);
 void text_notes(const struct output_ctx *ctx);
 void text_footer(const struct output_ctx *ctx);
