@@ -44,10 +44,11 @@ struct value_sum {
 };
 
 struct slice_sum {
-	__u64 ns;    /* how long the subject had the CPU */
-	__u64 runs;  /* of a BPF program */
-	__u64 named; /* The cgroup's name has been sent to user space. */
-	__u64 moved; /* not 0 if the CPU went to or from the subject with no cut, as by a move */
+	__u64 ns;	/* how long the subject had the CPU */
+	__u64 runs;	/* of a BPF program */
+	__u64 named;	/* The cgroup's name has been sent to user space. */
+	__u64 moved;	/* not 0 if the CPU went to or from the subject with no cut, as by a move */
+	__u64 arrivals; /* of tasks that last ran on another core type */
 	struct value_sum values[];
 };
 
@@ -66,6 +67,8 @@ struct cpu_state {
 	__u64 seen_moves;     /* the value of cgroup_moves at the last switch or flush */
 	__u64 subject_number; /* the tid or pid of the running slice's row */
 	__u64 last_task;      /* the address of the task that was last seen to get the CPU */
+	__u64 core_type;      /* its type's id plus 1, if the loader wants arrivals */
+	__u64 arrivals;	      /* in the running slice */
 	__u64 named[1 << NAMED_BITS]; /* a cache of the cgroups whose names this CPU has sent */
 } __attribute__((aligned(64)));
 

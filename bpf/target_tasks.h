@@ -13,4 +13,5 @@ struct task_key {
 struct task_tag {
 	__u32 subject_id;
 	__u32 waits_for_exec;
+	__u32 core_type; /* that it last ran on, as in struct cpu_state */
 };

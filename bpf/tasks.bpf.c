@@ -70,6 +70,21 @@ static __always_inline void mark_both_rows(struct cpu_state *state, struct task_
 	name_row(name_in(sum), task, row_number(task), bpf_ktime_get_ns());
 }
 
+/* Call it once the slice of @task has begun. Where every task is a target, none has a tag yet. */
+static __always_inline void note_arrival(struct cpu_state *state, struct task_struct *task)
+{
+	struct task_tag *tag;
+
+	if (!state->core_type)
+		return;
+	tag = bpf_task_storage_get(&tags, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	if (!tag)
+		return;
+	if (tag->core_type && tag->core_type != state->core_type)
+		state->arrivals++;
+	tag->core_type = state->core_type;
+}
+
 /* A row gets its number before it runs, and its name after, which is when each is surely right. */
 static __always_inline void cut(struct cpu_state *state, struct task_struct *prev,
 				struct task_struct *next, __u64 subject_id)
@@ -77,6 +92,9 @@ static __always_inline void cut(struct cpu_state *state, struct task_struct *pre
 	__u64 before = state->subject_id;
 	struct slice_sum *sum = slice_cut(state, subject_id, 0);
 
+	if (sum)
+		sum->arrivals += state->arrivals;
+	state->arrivals = 0;
 	if (!settings.own_rows)
 		return;
 	if (sum) {
@@ -103,12 +121,14 @@ static __always_inline void pass_cpu(struct task_struct *prev, struct task_struc
 		return;
 	missed = missed_a_switch(state, prev);
 	state->last_task = (__u64)next;
-	if ((state->subject_id == subject_id && !missed) || !cpu_lock_for_hook(state))
-		return;
-	if (missed)
-		mark_both_rows(state, prev);
-	cut(state, prev, next, subject_id);
-	cpu_unlock(state);
+	if ((state->subject_id != subject_id || missed) && cpu_lock_for_hook(state)) {
+		if (missed)
+			mark_both_rows(state, prev);
+		cut(state, prev, next, subject_id);
+		cpu_unlock(state);
+	}
+	if (subject_id)
+		note_arrival(state, next);
 }
 
 SEC("iter/task")
@@ -143,7 +163,7 @@ int BPF_PROG(on_new_task, struct task_struct *child)
 	struct task_tag *parent = tag_of(bpf_get_current_task_btf());
 
 	if (parent)
-		set_tag(child, *parent);
+		set_tag(child, (struct task_tag){ parent->subject_id, parent->waits_for_exec });
 	return 0;
 }
 
@@ -185,6 +205,8 @@ int flush(void *ctx)
 	subject_id = subject_id ?: subject_of(task);
 	if (subject_id || state->subject_id)
 		cut(state, task, task, subject_id);
+	if (subject_id && is_target(task))
+		note_arrival(state, task);
 	state->epoch = state->next_epoch;
 	cpu_unlock(state);
 	return FLUSH_DONE;

@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "cli/compare_runs.h"
+#include "cli/compare_types.h"
 #include "cli/compare_verdicts.h"
 #include "cli/stat_run.h"
 #include "compare/from_report.h"
@@ -21,9 +22,15 @@ struct compare_session {
 	struct plan_info *info;
 	struct warnings warnings;
 	struct side names;
+<<<<<<< Updated upstream
 	struct gates gates;	   /* the options', once resolved; it borrows their strings */
 	struct comparison *judged; /* an ordinary run, once it is over */
 	int first_failure;	   /* the status of the first ordinary run that failed */
+=======
+	struct gates gates;   /* the options', once resolved; it borrows their strings */
+	struct strings words; /* of those that name a core type */
+	int first_failure;    /* the status of the first ordinary run that failed */
+>>>>>>> Stashed changes
 };
 
 static void drop_session(struct compare_session *session)
@@ -34,6 +41,39 @@ static void drop_session(struct compare_session *session)
 	warnings_deinit(&session->warnings);
 	side_deinit(&session->names);
 	vec_deinit(&session->gates);
+	strings_deinit(&session->words);
+}
+
+static struct error *name_core_type(struct compare_session *session, struct gate *gate)
+{
+	const struct record *record = &session->bench.record;
+
+	TRY(gate_name_core_type(gate, session->bench.plan, record, &session->names,
+				&session->words));
+	if (gate->core_type && gate->kind != GATE_VALUE && !session->baseline &&
+	    record_is_by_core_type(record))
+		return error_new(EINVAL, "leave out the core type, or add --baseline",
+				 "a change from one core type to another is not of one type");
+	return NULL;
+}
+
+static struct error *resolve_gates(struct compare_session *session)
+{
+	struct gates typed = { .fail_unsure = session->options->gates.fail_unsure };
+	struct error *err = NULL;
+
+	vec_for_each(gate, &session->options->gates) {
+		vec_push(&typed, *gate);
+		err = err   ?:
+			      error_prefix(name_core_type(session, &typed.at[typed.n - 1]),
+					   "--fail-if '%s'", gate->text);
+	}
+	err = err   ?:
+		      gates_resolve(&typed, &session->names,
+				    session->baseline || session->bench.record.sides.n > 1,
+				    &session->gates);
+	vec_deinit(&typed);
+	return err;
 }
 
 /* Find all that can be wrong before anything runs. */
@@ -47,8 +87,7 @@ static struct error *prepare(struct compare_session *session)
 	TRY(bench_add_sides(bench, options));
 	TRY(comparison_check(&bench->record, session->baseline));
 	side_add_names(&session->names, session->info, bench->record.sides.at[0].pin);
-	return gates_resolve(&options->gates, &session->names,
-			     session->baseline || bench->record.sides.n > 1, &session->gates);
+	return resolve_gates(session);
 }
 
 static struct error *conclude(struct compare_session *session, const struct comparison *comparison,

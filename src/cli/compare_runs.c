@@ -4,18 +4,11 @@
 #include <errno.h>
 
 #include "cli/compare_facts.h"
+#include "cli/compare_types.h"
 #include "compare/comparison.h"
 #include "compare/from_report.h"
 #include "compare/words.h"
 #include "util/exit.h"
-
-/* The core type that --pin chose, or NULL. */
-static const struct pmu *pinned_core(const struct bench *bench)
-{
-	const struct cpuset *pin = bench->run->pin;
-
-	return pin ? machine_core_of(bench->plan->machine, cpuset_first(pin)) : NULL;
-}
 
 static struct error *split_line(const char *line, struct variant *variant)
 {
@@ -32,7 +25,7 @@ static struct error *split_line(const char *line, struct variant *variant)
 }
 
 /* Add a side. With @line NULL it runs the ordinary command. */
-static struct error *add_side(struct bench *bench, const char *line, const struct pmu *core)
+static struct error *add_side(struct bench *bench, const char *line, const struct cpuset *cpus)
 {
 	struct variant *variant = vec_add(&bench->variants);
 	struct side *side = vec_add(&bench->record.sides);
@@ -42,26 +35,36 @@ static struct error *add_side(struct bench *bench, const char *line, const struc
 
 	if (bench->variants.n > SIDE_LIMIT)
 		return error_new(E2BIG, NULL, "--compare takes up to %d commands", SIDE_LIMIT);
-	variant->core = core;
-	side->pin = core ? str_printable(core->name) : NULL;
+	if (cpus) {
+		struct pin pin = pin_of_cpus(bench->plan->machine, cpus);
+
+		variant->pin = take_ptr(&pin.cpus);
+		side->pin = str_printable(pin.name);
+		side->rank = pin.rank;
+		pin_deinit(&pin);
+	}
 	side->command = typed ? str_printable(typed) : NULL;
 	return line ? error_prefix(split_line(line, variant), "--compare '%s'", shown) : NULL;
 }
 
 static struct error *add_side_on_each_core_type(struct bench *bench, const char *line)
 {
+	scoped(pins) struct pins pins = pins_of_machine(bench->plan, bench->run->pin);
 	const struct option_rule rules[] = {
-		{ bench->run->pin, "--compare with one command runs it on each core type",
-		  "leave out --pin, or give a second command" },
+		{ bench->run->pin && pins.n < 2,
+		  "--compare with one command runs it on each core type",
+		  "give --pin several core types or none, or give a second command" },
 		{ !core_choice_is_empty(&bench->plan->cputype),
 		  "--compare with one command counts on each core type",
 		  "leave out --cputype, or give a second command" },
 	};
 
 	TRY(options_check(rules, ARRAY_SIZE(rules)));
-	vec_for_each(core, &bench->plan->machine->cores)
-		if (cpuset_count((*core)->cpus))
-			TRY(add_side(bench, line, *core));
+	vec_for_each(pin, &pins) {
+		TRY(add_side(bench, line, pin->cpus));
+		if (pin->title && !str_equal(pin->title, pin->name))
+			bench->record.sides.at[pin - pins.at].name = str_dup(pin->title);
+	}
 	if (bench->variants.n < 2)
 		return error_new(
 			EINVAL, "give a second command, or --baseline",
@@ -93,7 +96,7 @@ static struct error *add_side_at_each_point(struct bench *bench, const struct sw
 		scoped_mem char *filled = sweep_fill(sweep, point, line);
 		size_t index = bench->variants.n;
 
-		TRY(add_side(bench, filled, pinned_core(bench)));
+		TRY(add_side(bench, filled, bench->run->pin));
 
 		struct side *side = &bench->record.sides.at[index];
 
@@ -134,18 +137,25 @@ static struct error *add_sweep(struct bench *bench, const struct compare_options
 	return NULL;
 }
 
+static bool pins_one_side(const struct bench *bench)
+{
+	scoped(pins) struct pins pins = pins_of_machine(bench->plan, bench->run->pin);
+
+	return bench->run->pin && pins.n < 2;
+}
+
 static struct error *add_commands(struct bench *bench, const struct compare_options *options)
 {
 	char *const *lines = bench->run->command;
 
 	if (!options->compare)
-		return add_side(bench, NULL, pinned_core(bench));
+		return add_side(bench, NULL, bench->run->pin);
 	/* A lone command runs on each core type, unless a baseline was made in another way. */
-	if (!lines[1] &&
-	    (!options->baseline || (record_is_by_core_type(&options->loaded) && !bench->run->pin)))
+	if (!lines[1] && (!options->baseline ||
+			  (record_is_by_core_type(&options->loaded) && !pins_one_side(bench))))
 		return add_side_on_each_core_type(bench, lines[0]);
 	for (; *lines; lines++)
-		TRY(add_side(bench, *lines, pinned_core(bench)));
+		TRY(add_side(bench, *lines, bench->run->pin));
 	return NULL;
 }
 
@@ -159,7 +169,7 @@ struct error *bench_add_sides(struct bench *bench, const struct compare_options 
 	TRY(add_commands(bench, options));
 	TRY(check_nr_names(options, bench->record.sides.n, "side"));
 	for (size_t i = 0; i < options->names.n; i++)
-		bench->record.sides.at[i].name = str_printable(options->names.at[i]);
+		str_replace(&bench->record.sides.at[i].name, str_printable(options->names.at[i]));
 	return NULL;
 }
 
@@ -167,7 +177,12 @@ void bench_note_run(struct bench *bench, size_t side, const struct report *repor
 {
 	if (bench->strict && !bench->failed_check)
 		bench->failed_check = report_check(report);
-	side_add_report(&bench->record.sides.at[side], report);
+	/* Sides that are core types face each other as wholes, since they have no row in common. */
+	side_add_report(&bench->record.sides.at[side], report,
+			report->info->level == TOPO_CORE_TYPE &&
+					record_is_by_core_type(&bench->record) ?
+				report->whole :
+				report);
 }
 
 /* One run of one side. */
@@ -192,8 +207,7 @@ static struct run_options options_for(const struct bench *bench, const struct va
 	options.pre = variant->pre ?: options.pre;
 	options.post = variant->post ?: options.post;
 	options.variables = &variant->variables;
-	if (variant->core)
-		options.pin = variant->core->cpus;
+	options.pin = variant->pin;
 	if (variant->argv.n) {
 		options.command = variant->argv.at;
 		options.silence_command = true;
@@ -261,6 +275,7 @@ struct error *bench_run(struct bench *bench, int rounds, int *status)
 void bench_deinit(struct bench *bench)
 {
 	vec_for_each(variant, &bench->variants) {
+		cpuset_free(variant->pin);
 		strings_deinit(&variant->argv);
 		strings_deinit(&variant->variables);
 		free(variant->pre);

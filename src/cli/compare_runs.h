@@ -11,7 +11,7 @@ struct variant {
 	struct strings argv;	  /* empty for the ordinary command, or for none */
 	struct strings variables; /* the VAR=value words before it */
 	char *pre, *post;
-	const struct pmu *core;
+	struct cpuset *pin; /* or NULL */
 };
 
 struct bench {

@@ -115,6 +115,19 @@ static void add_sides(struct comparison *c, const struct record *record)
 	}
 }
 
+/* Where the base is a core type of middle size, no other pair spans the machine's whole range. */
+static void add_extremes(struct comparison *c)
+{
+	const struct compared_side *base = c->sides.at, *smallest = base, *biggest = base;
+
+	vec_for_each(side, &c->sides) {
+		smallest = side->side->rank > smallest->side->rank ? side : smallest;
+		biggest = side->side->rank < biggest->side->rank ? side : biggest;
+	}
+	if (smallest != base && biggest != base)
+		vec_push(&c->pairs, (struct side_pair){ smallest, biggest, true });
+}
+
 static void add_pairs(struct comparison *c)
 {
 	size_t first = c->sides.n - c->record->sides.n;
@@ -128,6 +141,8 @@ static void add_pairs(struct comparison *c)
 		vec_push(&c->pairs, (struct side_pair){ &c->sides.at[before],
 							&c->sides.at[first + i], same_core_types });
 	}
+	if (!c->baseline)
+		add_extremes(c);
 	vec_for_each(pair, &c->pairs)
 		pair_fill(pair, &c->warnings);
 }
@@ -247,10 +262,12 @@ static void judge_changes(struct comparison *c, const struct gate *gate,
 static bool is_about_another(const struct record *record, const struct gate *gate,
 			     const struct side *side)
 {
-	if (!gate->id.pmu || !record_is_by_core_type(record) || str_equal(side->pin, gate->id.pmu))
+	const char *pin = gate->core_type ?: gate->id.pmu;
+
+	if (!pin || !record_is_by_core_type(record) || str_equal(side->pin, pin))
 		return false;
 	vec_for_each(other, &record->sides)
-		if (str_equal(other->pin, gate->id.pmu))
+		if (str_equal(other->pin, pin))
 			return true;
 	return false;
 }

@@ -132,6 +132,15 @@ static bool stands_for_total(const struct plan_info *info, const char *name, con
 	return true;
 }
 
+static bool is_pinned_to(const struct side *side, const struct plan_info *info,
+			 const struct pmu *pmu)
+{
+	vec_for_each(type, &info->types)
+		if (type->pmu == pmu && str_equal(type->name, side->pin))
+			return true;
+	return str_equal(pmu_name(pmu), side->pin);
+}
+
 static void add_metric(struct side *side, const struct plan_info *info,
 		       const struct metric_value *metric)
 {
@@ -147,7 +156,8 @@ static void add_metric(struct side *side, const struct plan_info *info,
 	if (!name)
 		return;
 	add_value(side, metric->scope, run);
-	if (stands_for_total(info, name, metric->info->pmu, str_equal(run.id.pmu, side->pin))) {
+	if (stands_for_total(info, name, metric->info->pmu,
+			     is_pinned_to(side, info, metric->info->pmu))) {
 		run.id.pmu = NULL;
 		add_value(side, metric->scope, run);
 	}
@@ -167,7 +177,7 @@ static void add_notice(struct side *side, const struct report *report, const str
 		vec_push(&kept->subjects, str_printable(subject_key_name(*key)));
 }
 
-void side_add_report(struct side *side, const struct report *report)
+void side_add_report(struct side *side, const struct report *report, const struct report *values)
 {
 	struct series *elapsed =
 		side_put(side, (struct series_id){ SERIES_TIME, ELAPSED }, "seconds",
@@ -176,10 +186,10 @@ void side_add_report(struct side *side, const struct report *report)
 	/* The time was measured in full, but not on the core type that the side is named for. */
 	if (notices_find(&report->notices, NOTICE_WRONG_CORE_TYPE))
 		elapsed->trust.quality = QUALITY_INCOMPLETE;
-	add_events(side, report);
-	vec_for_each(metric, &report->metrics)
+	add_events(side, values);
+	vec_for_each(metric, &values->metrics)
 		add_metric(side, report->info, metric);
-	vec_for_each(residency, &report->residency)
+	vec_for_each(residency, &values->residency)
 		add_value(side, residency->scope,
 			  (struct run_value){
 				  .id = { SERIES_RESIDENCY, RESIDENCY, residency->pmu->name },

@@ -4,7 +4,8 @@
 
 #include "compare/record.h"
 
-void side_add_report(struct side *side, const struct report *report);
+/* @values is @report, or one of its whole and its parts. */
+void side_add_report(struct side *side, const struct report *report, const struct report *values);
 
 /*
  * Give @names a series, without values or scope, for all that reports of @info can hold. @pinned

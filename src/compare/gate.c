@@ -167,7 +167,8 @@ struct error *gate_resolve(struct gate *gate, const struct side *names)
 bool gate_names(const struct gate *gate, const struct series_id *id)
 {
 	return id->kind == gate->id.kind && str_equal(id->name, gate->id.name) &&
-	       str_equal(id->pmu, gate->id.pmu);
+	       str_equal(id->pmu, gate->id.pmu) &&
+	       (!gate->core_type || !id->place || str_equal(id->place, gate->core_type));
 }
 
 /* It never holds for NaN. */

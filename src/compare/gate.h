@@ -20,7 +20,8 @@ struct gate {
 	enum gate_kind kind;
 	bool above, or_equal;
 	double limit;
-	struct series_id id; /* without a scope; set by gate_resolve() */
+	struct series_id id;   /* without a scope; set by gate_resolve() */
+	const char *core_type; /* It holds only for that type's rows or side; NULL for all. */
 };
 
 struct gates {
@@ -40,7 +41,7 @@ static inline void drop_gates(struct gates *gates)
 /* Find the one of @names that it means. @names must outlive it. */
 must_check struct error *gate_resolve(struct gate *gate, const struct side *names);
 
-/* Whether the gate is about this series, in whatever scope. */
+/* Whether the gate is about this series, in whatever scope of its core type. */
 bool gate_names(const struct gate *gate, const struct series_id *id);
 
 enum outcome {

@@ -95,7 +95,8 @@ struct side {
 	char *name;		 /* from --name or --param, or NULL */
 	struct facts parameters; /* the values of --param that it ran with */
 	char *command;		 /* NULL if there was none */
-	char *pin;		 /* the core PMU that it was held to, or NULL */
+	char *pin;		 /* the core PMUs or types that it was held to, or NULL */
+	size_t rank; /* of its pin, from 1 for the biggest; 0 if it is not known, as in a file */
 	size_t runs;
 	VEC(struct series) series;
 	struct lookup index;

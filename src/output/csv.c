@@ -180,6 +180,8 @@ static void put_residency(struct csv_row *row, const struct residency *residency
 	text_field(row, COLUMN_pmu, residency->pmu->name);
 	put_scope(row, residency->scope);
 	real_field(row, COLUMN_value, residency->share);
+	if (residency->scope->type)
+		real_field(row, COLUMN_raw, residency->scope->moves);
 	put_u64(field(row, COLUMN_enabled_ns), residency->ns);
 	put(field(row, COLUMN_quality), quality_name(residency->quality));
 	end_row(row);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* --format=json: a report as one object on one line. schema/hstat.schema.json describes it. */
+#include <math.h>
+
 #include "output/counts.h"
 #include "output/doc/comparison.h"
 #include "output/doc/document.h"
@@ -113,6 +115,8 @@ static void put_residency(const struct output_ctx *ctx, const struct residency *
 	put_scope(ctx->out, residency->scope);
 	json_put_real(ctx->out, "share", residency->share);
 	json_put_u64(ctx->out, "ns", residency->ns);
+	if (residency->scope->type && !isnan(residency->scope->moves))
+		json_put_real(ctx->out, "moves", residency->scope->moves);
 	json_put_string(ctx->out, "quality", quality_name(residency->quality));
 	json_end_object(ctx->out);
 }

@@ -43,6 +43,8 @@ static const struct metric_family
 			      "1, with the quality of the time on a core type as a label." },
 	cgroup_info = { "hstat_cgroup_info", "gauge",
 			"1, with a cgroup's unit, container and pod as labels." },
+	moves = { "hstat_core_type_moves_total", "counter",
+		  "Moves of the tasks to a core type from another." },
 	runs = { "hstat_prog_runs_total", "counter", "Runs of a BPF program." },
 	cpus = { "hstat_pmu_cpus", "gauge", "Online CPUs of a core type." },
 	elapsed = { "hstat_elapsed_seconds_total", "counter", "Wall time counted." },
@@ -265,6 +267,17 @@ static void put_residency(struct exposition *e, const struct metric_family *fami
 	}
 }
 
+static void put_moves(struct exposition *e)
+{
+	vec_for_each(scope, &e->ctx->report->scopes) {
+		if (!scope->type || isnan(scope->moves))
+			continue;
+		begin_sample(e, &moves);
+		put_scope(e, scope);
+		end_with_number(e, scope->moves);
+	}
+}
+
 static void put_runs(struct exposition *e)
 {
 	vec_for_each(count, &e->ctx->report->counters) {
@@ -358,6 +371,7 @@ static void put_series(const struct output_ctx *ctx, enum series_set series)
 	put_metrics(&e);
 	put_residency(&e, &residency);
 	put_residency(&e, &residency_quality);
+	put_moves(&e);
 	put_runs(&e);
 	put_cgroup_infos(&e);
 	put_notices(&e);

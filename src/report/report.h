@@ -106,6 +106,9 @@ struct scope {
 	uint64_t time_ns;  /* that the target spent on its CPUs */
 	double time_share; /* 0 to 1, of the time in its whole; NaN if that is 0 or not known */
 	enum quality time_quality;
+	/* Its tasks' moves to its core type from others, or between all. NaN unless BPF saw them.
+	 */
+	double moves;
 
 	/* These link the same subject's scopes in report->parts and report->whole, if it has both.
 	 */

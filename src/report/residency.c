@@ -23,6 +23,15 @@ static uint64_t longest_enabled_ns(const struct scope_counts *counts)
 	return longest_ns;
 }
 
+/* With BPF, the count of a residency counter is that of the moves to its CPUs. */
+static double moves_of(const struct plan *plan, const struct counter *residency,
+		       const struct count *count)
+{
+	if (residency->method != METHOD_BPF || plan->rows.parts != TOPO_CORE_TYPE)
+		return NAN;
+	return (double)count->value / residency->encoding->scale;
+}
+
 void scope_add_time(const struct scope_counts *counts)
 {
 	struct report *report = counts->report;
@@ -41,11 +50,14 @@ void scope_add_time(const struct scope_counts *counts)
 		vec_push(&report->residency,
 			 (struct residency){ count->counter->pmu, scope, .ns = count->enabled_ns });
 		scope->time_ns += count->enabled_ns;
+		scope->moves += moves_of(counts->plan, &counts->plan->counters.at[i], count);
 	}
 	scope->time_quality = quality;
 	scope->time_share = 1;
-	if (report->residency.n == first)
+	if (report->residency.n == first) {
 		scope->time_ns = longest_enabled_ns(counts);
+		scope->moves = NAN;
+	}
 	if (scope->type ? !scope->whole->time_ns :
 			  !scope->time_ns || !plan_info_is_hybrid(report->info))
 		report->residency.n = first;

@@ -284,7 +284,9 @@ static void sum_to_reading(const void *context, size_t counter, struct cpu cpu, 
 {
 	const struct bpf_reader *reader = context;
 	const struct counter *planned = &reader->plan->counters.at[counter];
-	struct value_sum value = { .enabled_ns = sum->ns, .running_ns = sum->ns };
+	struct value_sum value = { .raw = sum->arrivals,
+				   .enabled_ns = sum->ns,
+				   .running_ns = sum->ns };
 
 	if (planned->role != ROLE_RESIDENCY)
 		value = sum->values[reader->index_of[counter]];

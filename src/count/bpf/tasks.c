@@ -35,6 +35,17 @@ static struct error *watch_absent_cpus(struct tasks_state *state)
 	return NULL;
 }
 
+/* Moves are shown only for core types, and cost a little at each switch. */
+static void tell_core_types(struct tasks_state *state)
+{
+	const struct plan *plan = state->base.plan;
+
+	if (plan->rows.parts == TOPO_CORE_TYPE)
+		vec_for_each(type, &plan->machine->types)
+			cpuset_for_each(cpu, (*type)->cpus)
+				state->reader.maps.states[cpu.nr].core_type = (*type)->id + 1;
+}
+
 static struct error *tasks_open(struct backend *base)
 {
 	struct tasks_state *state = state_of(base);
@@ -51,6 +62,7 @@ static struct error *tasks_open(struct backend *base)
 					  parts.settings->own_rows == THREAD_ROWS);
 	TRY(reader_open(&state->reader, base->plan, &target_tasks, parts,
 			task_rows_nr_subjects(&state->rows)));
+	tell_core_types(state);
 	TRY(task_rows_connect(&state->rows, &state->reader.maps, &state->rings));
 	if (state->rings)
 		base->wakeup_fd = ring_buffer__epoll_fd(state->rings);
@@ -109,6 +121,7 @@ static struct error *tasks_hotplug(struct backend *base, struct cpu cpu, bool on
 	struct tasks_state *state = state_of(base);
 	bool counts = false;
 
+	tell_core_types(state);
 	TRY(reader_hotplug(&state->reader, cpu, online));
 	if (!online || cpuset_has(state->seen, cpu))
 		return NULL;

@@ -19,6 +19,16 @@ struct table_cell *table_add_share(struct table *table, const struct scope *scop
 	return table_add_number(table, 100 * scope->time_share, 1, scope->time_quality);
 }
 
+struct table_cell *table_add_moves(struct table *table, const struct scope *scope)
+{
+	if (!scope || isnan(scope->moves))
+		return add_blank(table);
+	if (!scope->time_ns)
+		return table_add_absent(table);
+	return table_add_number(table, scope->moves, scope->moves == floor(scope->moves) ? 0 : 1,
+				scope->time_quality);
+}
+
 const struct count *scope_total(const struct scope *scope, const struct event_info *event)
 {
 	size_t low = 0, high = scope->totals.n;

@@ -10,6 +10,8 @@
 
 /* The scope's share of the time in its whole, in percent. */
 struct table_cell *table_add_share(struct table *table, const struct scope *scope);
+/* Moves of its tasks to its core type, or in a whole between all. */
+struct table_cell *table_add_moves(struct table *table, const struct scope *scope);
 /* An event's total over its PMUs. */
 struct table_cell *table_add_event(struct table *table, const struct scope *scope,
 				   const struct event_info *event);

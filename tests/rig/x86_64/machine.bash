@@ -18,7 +18,7 @@ describe_pmus() {
 	*) die "--vendor is intel or amd" ;;
 	esac
 	for behaviour in $behaviours; do
-		[[ $behaviour =~ ^(constraints|cstate|fractions|idle|offcore|watchdog)$ ]] ||
+		[[ $behaviour =~ ^(constraints|cstate|fractions|idle|offcore|tsc|watchdog)$ ]] ||
 			die "--with knows no $behaviour"
 		module_args+=" $behaviour=1"
 	done

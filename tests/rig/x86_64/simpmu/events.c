@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /* Which events each PMU has, and what their counters show at any moment. */
+#include <asm/tsc.h>
+
 #include "simpmu.h"
 
 static const u64 intel_generic[PERF_COUNT_HW_MAX] = {
@@ -59,6 +61,11 @@ unsigned int sim_topdown_percent(u64 code)
 	return percents[(code >> 8) & 7];
 }
 
+static u64 reference_per_ms(void)
+{
+	return sim_options.tsc ? tsc_khz : 1000000;
+}
+
 static u64 other_per_ms(u64 code)
 {
 	if (code == CPU_TAG)
@@ -68,7 +75,8 @@ static u64 other_per_ms(u64 code)
 
 static u64 intel_per_ms(const struct sim_pmu *p, u64 code)
 {
-	u64 cycles = p->mhz * 1000ULL, insns = (u64)p->mhz * p->milli_ipc;
+	const struct sim_speed *speed = this_cpu_ptr(&sim_speeds);
+	u64 cycles = speed->mhz * 1000ULL, insns = (u64)speed->mhz * speed->milli_ipc;
 
 	if ((code & ~0x700ULL) == TD_RETIRING)
 		return cycles * 6 * sim_topdown_percent(code) / 100;
@@ -79,7 +87,7 @@ static u64 intel_per_ms(const struct sim_pmu *p, u64 code)
 		return insns;
 	case REF_TSC:
 	case REF_CYCLES:
-		return 1000000;
+		return reference_per_ms();
 	case BRANCHES:
 		return insns / 5;
 	case BRANCH_MISSES:
@@ -111,7 +119,8 @@ static u64 intel_per_ms(const struct sim_pmu *p, u64 code)
 
 static u64 amd_per_ms(const struct sim_pmu *p, u64 code)
 {
-	u64 cycles = p->mhz * 1000ULL, insns = (u64)p->mhz * p->milli_ipc;
+	const struct sim_speed *speed = this_cpu_ptr(&sim_speeds);
+	u64 cycles = speed->mhz * 1000ULL, insns = (u64)speed->mhz * speed->milli_ipc;
 
 	switch (code) {
 	case AMD_CYCLES:
@@ -150,7 +159,7 @@ static u64 per_ms(const struct perf_event *event)
 	case POWER_CORE:
 		return core_tag * joule / 1000;
 	case CSTATE_CORE:
-		return core_tag * 100000;
+		return core_tag * reference_per_ms() / 10;
 	case AMD:
 		return amd_per_ms(p, event->hw.config);
 	default:

@@ -17,6 +17,7 @@ module_param_named(guest_percent, sim_options.guest_percent, uint, 0444);
 module_param_named(idle, sim_options.idle, bool, 0444);
 module_param_named(constraints, sim_options.constraints, bool, 0444);
 module_param_named(offcore, sim_options.offcore, bool, 0444);
+module_param_named(tsc, sim_options.tsc, bool, 0444);
 module_param_named(fractions, sim_options.fractions, bool, 0444);
 
 static char *pmus = "cpu_core:0-1:4000:2000:4;cpu_atom:2-3:2000:500:3", *uncore = "0";
@@ -31,16 +32,29 @@ module_param(watchdog, bool, 0444);
 static struct sim_pmu sim[MAX_PMUS];
 static unsigned int nr_sim;
 
-/* The spec is NAME:CPUS:MHZ:MILLI_IPC:COUNTERS. */
+DEFINE_PER_CPU(struct sim_speed, sim_speeds);
+
+/* The spec is NAME:CPUS:MHZ:MILLI_IPC:COUNTERS. With the name before it, it adds to that PMU. */
 static int __init add_core(char *spec)
 {
 	struct sim_pmu *p = &sim[nr_sim];
 	char *name = strsep(&spec, ":"), *cpus = strsep(&spec, ":");
+	struct sim_speed speed;
+	int cpu;
 
-	if (nr_sim == (amd ? 1 : MAX_CORE_PMUS) || !spec || cpulist_parse(cpus, &p->cpus) ||
-	    sscanf(spec, "%u:%u:%u", &p->mhz, &p->milli_ipc, &p->counters) != 3 ||
+	if (!spec || cpulist_parse(cpus, &p->cpus) ||
+	    sscanf(spec, "%u:%u:%u", &speed.mhz, &speed.milli_ipc, &p->counters) != 3 ||
 	    p->counters > MAX_GENERAL_COUNTERS)
 		return -EINVAL;
+	for_each_cpu(cpu, &p->cpus)
+		per_cpu(sim_speeds, cpu) = speed;
+	if (nr_sim && !strcmp(name, p[-1].pmu.name)) {
+		cpumask_or(&p[-1].cpus, &p[-1].cpus, &p->cpus);
+		return 0;
+	}
+	if (nr_sim == (amd ? 1 : MAX_CORE_PMUS))
+		return -EINVAL;
+	sim_options.hybrid = nr_sim;
 	p->kind = amd ? AMD : nr_sim ? SMALL : BIG;
 	nr_sim++;
 	return sim_pmu_register(p, name);

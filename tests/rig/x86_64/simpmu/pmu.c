@@ -162,8 +162,15 @@ static bool group_fits(struct perf_event *event)
 
 static int check_core_event(const struct perf_event *event)
 {
-	if (event->cpu >= 0 && (skips_cpu(event->pmu, event->cpu) || !cpu_online(event->cpu)))
+	const struct sim_pmu *p = to_sim(event->pmu);
+
+	/* Only a hybrid PMU forgets the CPUs that are offline. */
+	if (event->cpu >= 0 &&
+	    (skips_cpu(event->pmu, event->cpu) || (sim_options.hybrid && !cpu_online(event->cpu))))
 		return -ENOENT;
+	/* See allocate_fake_cpuc(), which needs one of the PMU's CPUs to check an event on. */
+	if (!cpumask_intersects(&p->cpus, cpu_online_mask))
+		return -ENOMEM;
 	/* See x86_pmu_hw_config(): Intel is precise only in samples, and AMD's core PMU never. */
 	if (event->attr.precise_ip && to_sim(event->pmu)->kind == AMD)
 		return -EOPNOTSUPP;

@@ -76,11 +76,18 @@ struct event_set {
 	struct perf_event *events[MAX_SCHEDULED];
 };
 
+/* How fast a core is. The cores of one PMU may differ. */
+struct sim_speed {
+	unsigned int mhz, milli_ipc;
+};
+
+DECLARE_PER_CPU(struct sim_speed, sim_speeds);
+
 struct sim_pmu {
 	struct pmu pmu;
 	enum kind kind;
 	struct cpumask cpus; /* a core PMU's CPUs, or another PMU's stand-ins */
-	unsigned int mhz, milli_ipc, counters;
+	unsigned int counters;
 	struct event_set __percpu *scheduled;
 	struct hlist_node hotplug;
 };
@@ -88,7 +95,8 @@ struct sim_pmu {
 /* The module's parameters that shape how it counts. They do not change after it has loaded. */
 struct sim_options {
 	unsigned int wave_ms, guest_percent;
-	bool idle, constraints, offcore, fractions;
+	bool idle, constraints, offcore, fractions, tsc;
+	bool hybrid; /* There are several core PMUs. */
 };
 
 extern struct sim_options sim_options;
