@@ -22,15 +22,10 @@ struct compare_session {
 	struct plan_info *info;
 	struct warnings warnings;
 	struct side names;
-<<<<<<< Updated upstream
 	struct gates gates;	   /* the options', once resolved; it borrows their strings */
+	struct strings words;	   /* of those that name a core type */
 	struct comparison *judged; /* an ordinary run, once it is over */
 	int first_failure;	   /* the status of the first ordinary run that failed */
-=======
-	struct gates gates;   /* the options', once resolved; it borrows their strings */
-	struct strings words; /* of those that name a core type */
-	int first_failure;    /* the status of the first ordinary run that failed */
->>>>>>> Stashed changes
 };
 
 static void drop_session(struct compare_session *session)
