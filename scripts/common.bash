@@ -98,17 +98,17 @@ build_variant() {
 	local sanitize='-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
 	case $1 in
 	gcc)
-		args=(CC=gcc --enable-exporter)
+		args=(CC=gcc --enable-exporter --enable-top)
 		targets+=(unit-tests)
 		;;
 	asan)
-		args=(CC=clang --enable-exporter "CFLAGS=-O1 -g -fno-omit-frame-pointer $sanitize")
+		args=(CC=clang --enable-exporter --enable-top "CFLAGS=-O1 -g -fno-omit-frame-pointer $sanitize")
 		targets+=(unit-tests fuzzers)
 		;;
 	arm64 | arm64-bench)
 		sysroot=$("$top/tests/rig/arm64/prepare") || return
 		args=(
-			--host=aarch64-linux-gnu --disable-exporter CFLAGS=-O1 LDFLAGS=-fuse-ld=lld
+			--host=aarch64-linux-gnu --disable-exporter --disable-top CFLAGS=-O1 LDFLAGS=-fuse-ld=lld
 			"CC=clang --target=aarch64-linux-gnu --sysroot=$sysroot"
 			AR=llvm-ar RANLIB=llvm-ranlib OBJCOPY=llvm-objcopy LD=ld.lld PKG_CONFIG=pkg-config
 			"PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig"

@@ -18,6 +18,7 @@ in_manual() {
 @test "--help and the man page list the same options" {
 	in_help hstat | grep -qx -e '-e --event'
 	diff <(in_help hstat) <(in_manual hstat)
+	[ ! -x "$HSTAT_BUILD/src/hstat-top" ] || diff <(in_help hstat-top) <(in_manual hstat-top)
 }
 
 @test "the man page names every environment variable that hstat reads" {

@@ -15,7 +15,7 @@ rig() {
 guest_boot() {
 	local build=$HSTAT_BUILD copies=(--copy "$TOP/tests/lib/prelude.sh=/prelude.sh") program
 	[[ " $* " != *" --arch arm64 "* ]] || build=$HSTAT_ARM64_BUILD
-	for program in "$build"/src/hstat{,-exporter} "$build"/tests/tools/*; do
+	for program in "$build"/src/hstat{,-exporter,-top} "$build"/tests/tools/*; do
 		[[ ! -f $program || ! -x $program ]] || copies+=(--copy "$program")
 	done
 	rig stop && rig start "${copies[@]}" "$@"
