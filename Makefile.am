@@ -37,6 +37,7 @@ include src/plan/Makemodule.am
 include bpf/Makemodule.am
 include src/count/Makemodule.am
 include src/count/bpf/Makemodule.am
+include src/count/code/Makemodule.am
 include src/count/self/Makemodule.am
 include src/report/Makemodule.am
 include src/measure/Makemodule.am

@@ -53,6 +53,14 @@ AS_IF([test "$enable_bpf" = yes], [
 		[HSTAT_MISSING([libbpf 1.0], [libbpf-dev], [libbpf-devel], [libbpf])])
 	PKG_CHECK_MODULES([LIBELF], [libelf], [],
 		[HSTAT_MISSING([libelf], [libelf-dev], [elfutils-libelf-devel], [libelf])])
+	# --function loads libdw and Zydis on first use. libiberty has no shared library.
+	AC_CHECK_HEADER([elfutils/libdwfl.h], [],
+		[HSTAT_MISSING([libdw], [libdw-dev], [elfutils-devel], [libelf])])
+	AS_IF([test "$host_cpu" = x86_64], [AC_CHECK_HEADER([Zydis/Disassembler.h], [],
+		[HSTAT_MISSING([Zydis 4], [libzydis-dev], [zydis-devel], [zydis])])])
+	AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break])
+	AC_CHECK_LIB([iberty], [rust_demangle], [DEMANGLER_LIBS=-liberty],
+		[HSTAT_MISSING([libiberty], [libiberty-dev], [binutils-devel], [binutils])])
 	AC_CHECK_PROG([CLANG], [clang], [clang])
 	AS_IF([! ${CLANG:-false} --version >/dev/null 2>&1],
 		[HSTAT_MISSING([clang], [clang], [clang], [clang])])
@@ -60,7 +68,7 @@ AS_IF([test "$enable_bpf" = yes], [
 	AS_IF([! ${BPFTOOL:-false} version >/dev/null 2>&1],
 		[HSTAT_MISSING([bpftool], [bpftool], [bpftool], [bpf])])
 	AS_IF([test "$missing" != "$missing_before"], [missing="$missing
-  (--disable-bpf builds without libbpf, libelf, clang and bpftool)"])
+  (--disable-bpf builds without any of those that BPF needs)"])
 
 	AC_C_BIGENDIAN([bpf_target=bpfeb], [bpf_target=bpfel])
 	AS_CASE([$host_cpu],
@@ -92,6 +100,7 @@ AS_IF([test "$enable_static_libs" = yes && test -z "$missing"], [
 		[enable_static_libs=no])
 	LIBS=$libs_before
 ])
+HELPER_LIBS="$HELPER_LIBS $DEMANGLER_LIBS"
 AC_SUBST([HELPER_LIBS])
 
 AC_ARG_ENABLE([exporter],

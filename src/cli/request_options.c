@@ -24,6 +24,7 @@ enum {
 	KEY_EACH_CGROUP,
 	KEY_PER_THREAD,
 	KEY_PER_PROCESS,
+	KEY_FUNCTION,
 	KEY_HYBRID_MERGE,
 	KEY_SCALE,
 	KEY_BPF,
@@ -89,6 +90,7 @@ static const struct argp_option task_table[] = {
 	NO_SWITCH("inherit", 'i', "Leave out threads and children made later"),
 	SWITCH("per-thread", KEY_PER_THREAD, "One row for each thread"),
 	SWITCH("per-process", KEY_PER_PROCESS, "One row for each process"),
+	VALUE("function", KEY_FUNCTION, "LIST", "Count inside these functions: [FILE:]GLOB,..."),
 	VALUE("bpf-prog", 'b', "LIST", "Count inside these BPF programs"),
 	{ 0 },
 };
@@ -137,6 +139,14 @@ static struct error *add_filter(struct request_options *options, const char *fil
 	}
 	last->filter = filter;
 	return NULL;
+}
+
+static void add_functions(struct request_options *options, const char *list)
+{
+	const char **all = &options->request.selection.functions;
+
+	strings_addf(&options->owned, "%s%s%s", *all ?: "", *all ? "," : "", list);
+	*all = options->owned.at[options->owned.n - 1];
 }
 
 static void add_cgroups(struct request *request, const char *list)
@@ -215,6 +225,7 @@ static struct error *apply(void *input, int key, const char *arg)
 	case 'i':		 request->selection.no_inherit = on; break;
 	case KEY_PER_THREAD:	 request->selection.per_thread = on; break;
 	case KEY_PER_PROCESS:	 request->selection.per_process = on; break;
+	case KEY_FUNCTION:	 add_functions(options, arg); break;
 	case 'b':		 request->selection.progs = arg; break;
 	case KEY_HYBRID_MERGE:	 request->hybrid_merge = on; break;
 	case KEY_SCALE:		 request->no_scale = !on; break;
@@ -314,6 +325,12 @@ static struct error *check_conflicts(const struct request *request)
 		{ per_process && request->selection.tids.n,
 		  "--per-process counts whole processes, and -t single threads",
 		  "use -p, or --per-thread" },
+		{ request->selection.functions && (cgroups || !request->target->follows_tasks),
+		  "--function counts within a command, -p or -t",
+		  "give one, and leave out -a, -C, -b, -G and --for-each-cgroup" },
+		{ request->selection.functions && task_row_target(&request->selection),
+		  "--function has a row for each function, over all threads",
+		  "leave out --per-thread and --per-process; -t picks threads" },
 	};
 
 	return options_check(rules, ARRAY_SIZE(rules));

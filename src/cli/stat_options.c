@@ -264,6 +264,9 @@ static void choose_format(const struct parse_state *state)
 {
 	struct output_options *output = &state->invocation->output;
 
+	if (!state->has_format && !output->as_perf &&
+	    call_target(&state->invocation->what.request.selection))
+		output->format = &table_format;
 	if (output->separator)
 		output->format = &perf_csv_format;
 	if (state->perf_json)

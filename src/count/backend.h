@@ -53,7 +53,7 @@ extern const struct backend_ops perf_cpus_backend, perf_tasks_backend, perf_cgro
 	tool_backend;
 /* In a build without BPF, their open() fails and says so. */
 extern const struct backend_ops bpf_cpus_backend, bpf_tasks_backend, bpf_cgroups_backend,
-	bpf_progs_backend, off_cpu_backend;
+	bpf_progs_backend, bpf_functions_backend, off_cpu_backend;
 
 /* All of those, in the order in which they open, and then NULL. */
 extern const struct backend_ops *const kernel_backends[];

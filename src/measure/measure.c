@@ -76,6 +76,11 @@ void measure_keep(struct measure *measure, struct keep keep)
 	measure->means = keep.means ? sums_new(measure->plan) : NULL;
 }
 
+void measure_set_program(struct measure *measure, const char *program)
+{
+	measure->plan->program = program;
+}
+
 struct error *measure_open(struct measure *measure, pid_t command, const struct cpuset *pin)
 {
 	forget_run(measure);

@@ -51,6 +51,9 @@ struct keep {
 /* Call it before the first of a series of runs. It discards the sums of any earlier series. */
 void measure_keep(struct measure *measure, struct keep keep);
 
+/* Name the command of the next runs, in which --function looks. The text must outlive them. */
+void measure_set_program(struct measure *measure, const char *program);
+
 /*
  * Begin a run: open everything, paused. @command is a child that waits to exec, or 0, and @pin the
  * CPUs that it is meant to stay on, or NULL. If BPF cannot load, the plan falls back and says so.

@@ -46,6 +46,7 @@ static const struct metric_family
 	moves = { "hstat_core_type_moves_total", "counter",
 		  "Moves of the tasks to a core type from another." },
 	runs = { "hstat_prog_runs_total", "counter", "Runs of a BPF program." },
+	calls = { "hstat_calls_total", "counter", "Calls that began on a core type." },
 	cpus = { "hstat_pmu_cpus", "gauge", "Online CPUs of a core type." },
 	elapsed = { "hstat_elapsed_seconds_total", "counter", "Wall time counted." },
 	warnings = { "hstat_warnings", "gauge", "Warnings that apply; standard error has their text." },
@@ -283,7 +284,7 @@ static void put_runs(struct exposition *e)
 	vec_for_each(count, &e->ctx->report->counters) {
 		if (!count_shows_runs(count))
 			continue;
-		begin_sample(e, &runs);
+		begin_sample(e, e->ctx->info->calls_of ? &calls : &runs);
 		put_label(e->out, "pmu", pmu_name(count->counter->pmu));
 		put_scope(e, count->scope);
 		end_with_number(e, count->runs);

@@ -151,6 +151,19 @@ static struct error *add_defaults(struct planner *planner, const char *cgroup)
 	return NULL;
 }
 
+struct error *planner_add_clock_for_calls(struct planner *planner)
+{
+	if (!call_target(planner->plan->selection))
+		return NULL;
+	vec_for_each(event, &planner->plan->events) {
+		const struct pmu *pmu = event->encodings.at[0].pmu;
+
+		if (event->kind != EVENT_TOOL && pmu && pmu->kind != PMU_UNCORE)
+			return NULL;
+	}
+	return add_named(planner, "task-clock", NULL);
+}
+
 struct error *planner_choose_events(struct planner *planner)
 {
 	const struct request *request = planner->request;

@@ -65,7 +65,7 @@ static const struct target *choose_target(const struct plan *plan, const struct 
 		return &target_cpus;
 	if (plan->target == &target_cpus && (counter->cgroup || plan->selection->each_cgroup))
 		return &target_cgroups;
-	return plan->target;
+	return call_target(plan->selection) ?: plan->target;
 }
 
 static bool has_own_rows(const struct plan *plan, const struct target *target)
@@ -95,6 +95,9 @@ static struct error *check_off_cpu(const struct plan *plan, const struct counter
 {
 	if (counter->method != METHOD_OFF_CPU || target->has_off_cpu || has_own_rows(plan, target))
 		return NULL;
+	if (target->has_calls)
+		return error_new(EINVAL, "count it for the threads, in another run",
+				 "%s counts only time on the CPU", target->option);
 	return error_new(
 		EINVAL,
 		"it needs a command, -p or -t without -a, -C and -b; or --per-process, -G or --for-each-cgroup",

@@ -130,7 +130,7 @@ static struct error *select_formulas(struct planner *planner, struct formulas *f
 	}
 	/* The default events include top-down's level 1 on the cores that have it. */
 	if (request_has_defaults(planner->request) && planner->plan->machine->cores.n &&
-	    !planner->plan->target->has_runs)
+	    !planner->plan->target->has_runs && !call_target(planner->plan->selection))
 		metrics_select_default(metrics, formulas);
 	return NULL;
 }

@@ -118,7 +118,8 @@ struct plan {
 	struct machine *machine;
 	/* The request's target, or target_cpus if no event can follow a task. */
 	const struct target *target;
-	struct cpuset *cpus;	    /* requested and online */
+	const char *program; /* the first word of the command that is being counted, or NULL */
+	struct cpuset *cpus; /* requested and online */
 	struct cpuset *asked_cpus;  /* those of -C, online or not; NULL for all */
 	struct core_choice cputype; /* empty for all */
 	struct events events;
@@ -148,8 +149,8 @@ void plan_free(struct plan *plan);
 DEFINE_SCOPED(plan, struct plan *, plan_free)
 
 /*
- * A finished plan changes in two ways, both in src/measure. The first is that BPF cannot load, and
- * perf then takes every group that it can count.
+ * A finished plan learns its program, and changes in two other ways, all in src/measure. The first
+ * is that BPF cannot load, and perf then takes every group that it can count.
  */
 void plan_fall_back(struct plan *plan, const char *why);
 /* The second is that a CPU came online. It joins the counters that belong there. */

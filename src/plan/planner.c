@@ -152,6 +152,7 @@ static struct error *make_plan(struct planner *planner)
 	TRY(planner_choose_events(planner));
 	plan->nr_listed_events = plan->events.n;
 	TRY(planner_choose_metrics(planner));
+	TRY(planner_add_clock_for_calls(planner));
 	imply_all_cpus(plan);
 	TRY(check_target(plan));
 	TRY(planner_expand(planner));

@@ -38,6 +38,8 @@ static inline struct counter *counter_at(const struct planner *planner, size_t i
 
 /* choose.c: list the events of -e, with their filters and cgroups, and those that options imply. */
 must_check struct error *planner_choose_events(struct planner *planner);
+/* Calls are counted along with an event, so add task-clock if none can follow them. */
+must_check struct error *planner_add_clock_for_calls(struct planner *planner);
 
 /* operands.c: the metrics that were asked for, and the events that they add. */
 must_check struct error *planner_choose_metrics(struct planner *planner);

@@ -30,6 +30,7 @@ struct reading {
 	uint64_t enabled_ns; /* the subject's time on this PMU's CPUs: never its time elsewhere */
 	uint64_t running_ns; /* how much of that it had a counter */
 	uint64_t runs, counted_runs; /* of a BPF program: all, and those that had a counter */
+	float overhead, overhead_ns; /* about how much of raw and enabled_ns is hstat's own */
 };
 
 /* One wait longer than --off-cpu-thresh. */

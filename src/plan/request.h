@@ -39,6 +39,7 @@ struct selection {
 	/* Unless it is 0, cgroups are shed from the start to leave so many descriptors free. */
 	size_t keep_descriptors;
 	const char *progs;	    /* -b */
+	const char *functions;	    /* --function */
 	const char *bpf_share;	    /* --bpf-attr-map: names a separate sharing group */
 	uint64_t off_cpu_thresh_ns; /* 0 lists no waits */
 };
@@ -57,6 +58,12 @@ enum breakdown {
 	BREAKDOWN_BRIEF, /* the time and the core events of each core type, if some share a PMU */
 	BREAKDOWN_FULL,	 /* each core type beside rows of the whole machine, or the reverse */
 };
+
+/* The target that has calls, within which alone the tasks are counted; or NULL. */
+static inline const struct target *call_target(const struct selection *selection)
+{
+	return selection->functions ? &target_functions : NULL;
+}
 
 /* Its strings are borrowed, usually from argv. */
 struct request {

@@ -55,6 +55,16 @@ const struct target target_cgroups = {
 	.opened_for = "cgroup",
 };
 
+const struct target target_functions = {
+	.name = "functions",
+	.counted_as = &target_functions,
+	.bpf = BPF_ALWAYS,
+	.subject_key = "function",
+	.option = "--function",
+	.has_runs = true,
+	.has_calls = true,
+};
+
 const struct target target_progs = {
 	.name = "progs",
 	.description = "BPF programs",

@@ -29,6 +29,7 @@ struct target {
 	const char *opened_for;	 /* "task", if each has descriptors of its own without BPF */
 	const char *option;	 /* with BPF_ALWAYS: the option that an error names */
 	bool has_runs;		 /* Its subjects are entered and left, and that is counted. */
+	bool has_calls; /* Those runs are calls by tasks, which may sleep or move on the way. */
 };
 
 extern const struct target target_command, /* a command, from its exec */
@@ -37,4 +38,5 @@ extern const struct target target_command, /* a command, from its exec */
 	target_every_task,		   /* -a with --per-thread or --per-process */
 	target_cpus,			   /* -a, -C */
 	target_cgroups,			   /* the counters of -G and --for-each-cgroup */
+	target_functions,		   /* the counters of --function */
 	target_progs;			   /* -b; -C narrows it */

@@ -100,6 +100,27 @@ static enum quality quality_of_sum(const struct count *count, const struct sum *
 		       QUALITY_EXACT;
 }
 
+static float share_of(double part, uint64_t whole)
+{
+	return whole ? (float)fmin(part / (double)whole, 1) : 0;
+}
+
+/* A call may outlast many turns at a counter, so the scaled count is divided by all calls. */
+static void judge_calls(struct count_detail *detail, const struct sum *sum,
+			const struct subject_sums *subject)
+{
+	struct count *count = &detail->count;
+
+	detail->per_run = count->runs && count_has_value(count) ?
+				  (double)detail->estimate / count->runs :
+				  NAN;
+	detail->calls_moved = notices_find(&subject->notices, NOTICE_CALL_MOVED);
+	count->overhead = share_of(sum->overhead, sum->raw);
+	count->time_overhead = share_of(sum->overhead_ns, sum->enabled_ns);
+	if (count->overhead > OVERHEAD_LIMIT)
+		count->quality = QUALITY_INCOMPLETE;
+}
+
 /* A total is counted if any part is. Otherwise it gets the reason that most needs attention. */
 static enum reason stronger(enum reason a, enum reason b)
 {
@@ -143,6 +164,9 @@ static void add_to_total(struct count_detail *total, const struct count_detail *
 		total->counted_ns = 0;
 	whole->value += part->count.value;
 	whole->fractional |= part->count.fractional;
+	whole->overhead = share_of(whole->overhead * (double)whole->raw +
+					   part->count.overhead * (double)part->count.raw,
+				   whole->raw + part->count.raw);
 	whole->raw += part->count.raw;
 	whole->enabled_ns += part->count.enabled_ns;
 	whole->running_ns += part->count.running_ns;
@@ -204,8 +228,10 @@ void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
 		count->scope = counts->scope;
 		count->nr_cpus = nr_cpus;
 		count->reason = reason_of(counter, sum, all_offline);
-		count->quality = quality_worst(quality_of_sum(count, sum),
-					       quality_by_notices(plan, i, subject, topo_unit));
+		count->runs_quality = quality_by_notices(plan, i, subject, topo_unit);
+		count->quality = quality_worst(quality_of_sum(count, sum), count->runs_quality);
+		if (counter->target->has_calls)
+			judge_calls(detail, sum, subject);
 		if (!count->counter->has_row)
 			continue;
 		add_to_total(&counts->totals[counter->id], detail);

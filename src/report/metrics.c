@@ -183,16 +183,18 @@ static void add_per_run(const struct scope_counts *counts, const struct metric_i
 {
 	const struct count_detail *detail =
 		&counts->counters[info->shown_on - counts->report->info->counters.at];
+	enum quality best = detail->calls_moved ? QUALITY_ESTIMATED : QUALITY_EXACT;
 
 	if (detail->present && detail->listed && !isnan(detail->per_run))
-		vec_push(&counts->report->metrics, (struct metric_value){
-							   .info = info,
-							   .scope = counts->scope,
-							   .value = detail->per_run,
-							   .quality = detail->count.quality,
-							   .coverage = detail->count.coverage,
-							   .has_gap = detail->count.has_gap,
-						   });
+		vec_push(&counts->report->metrics,
+			 (struct metric_value){
+				 .info = info,
+				 .scope = counts->scope,
+				 .value = detail->per_run,
+				 .quality = quality_worst(detail->count.quality, best),
+				 .coverage = detail->count.coverage,
+				 .has_gap = detail->count.has_gap,
+			 });
 }
 
 void scope_add_metrics(const struct scope_counts *counts)
@@ -200,8 +202,14 @@ void scope_add_metrics(const struct scope_counts *counts)
 	const struct plan_info *info = counts->report->info;
 	size_t first = counts->report->metrics.n;
 
-	vec_for_each(metric, &info->metrics)
-		(metric->kind == METRIC_PER_RUN ? add_per_run : add_metric)(counts, metric);
+	vec_for_each(metric, &info->metrics) {
+		if (metric->kind == METRIC_PER_RUN)
+			add_per_run(counts, metric);
+		else if (metric->kind == METRIC_CALL_TIME)
+			scope_add_call_time(counts, metric);
+		else if (metric->kind != METRIC_SLOWDOWN)
+			add_metric(counts, metric);
+	}
 	vec_for_each(core, &info->cores)
 		quality_of_topdown(counts, first, *core);
 }

@@ -24,6 +24,7 @@ static void copy_options(struct plan_info *info, const struct plan *plan)
 	const struct row_options *rows = &plan->rows;
 
 	info->target = plan->target;
+	info->calls_of = call_target(plan->selection);
 	info->cpus = keep(info, rows->cpus);
 	info->pids = keep_ids(info, &plan->selection->pids);
 	info->tids = keep_ids(info, &plan->selection->tids);
@@ -33,7 +34,7 @@ static void copy_options(struct plan_info *info, const struct plan *plan)
 		info->merging = info->level == TOPO_CPU ? MERGING_MOOT : MERGING_ON;
 	info->per_task = task_row_target(plan->selection);
 	info->has_cgroups = rows->has_cgroups;
-	info->by_subject = plan->selection->each_cgroup || plan->selection->progs;
+	info->by_subject = plan->selection->each_cgroup || plan->selection->progs || info->calls_of;
 	info->topdown = rows->topdown;
 	info->no_defaults = rows->no_defaults;
 	info->lists_waits = plan->selection->off_cpu_thresh_ns;
@@ -151,6 +152,31 @@ static void copy_metric(struct plan_info *info, const struct plan *plan,
 	vec_push(&info->metrics, metric);
 }
 
+/* Each PMU's first counter of calls also times them. */
+static void add_call_metrics(struct plan_info *info, const struct plan *plan)
+{
+	scoped_mem bool *timed = mem_new(info->pmus.n + 1, bool);
+
+	vec_for_each(counter, &info->counters) {
+		size_t pmu = counts_on_a_core(counter) ? (size_t)(counter->pmu - info->pmus.at) :
+							 info->pmus.n;
+		struct metric_info metric = { METRIC_CALL_TIME,	   "time_per_run",
+					      "ns per run",	   .style = STYLE_TWO_PLACES,
+					      .pmu = counter->pmu, .shown_on = counter };
+
+		if (!counter->has_row || timed[pmu] ||
+		    !counter_uses(&plan->counters.at[counter - info->counters.at], METHOD_BPF,
+				  info->calls_of))
+			continue;
+		timed[pmu] = true;
+		vec_push(&info->metrics, metric);
+		metric.kind = METRIC_SLOWDOWN;
+		metric.name = "slowdown";
+		metric.unit = "times the biggest core's";
+		vec_push(&info->metrics, metric);
+	}
+}
+
 struct plan_info *plan_info_new(const struct plan *plan)
 {
 	struct plan_info *info = mem_new(1, struct plan_info);
@@ -169,6 +195,8 @@ struct plan_info *plan_info_new(const struct plan *plan)
 								       .style = STYLE_TWO_PLACES,
 								       .pmu = counter->pmu,
 								       .shown_on = counter });
+	if (info->calls_of)
+		add_call_metrics(info, plan);
 	return info;
 }
 

@@ -61,6 +61,7 @@ enum merging {
 
 struct plan_info {
 	const struct target *target;
+	const struct target *calls_of; /* as call_target() gives it */
 	/* The lists of -C, -p, -t and -b, each NULL if it was not given. */
 	const char *cpus, *pids, *tids, *progs;
 	const char *backend; /* "bpf" if any counter uses it, else "perf" */
@@ -76,7 +77,7 @@ struct plan_info {
 	VEC(struct core_type) types; /* the biggest first */
 	VEC(struct event_info) events;
 	VEC(struct counter_info) counters; /* at the same positions as in the plan */
-	VEC(struct metric_info) metrics;   /* likewise, and then those of METRIC_PER_RUN */
+	VEC(struct metric_info) metrics;   /* likewise, and then those that the report adds */
 	struct strings texts;		   /* owns the strings above */
 };
 
@@ -105,7 +106,8 @@ static inline bool counts_on_a_core(const struct counter_info *counter)
 /* The event that a built-in ratio belongs to, or NULL for a metric that stands by itself. */
 static inline const struct event_info *metric_event(const struct metric_info *metric)
 {
-	return metric->kind != METRIC_REQUESTED && metric->shown_on && metric->shown_on->has_row ?
+	return metric->kind != METRIC_REQUESTED && metric->kind <= METRIC_PER_RUN &&
+			       metric->shown_on && metric->shown_on->has_row ?
 		       metric->shown_on->event :
 		       NULL;
 }

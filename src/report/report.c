@@ -137,6 +137,7 @@ static void add_scopes(struct report *report, const struct sums *sums, bool of_p
 		scope_add_time(&counts);
 	}
 	vec_deinit(&sources);
+	report_add_slowdowns(report);
 	SLICE_BY_SCOPE(report, counters);
 	SLICE_BY_SCOPE(report, totals);
 	SLICE_BY_SCOPE(report, topdown_times);
@@ -237,6 +238,7 @@ struct report *report_new(const struct sums *sums)
 	add_times(report, sums);
 	add_waits(report, sums);
 	report_add_notices(report, sums);
+	report_note_overhead(report);
 	if (report->info->per_task)
 		name_tasks_by_id(&report->notices);
 	return report;

@@ -35,6 +35,9 @@ enum parts {
 	PARTS_MISSING,
 };
 
+/* A count in which probes have a larger share than this is marked. */
+#define OVERHEAD_LIMIT 0.1
+
 struct scope;
 
 /* One counter in one scope, or one event's total over its PMUs there. With -r, it is a mean. */
@@ -51,8 +54,11 @@ struct count {
 	double coverage; /* running / enabled, or NaN */
 	bool has_gap;	 /* Some CPU never had a counter, and is estimated from the others. */
 	int nr_cpus;	 /* on which it is counted, within its scope */
-	double runs;	 /* of a BPF program, on this PMU */
-	double noise;	 /* with -r: the standard error of the mean, in percent of the mean */
+	double runs;	 /* of a BPF program, or the calls that began, on this PMU */
+	enum quality runs_quality;
+	/* About what share of raw, and of enabled_ns, is that of hstat's own probes: 0 to 1. */
+	float overhead, time_overhead;
+	double noise; /* with -r: the standard error of the mean, in percent of the mean */
 
 	enum parts parts;	       /* PARTS_ALL unless it is a total */
 	enum quality quality_of_parts; /* of a total, judged only by the parts that have a value */

@@ -14,6 +14,7 @@ struct count_detail {
 	double per_run;	      /* of a BPF program, over the runs that had a counter; else NaN */
 	uint64_t counted_ns;  /* wall time, less pauses; 0 for a total whose parts disagree */
 	size_t nr_parts;      /* of a total: the PMUs on which the target ran */
+	bool calls_moved;     /* Some calls began in one scope, and went on in another. */
 	bool is_unlike;	      /* of a total: its parts count different things */
 	bool is_partial;      /* of a total: a core type came online too late to be in it */
 };
@@ -57,6 +58,15 @@ void scope_add_metrics(const struct scope_counts *counts);
 void scope_add_time(const struct scope_counts *counts);
 /* Give each part its share of the time, once every whole has all of its parts. */
 void report_share_out_time(struct report *parts);
+
+/* calls.c */
+
+/* Add the scope's value of a METRIC_CALL_TIME, if it has one. */
+void scope_add_call_time(const struct scope_counts *counts, const struct metric_info *info);
+/* Follow each such value with its METRIC_SLOWDOWN. Call it before scopes get their slices. */
+void report_add_slowdowns(struct report *report);
+/* Add a notice for each subject that has a count with too much overhead. */
+void report_note_overhead(struct report *report);
 
 /* quality.c */
 

@@ -176,6 +176,8 @@ static void add_reading(struct sum *sum, const struct reading *reading)
 	sum->running_ns += reading->running_ns;
 	sum->runs += reading->runs;
 	sum->counted_runs += reading->counted_runs;
+	sum->overhead += reading->overhead;
+	sum->overhead_ns += reading->overhead_ns;
 	sum->fresh_raw += reading->raw;
 	sum->fresh_running_ns += reading->running_ns;
 	sum->scaled += reading->raw;

@@ -17,6 +17,7 @@ struct sum {
 	long double scaled; /* for multiplexing, but not yet by the event's scale */
 	uint64_t raw, enabled_ns, running_ns;
 	uint64_t runs, counted_runs;
+	double overhead, overhead_ns;
 	uint64_t starved_ns;		 /* enabled with no counter, and not yet estimated */
 	VEC(enum scheduling) scheduling; /* by CPU number + 1, and empty without multiplexing */
 	uint64_t fresh_raw, fresh_running_ns; /* of the readings that are being added */

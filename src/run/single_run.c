@@ -270,6 +270,7 @@ static struct error *open_run(struct single_run *self)
 		TRY(child_hold(&self->command, &command, &runner->process));
 	else
 		TRY(task_ends_init(&self->ends, measure_plan(runner->measure)->selection));
+	measure_set_program(runner->measure, self->command.name);
 	return measure_open(runner->measure, self->command.pid, options->pin);
 }
 

@@ -29,4 +29,5 @@ const struct backend_ops bpf_cpus_backend = ABSENT_BACKEND(METHOD_BPF, &target_c
 			 bpf_tasks_backend = ABSENT_BACKEND(METHOD_BPF, &target_tasks),
 			 bpf_cgroups_backend = ABSENT_BACKEND(METHOD_BPF, &target_cgroups),
 			 bpf_progs_backend = ABSENT_BACKEND(METHOD_BPF, &target_progs),
+			 bpf_functions_backend = ABSENT_BACKEND(METHOD_BPF, &target_functions),
 			 off_cpu_backend = ABSENT_BACKEND(METHOD_OFF_CPU, NULL);

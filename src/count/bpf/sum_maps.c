@@ -229,6 +229,7 @@ void slice_sum_add(const struct sum_maps *maps, struct slice_sum *sum, const str
 {
 	sum->ns += more->ns;
 	sum->runs += more->runs;
+	sum->probes += more->probes;
 	sum->arrivals += more->arrivals;
 	sum->moved += more->moved;
 	for (size_t i = 0; i < maps->parts.settings->nr_values; i++) {

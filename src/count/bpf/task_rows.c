@@ -35,6 +35,8 @@ struct error *task_rows_open(struct task_rows *rows, const struct backend *backe
 		offspring_watch_init(&rows->offspring, plan, &rows->threads);
 	bpf_map__set_max_entries(loader_map(object, "initial_tags"),
 				 1 + rows->threads.n + selection->pids.n);
+	if (call_target(selection))
+		return NULL;
 	bpf_map__set_max_entries(loader_map(object, "wakeups"), getpagesize());
 	bpf_program__set_autoload(bpf_object__find_program_by_name(object, "list_targets"), own);
 	return NULL;

@@ -166,7 +166,7 @@ static void add_lines(struct block *block)
 void event_table_fill(struct table *table, const struct report *report, enum event_lines lines)
 {
 	vec_for_each(whole, &report->whole->scopes) {
-		if (whole->subject && report->info->per_task)
+		if (whole->subject && (report->info->per_task || report->info->calls_of))
 			continue;
 
 		scoped_mem bool *done = mem_new(report->info->metrics.n, bool);

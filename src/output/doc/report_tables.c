@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "output/doc/call_table.h"
 #include "output/doc/event_table.h"
 #include "output/doc/ranking.h"
 #include "output/doc/subject_table.h"
@@ -51,13 +52,17 @@ static void add_caveats(const struct output_ctx *ctx)
 static void fill_subjects(struct table *table, const struct report *report,
 			  const struct output_options *options)
 {
-	if (report->info->per_task && report->whole)
+	if (report->info->calls_of && report->whole)
+		call_table_fill(table, report, options);
+	else if (report->info->per_task && report->whole)
 		subject_table_fill(table, report,
 				   &(struct subject_style){ report->info->per_task,
 							    options->has_table_events });
 }
 
-static struct error *rank(struct table *table, const struct output_options *options)
+/* Calls may hold each other, so their lines have no sum. */
+static struct error *rank(struct table *table, const struct report *report,
+			  const struct output_options *options)
 {
 	struct sort_order order;
 
@@ -65,7 +70,7 @@ static struct error *rank(struct table *table, const struct output_options *opti
 		TRY(sort_order_parse(table, options->sort, &order));
 		table_sort(table, order);
 	}
-	table_cut(table, options->limit, SUM_REST_AND_ALL);
+	table_cut(table, options->limit, report->info->calls_of ? SUM_NOTHING : SUM_REST_AND_ALL);
 	return NULL;
 }
 
@@ -75,10 +80,10 @@ struct error *output_check_ranking(const struct output_options *options, const s
 
 	fill_subjects(&table, blank, options);
 	if (options->format->draws_tables && table.cells.n)
-		return rank(&table, options);
+		return rank(&table, blank, options);
 	return error_new(
 		EINVAL,
-		"use them with --format=table, markdown or html, and --per-thread or --per-process",
+		"use them with --format=table, markdown or html, and --per-thread, --per-process or --function",
 		"--sort and --limit choose among the lines of a table of subjects");
 }
 
@@ -90,7 +95,7 @@ void report_tables_fill(struct report_tables *tables, const struct output_ctx *c
 	fill_subjects(&tables->subjects, ctx->report, ctx->options);
 	/* The columns of --sort were checked at the start, and only hotplug adds more. */
 	if (tables->subjects.cells.n)
-		error_free(rank(&tables->subjects, ctx->options));
+		error_free(rank(&tables->subjects, ctx->report, ctx->options));
 	event_table_fill(&tables->events, ctx->report,
 			 ctx->options->metric_only ? LINES_METRICS : LINES_ALL);
 }

@@ -105,6 +105,10 @@ void add_perf_caveats(const struct output_ctx *ctx, enum perf_format format,
 			strings_add_once(ctx->caveats,
 					 "%s is incomplete: one of its PMUs has no value",
 					 row->label);
+	if (ctx->info->calls_of)
+		strings_addf(
+			ctx->caveats,
+			"-x and -j have no field for calls: use --format=csv or --format=json");
 	if (ctx->info->target->has_runs)
 		strings_addf(
 			ctx->caveats,

@@ -42,8 +42,9 @@ static void put_start(const struct output_ctx *ctx, const struct scope *scope, i
 		put(ctx->out, "summary");
 		end_field(ctx);
 	}
-	if (subject) {
+	if (subject)
 		put_name(ctx, *subject->name ? subject->name : "?");
+	if (subject && subject->target->id_key) {
 		put_char(ctx->out, '-');
 		put_u64(ctx->out, subject->id);
 	}

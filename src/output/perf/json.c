@@ -63,7 +63,8 @@ static void begin_row(const struct output_ctx *ctx, const struct scope *scope, i
 		put_seconds(ctx->out, ctx->report->since_start_ns);
 	}
 	if (subject) {
-		scoped_mem char *id = str_fmt("%s-%u", subject->name, subject->id);
+		scoped_mem char *id = str_fmt(subject->target->id_key ? "%s-%u" : "%s",
+					      subject->name, subject->id);
 
 		put_string(ctx->out, subject->target->subject_key, id);
 	}

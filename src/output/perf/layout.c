@@ -145,7 +145,7 @@ static bool stands_beside_a_count(const struct metric_value *value)
 		return false;
 	if (!metric->shown_on->event->merged_label || metric->shown_on->event->nr_counters == 1)
 		return !metric->over_pmus;
-	return !metric->pmu || metric->kind == METRIC_PER_RUN ||
+	return !metric->pmu || metric->kind >= METRIC_PER_RUN ||
 	       (metric->kind == METRIC_REQUESTED && !metric->holds_for_totals);
 }
 

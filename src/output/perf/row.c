@@ -58,7 +58,7 @@ static bool has_several_subjects(const struct report *report)
 
 bool rows_have_subjects(const struct output_ctx *ctx)
 {
-	return ctx->info->per_task ||
+	return ctx->info->per_task || ctx->info->calls_of ||
 	       (ctx->info->target == &target_progs && has_several_subjects(ctx->report));
 }
 

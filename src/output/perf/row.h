@@ -49,7 +49,7 @@ const char *row_cgroup(const struct scope *scope);
 /* Whether perf would not print it. */
 static inline bool metric_is_extra(const struct metric_info *info)
 {
-	return info->kind == METRIC_EXTRA_RATIO || info->kind == METRIC_PER_RUN;
+	return info->kind == METRIC_EXTRA_RATIO || info->kind >= METRIC_PER_RUN;
 }
 
 static inline bool metric_is_percentage(const struct metric_info *info)

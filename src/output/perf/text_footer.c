@@ -115,12 +115,13 @@ static void add_runs(const struct output_ctx *ctx, struct table *table, const st
 	scoped_mem char *title = scope_title(count->scope);
 	scoped(buffer) struct buffer runs = {};
 	put_grouped(&runs, ctx->grouping, count->runs, count->runs == floor(count->runs) ? 0 : 2);
-	table_add(table, ALIGN_RIGHT, "%.*s runs of", (int)runs.n, runs.at);
+	table_add(table, ALIGN_RIGHT, "%.*s %s of", (int)runs.n, runs.at,
+		  ctx->info->calls_of ? "calls" : "runs");
 	table_add(table, ALIGN_LEFT, "%s", title);
 	if (counts_on_a_core(count->counter))
 		table_add(table, ALIGN_LEFT, "on %s", count->counter->pmu->name);
-	if (count_has_value(count) && count->quality == QUALITY_INCOMPLETE)
-		table_add(table, ALIGN_LEFT, "%s", quality_mark(count->quality))->colour =
+	if (count_has_value(count) && count->runs_quality == QUALITY_INCOMPLETE)
+		table_add(table, ALIGN_LEFT, "%s", quality_mark(count->runs_quality))->colour =
 			COLOUR_YELLOW;
 	table_end_row(table);
 }
@@ -155,7 +156,7 @@ static void put_runs(const struct output_ctx *ctx)
 	vec_for_each(count, &ctx->report->counters)
 		if (count_shows_runs(count))
 			add_runs(ctx, &table, count);
-	put_titled_table(ctx, "Runs of BPF programs:", &table);
+	put_titled_table(ctx, ctx->info->calls_of ? "Calls:" : "Runs of BPF programs:", &table);
 }
 
 void waits_table_fill(struct table *table, const struct report *report)

@@ -60,9 +60,10 @@ static void put_subject(struct buffer *out, const struct subject *subject)
 
 	put_printable(out, subject->name);
 	align_right(out, start, COMM_WIDTH);
-	put_char(out, '-');
+	put_char(out, subject->target->id_key ? '-' : ' ');
 	start = out->n;
-	put_u64(out, subject->id);
+	if (subject->target->id_key)
+		put_u64(out, subject->id);
 	align_left(out, start, TID_WIDTH);
 	put_char(out, ' ');
 }
