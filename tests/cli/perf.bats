@@ -135,6 +135,7 @@ column() {
 	assert_contains "$output" $'\n  LLC-loads OR cpu_core/LLC-loads/\n'
 	assert_matches "$output" $'\nMetric Groups:\n.*\n  ipc\n       \\[Instructions per cycle\\]\n'
 	refute_contains "$output" off-cpu
+	refute_contains "$output" max-rss
 	assert_equal "$(perf list hw | grep -vc 'Hardware event\]$')" 0
 	assert_equal "$(perf list --raw-dump faults | xargs)" \
 		'alignment-faults emulation-faults major-faults minor-faults faults Default page_faults_per_second'

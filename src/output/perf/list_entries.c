@@ -211,9 +211,8 @@ static void add_event(struct entry_builder *builder, const struct listed *listed
 		add_described(builder, listed, pmu, PART_PMU);
 	else if (str_equal(listed->kind, "libpfm4"))
 		add_described(builder, listed, pmu, PART_LIBPFM);
-	/* Sensors come with their devices, and a script would fail on hstat's own off-cpu with -a.
-	 */
-	if (slash || str_after(listed->name, "off-cpu"))
+	/* Sensors are added apart. hstat's own events need a task, which a script may not give. */
+	if (slash || str_after(listed->name, "off-cpu") || str_equal(listed->name, "max-rss"))
 		return;
 	for (enum list_part part = 0; part < ARRAY_SIZE(generic_kinds); part++)
 		if (str_equal(listed->kind, generic_kinds[part]))
