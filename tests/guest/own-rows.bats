@@ -140,21 +140,21 @@ family() {
 
 # The fields of $output's table, without the ids and the times, which vary.
 counts_in_table() {
-	awk 'NR > 2 && /[0-9-]$/ { print $1, $(NF - 2), $(NF - 1), $NF }' <<<"$output"
+	awk 'NR > 2 && /[0-9-]$/ { print $1, $(NF - 3), $(NF - 2), $(NF - 1), $NF }' <<<"$output"
 }
 
 @test "the table has a line for each task, and sums those that it cuts" {
 	run -0 guest taskset 1 hstat --per-thread -e work --sort work --limit 2 act name main work 1 \
 		thread [ name one work 300 on 2 work 4000 ] thread [ name two work 20 ] \
 		thread [ name three work 50000 ] wait
-	assert_matches "${lines[1]}" '^THREAD +TID +CPU ms +on P +on E +work +work P +work E$'
-	assert_equal "$(counts_in_table)" 'three 50000 50000 -
-one 4300 300 4000
-2 21 21 -
-total 54321 50321 4000'
+	assert_matches "${lines[1]}" '^THREAD +TID +CPU ms +on P +on E +moves +work +work P +work E$'
+	assert_equal "$(counts_in_table)" 'three 0 50000 50000 -
+one 1 4300 300 4000
+2 0 21 21 -
+total 1 54321 50321 4000'
 
 	run -0 guest hstat --per-process act
-	assert_matches "${lines[1]}" '^PROCESS +PID +CPU ms +on P +on E +IPC P +IPC E'
+	assert_matches "${lines[1]}" '^PROCESS +PID +CPU ms +on P +on E +IPC P +IPC E +moves$'
 }
 
 @test "--format=table gives the later threads of -p their own lines" {
@@ -163,5 +163,5 @@ total 54321 50321 4000'
 		hstat --per-thread --format=table --sort +work -e work -p "$(cat job.pid)" act say go await did 2>&1
 		finish job
 	END
-	assert_equal "$(counts_in_table)" $'main 1 1 -\nlate 20 20 -\ntotal 21 21 -'
+	assert_equal "$(counts_in_table)" $'main 0 1 1 -\nlate 0 20 20 -\ntotal 0 21 21 -'
 }

@@ -186,6 +186,24 @@ assert_back_end() {
 	assert_json 'total("instructions:u").quality == "exact"'
 }
 
+@test "each task has its own row, with BPF or without, or else the row that holds it is marked" {
+	local user
+	guest sysctl -q kernel.perf_event_paranoid=2
+	for user in '' --user; do
+		run -0 --separate-stderr guest $user hstat --format=json --per-thread -e instructions:u \
+			act name main on 0 loop 100 thread [ name a loop 200 on 2 loop 300 ] wait \
+			fork [ name b on 3 loop 400 ] wait
+		if [[ $(json '.totals | length') == 1 ]]; then
+			assert_json '.backend == "perf" and .totals[0].quality == "incomplete"'
+			assert_millions '.totals[].value' 1000
+		else
+			assert_json '[.totals[] | .thread, .quality] == ["main", "exact", "a", "exact", "b", "exact"]'
+			assert_millions '.counters[].value | select(. > 1e7)' 100 200 300 400
+		fi
+		echo "# $(json '"\(.backend) gave \(.totals | length) of 3 rows"')" >&3
+	done
+}
+
 @test "the self-test passes" {
 	run -0 guest hstat --self-test
 }

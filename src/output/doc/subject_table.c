@@ -12,6 +12,7 @@ enum column_kind {
 	COLUMN_TIME,
 	COLUMN_SHARE,
 	COLUMN_IPC,
+	COLUMN_MOVES,
 	COLUMN_EVENT,
 	COLUMN_METRIC,
 };
@@ -155,6 +156,8 @@ static void choose_columns(struct layout *layout)
 
 	add_subject_columns(layout);
 	add_ipc_columns(layout);
+	if (has_types(layout) && layout->style->target->follows_tasks)
+		add_column(layout, (struct column){ COLUMN_MOVES }, "moves");
 	vec_for_each(event, &info->events)
 		if (event->id >= (layout->style->has_own_events ? NR_SUBJECT_TABLE_EVENTS : 0) &&
 		    !event->is_operand)
@@ -243,6 +246,9 @@ static void add_cell(const struct layout *layout, const struct column *column,
 		break;
 	case COLUMN_IPC:
 		add_ipc(table, scope, column->metric);
+		break;
+	case COLUMN_MOVES:
+		table_add_moves(table, scope)->adds_up = true;
 		break;
 	case COLUMN_EVENT:
 		table_add_event(table, scope, column->event)->adds_up = true;
