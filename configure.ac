@@ -116,6 +116,17 @@ AS_IF([test "$enable_exporter" != no], [
 ])
 AM_CONDITIONAL([HAVE_EXPORTER], [test "$enable_exporter" = yes])
 
+AC_ARG_ENABLE([top],
+	[AS_HELP_STRING([--disable-top], [leave out hstat-top (default: build it if ncurses is found)])],
+	[], [enable_top=auto])
+AS_IF([test "$enable_top" != no], [
+	PKG_CHECK_MODULES([NCURSES], [ncursesw], [enable_top=yes], [
+		AS_IF([test "$enable_top" = yes],
+			[HSTAT_MISSING([ncurses], [libncurses-dev], [ncurses-devel], [ncurses])])
+		enable_top="no (install libncurses-dev, or your system's ncurses)"])
+])
+AM_CONDITIONAL([HAVE_TOP], [test "$enable_top" = yes])
+
 AC_ARG_WITH([pmu-events],
 	[AS_HELP_STRING([--with-pmu-events=SOURCE],
 		[install the vendors' events and metrics from a kernel's source tree or tarball])],
@@ -140,6 +151,7 @@ AC_OUTPUT
 AC_MSG_NOTICE([hstat $PACKAGE_VERSION
   BPF counters:    $enable_bpf
   hstat-exporter:  $enable_exporter
+  hstat-top:       $enable_top
   vendor data:     $with_pmu_events
   static libs:     $enable_static_libs
   unit tests:      $unit_tests])
