@@ -14,6 +14,7 @@ static const struct {
 	[NOTICE_UNTRIED]		= { "untried",		  QUALITY_EXACT, true },
 	[NOTICE_NO_PMU]			= { "no-pmu",		  QUALITY_EXACT },
 	[NOTICE_NO_ROW]			= { "no-row",		  QUALITY_INCOMPLETE },
+	[NOTICE_NO_VENDOR_DATA]		= { "no-vendor-data",	  QUALITY_EXACT },
 	[NOTICE_BPF_FALLBACK]		= { "bpf-fallback",	  QUALITY_EXACT, true },
 	[NOTICE_GROUP_SPLIT]		= { "group-split",	  QUALITY_EXACT, true },
 	[NOTICE_METRIC_SPLIT]		= { "metric-split",	  QUALITY_ESTIMATED, true },
