@@ -173,6 +173,8 @@ struct report {
 
 	/* Whoever runs the counters sets the rest. */
 	enum report_kind kind;
+	const struct report
+		*earlier;	 /* of the run that measured the top-down level above; or NULL */
 	uint64_t since_start_ns; /* an interval's time stamp */
 	bool has_exit_status;	 /* false while the command runs, or if there is none */
 	int exit_status;
