@@ -41,13 +41,15 @@ static struct error *on_report(void *context, const struct report *report)
 {
 	struct stat_state *state = context;
 	const struct comparison *judged = NULL;
+	struct report linked = *report;
 
+	linked.earlier = state->options->earlier;
 	progress_clear(&state->progress);
 	if (state->options->strict && !state->failed_check)
 		state->failed_check = report_check(report);
 	if (report->kind != REPORT_INTERVAL && state->options->judge)
 		judged = state->options->judge(state->options->context);
-	return output_report(state->output, report, judged);
+	return output_report(state->output, &linked, judged);
 }
 
 static struct error *on_each_run(void *context, const struct report *report)

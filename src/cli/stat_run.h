@@ -14,6 +14,7 @@ struct stat_run_options {
 	void *context;
 	/* Optional: the verdicts to print with the last report, or NULL if there are none. */
 	const struct comparison *(*judge)(void *context);
+	const struct report *earlier; /* for each report; may be NULL */
 };
 
 /*
