@@ -13,6 +13,7 @@ struct core_choice {
 /*
  * Add what each name in a list with commas stands for. That is a core type or a design as
  * --topology prints them, a core PMU or a word of its name, big or little, in any letter case.
+ * A name that is unknown here is an error, but the others are still added.
  */
 must_check struct error *core_choice_add(struct core_choice *choice, const struct machine *machine,
 					 const char *list);

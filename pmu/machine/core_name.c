@@ -209,14 +209,15 @@ struct error *core_choice_add(struct core_choice *choice, const struct machine *
 			      const char *list)
 {
 	scoped(strings) struct strings names = {};
+	const char *unknown = NULL;
 
 	strings_split(&names, list, ',');
 	if (names.n > CORE_TYPE_LIMIT)
 		return error_new(E2BIG, NULL, "a list names up to %d core types", CORE_TYPE_LIMIT);
 	vec_for_each(name, &names)
 		if (!*str_trim(*name) || !add_name(choice, machine, *name))
-			return no_such_type(machine, *name);
-	return NULL;
+			unknown = unknown ?: *name;
+	return unknown ? no_such_type(machine, unknown) : NULL;
 }
 
 struct error *machine_core_type(const struct machine *machine, const char *name,
@@ -303,7 +304,7 @@ static bool some_machine_has(const char *name)
 	return false;
 }
 
-struct error *machine_check_core_type(const struct machine *machine, const char *name)
+static struct error *check_name(const struct machine *machine, const char *name)
 {
 	scoped(core_choice) struct core_choice choice = {};
 	bool by_size = direction_of(name);
@@ -327,4 +328,14 @@ struct error *machine_check_core_type(const struct machine *machine, const char 
 	return error_hint(error_new(ENOENT, NULL, "no known machine has a core type '%s'", shown),
 			  "write big, little, or a core PMU's name such as %s",
 			  machine->cores.n ? choices : "cpu_core");
+}
+
+struct error *machine_check_core_type(const struct machine *machine, const char *list)
+{
+	scoped(strings) struct strings names = {};
+
+	strings_split(&names, list, ',');
+	vec_for_each(name, &names)
+		TRY(check_name(machine, str_trim(*name)));
+	return NULL;
 }

@@ -120,10 +120,10 @@ const struct pmu *machine_pmu(const struct machine *machine, const char *name);
 must_check struct error *machine_core_type(const struct machine *machine, const char *name,
 					   const struct pmu **ret);
 /*
- * Check a core type's name in a file that many machines share. It must single out one core type
+ * Check a list of core types in a file that many machines share. Each name must stand for some
  * here, or be a name that some other machine has.
  */
-must_check struct error *machine_check_core_type(const struct machine *machine, const char *name);
+must_check struct error *machine_check_core_type(const struct machine *machine, const char *list);
 /* The core PMU of an online CPU, or NULL. */
 const struct pmu *machine_core_of(const struct machine *machine, struct cpu cpu);
 /* NULL for a CPU that has not been online, unless --core-types names it. */

@@ -16,9 +16,10 @@ static struct error *check_name(const struct machine *machine, const char *name)
 
 	if (!isalpha((unsigned char)*name) || name[strspn(name, NAME_CHARACTERS)] ||
 	    strlen(name) > CORE_TYPE_NAME_LIMIT)
-		return error_hint(error_new(EINVAL, NULL, "'%s' cannot name a core type", shown),
-				  "use a letter, and then letters, digits, - and _, up to %d in all",
-				  CORE_TYPE_NAME_LIMIT);
+		return error_hint(
+			error_new(EINVAL, NULL, "'%s' cannot name a core type", shown),
+			"use a letter, and then letters, digits, - and _, up to %d in all",
+			CORE_TYPE_NAME_LIMIT);
 	if (!strcasecmp(name, ALL_CORE_TYPES))
 		return error_new(EINVAL, "choose another name", "'%s' stands for all core types",
 				 name);
@@ -74,15 +75,20 @@ static struct error *take_cpus(struct machine *machine, struct core_type *type)
 			type->fastest = old->fastest;
 		}
 		if (old->pmu != type->pmu)
-			return error_new(EINVAL, "hstat --topology shows each PMU's CPUs",
-					 "%s has CPUs of both %s and %s, but a core type has one PMU",
-					 type->name, type->pmu ? type->pmu->name : first->name,
-					 old->pmu ? old->pmu->name : old->name);
+			return error_new(
+				EINVAL, "hstat --topology shows each PMU's CPUs",
+				"%s has CPUs of both %s and %s, but a core type has one PMU",
+				type->name, type->pmu ? type->pmu->name : first->name,
+				old->pmu ? old->pmu->name : old->name);
 		if (!str_equal(old->design, type->design))
 			str_replace(&type->design, NULL);
 		cpuset_for_each(cpu, taken)
 			cpuset_remove(old->cpus, cpu);
 	}
+	/* Intel's names say how big a type is. */
+	for (int role = INTEL_NO_ROLE + 1; role < NR_INTEL_ROLES; role++)
+		if (!strcasecmp(type->name, intel_roles[role].type))
+			type->size = role;
 	return NULL;
 }
 

@@ -146,6 +146,7 @@ static struct error *bind_definition(struct formula_builder *b, const struct def
 	TRY(bind_text(b, def, def->text, ret));
 	if (def->needs && builder_lacks(b, *ret))
 		*ret = builder_add_absence(b, OP_MISSING, str_fmt("needs %s", def->needs));
+	b->is_estimate |= def->is_estimate && !builder_lacks(b, *ret);
 	b->depth--;
 	lookup_add(&b->definitions, &key, sizeof(key), *ret);
 	return NULL;
@@ -168,6 +169,7 @@ static struct error *try_table(struct formula_builder *b, const struct metric_ta
 		if (choice_is_final(b, choice))
 			break;
 		b->per_core = b->per_core || definition_is_core_specific(def);
+		b->per_type = b->per_type || library_divides(b->library, b->core, def);
 		if (!library_applies(b->library, b->core, def))
 			continue;
 		TRY(bind_definition(b, def, &term));
@@ -268,6 +270,8 @@ static struct error *bind_name(struct formula_builder *b, const struct definitio
 	enum op variable = expr_variable(name);
 	struct choice choice;
 
+	if (def->author == AUTHOR_HSTAT && str_equal(name, "_enabled_time"))
+		variable = OP_ENABLED_TIME;
 	if (variable != OP_NAME) {
 		*ret = builder_add(b, (struct expr_term){ .op = variable });
 		return NULL;

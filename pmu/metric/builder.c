@@ -145,7 +145,9 @@ struct formula_binding *builder_finish(const struct formula_builder *b,
 
 	binding->def = def;
 	binding->per_core = b->per_core;
+	binding->per_type = b->per_type;
 	binding->formula.pmu = b->core->pmu;
+	binding->formula.type = b->core->type;
 	if (def)
 		formula_describe(&binding->formula, def);
 	if (builder_lacks(b, root)) {

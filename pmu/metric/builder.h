@@ -15,6 +15,7 @@ struct formula_binding {
 	char *lacking;
 	const char *lacking_location;
 	bool per_core;	     /* it may bind differently on another core type */
+	bool per_type;	     /* likewise, among the core types of its own PMU */
 	bool core_events;    /* some operand counts on a core PMU */
 	bool spans_pmus;     /* some operand is not a core event, or two name different core PMUs */
 	struct strings pmus; /* the PMUs of its operands */
@@ -44,7 +45,7 @@ struct formula_builder {
 	struct lookup events, definitions; /* their terms, by name and by address */
 	size_t parsed;
 	int depth;
-	bool per_core, is_estimate;
+	bool per_core, per_type, is_estimate;
 };
 
 void drop_builder(struct formula_builder *b);

@@ -82,6 +82,16 @@ static double tsc_hz(const struct machine *machine, const struct pmu *core)
 	return hz > 0 ? hz : NAN;
 }
 
+/* On x86, reference cycles go at the rate of the time stamp counter. AMD has them since Zen 4. */
+static double ref_cycles_hz(const struct machine *machine, const struct pmu *core)
+{
+	scoped_mem char *event = machine->cores.n ? machine_pmu_file(machine, machine->cores.at[0],
+								     "events/ref-cycles") :
+						    NULL;
+
+	return event ? tsc_hz(machine, core) : NAN;
+}
+
 const struct constant machine_constants[NR_CONSTANTS] = {
 	{ "num_cpus", false, num_cpus },
 	{ "num_cores", false, num_cores },
@@ -89,6 +99,7 @@ const struct constant machine_constants[NR_CONSTANTS] = {
 	{ "num_dies", false, num_dies },
 	{ "has_pmem", false, has_pmem },
 	{ "system_tsc_freq", false, tsc_hz },
+	{ "ref_cycles_freq", false, ref_cycles_hz },
 	{ "pmu_cpus", true, pmu_cpus },
 	{ "threads_per_core", true, threads_per_core },
 	{ "smt_on", true, smt_on },

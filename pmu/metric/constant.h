@@ -12,7 +12,7 @@ struct constant {
 	double (*read)(const struct machine *machine, const struct pmu *core);
 };
 
-#define NR_CONSTANTS 10
+#define NR_CONSTANTS 11
 extern const struct constant machine_constants[NR_CONSTANTS];
 
 /* In any letter case; NULL if there is none. */

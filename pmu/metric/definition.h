@@ -54,7 +54,8 @@ struct definition {
 	const char *core_unit; /* the Intel core PMU that it is for, as the kernel names it */
 	enum metric_grouping grouping;
 	bool is_share;
-	bool is_renamed; /* it is a copy of a vendor's node, under hstat's name for that */
+	bool is_estimate; /* however exact its events are */
+	bool is_renamed;  /* it is a copy of a vendor's node, under hstat's name for that */
 
 	enum author author;
 	const char *location; /* its file and position there; NULL if it is built in */
@@ -63,7 +64,8 @@ struct definition {
 };
 
 /* Each ends with a definition that has no name. */
-extern const struct definition general_definitions[], topdown_definitions[];
+extern const struct definition general_definitions[], topdown_definitions[],
+	utilization_definitions[];
 
 static inline bool definition_is_core_specific(const struct definition *def)
 {

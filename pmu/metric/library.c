@@ -2,6 +2,7 @@
 #include "pmu/metric/library.h"
 
 #include "pmu/event/vendor.h"
+#include "pmu/machine/core_choice.h"
 #include "pmu/metric/file.h"
 #include "pmu/metric/kernel.h"
 
@@ -17,12 +18,18 @@ static enum topdown_family topdown_family_of(const struct machine *machine, cons
 		return design->topdown;
 	if (model.vendor == VENDOR_ARM)
 		return TOPDOWN_OTHER_ARM;
-	return slots ? TOPDOWN_OTHER_COVE : TOPDOWN_OTHER;
+	if (slots)
+		return TOPDOWN_OTHER_COVE;
+
+	scoped_mem char *backend = machine_pmu_file(machine, core, "events/topdown-be-bound");
+
+	return backend && !design ? TOPDOWN_OTHER_MONT : TOPDOWN_OTHER;
 }
 
 void library_open(struct library *library)
 {
-	const struct definition *const tables[] = { general_definitions, topdown_definitions };
+	const struct definition *const tables[] = { general_definitions, topdown_definitions,
+						    utilization_definitions };
 
 	if (library->builtin.n)
 		return;
@@ -73,10 +80,23 @@ const struct definition *library_find(const struct library *library, const char 
 	return def && !definition_is_helper(def) ? def : NULL;
 }
 
+bool library_divides(const struct library *library, const struct library_core *core,
+		     const struct definition *def)
+{
+	scoped(core_choice) struct core_choice choice = {};
+
+	/* Intel's files are for "big", which they mean as a PMU. */
+	if (!def->pmu || def->author != AUTHOR_USER || !core->pmu)
+		return false;
+	error_free(core_choice_add(&choice, library->machine, def->pmu));
+	return core_choice_touches(&choice, core->pmu) &&
+	       !core_choice_covers(&choice, library->machine, core->pmu);
+}
+
 bool library_applies(const struct library *library, const struct library_core *core,
 		     const struct definition *def)
 {
-	const struct pmu *named = NULL;
+	scoped(core_choice) struct core_choice choice = {};
 
 	if (def->core_unit)
 		return str_equal(def->core_unit, core->unit);
@@ -84,11 +104,13 @@ bool library_applies(const struct library *library, const struct library_core *c
 		return !def->families || (def->families & core->topdown);
 	if (!core->pmu)
 		return false;
-	/* The only core type of a machine is its biggest. */
-	if (!strcasecmp(def->pmu, "big") && !machine_is_hybrid(library->machine))
+	/* The only PMU of a machine is its biggest. */
+	if (!strcasecmp(def->pmu, "big") && !machine_is_hybrid(library->machine) &&
+	    !library_divides(library, core, def))
 		return true;
-	error_free(machine_core_type(library->machine, def->pmu, &named));
-	return named == core->pmu;
+	error_free(core_choice_add(&choice, library->machine, def->pmu));
+	return core_choice_covers(&choice, library->machine, core->pmu) ||
+	       core_choice_has(&choice, core->type);
 }
 
 double library_constant(const struct library *library, struct library_core *core,

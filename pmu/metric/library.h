@@ -7,6 +7,7 @@
 /* What the library keeps for one core PMU, or with a NULL pmu for the whole machine. */
 struct library_core {
 	const struct pmu *pmu;
+	const struct core_type *type; /* only while a metric is bound for one of the PMU's types */
 	enum topdown_family topdown;
 	const char *unit; /* of those entries in perf's format that are for it alone */
 	struct metric_table vendor;
@@ -37,6 +38,9 @@ must_check struct error *library_read_vendor(struct library *library, struct lib
 const struct definition *library_find(const struct library *library, const char *name,
 				      bool with_vendor);
 
+/* Whether @def is written for some of this PMU's core types, and not for all. */
+bool library_divides(const struct library *library, const struct library_core *core,
+		     const struct definition *def);
 /* Whether @def is written for this core type. */
 bool library_applies(const struct library *library, const struct library_core *core,
 		     const struct definition *def);

@@ -145,6 +145,27 @@ static void describe(struct formula_binding *binding, const struct definition *d
 	binding->formula.parent = NULL;
 }
 
+/* A core type for which nobody wrote a formula gets no binding, so it has no row to explain that.
+ */
+static struct error *bind_each_type(struct library *library, struct library_core *core,
+				    const char *name, struct bindings *bindings)
+{
+	vec_for_each(type, &library->machine->types) {
+		scoped(binding) struct formula_binding *binding = NULL;
+		struct error *err;
+
+		if ((*type)->pmu != core->pmu)
+			continue;
+		core->type = *type;
+		err = bind_metric(library, core, name, &binding);
+		core->type = NULL;
+		TRY(err);
+		if (binding->def)
+			vec_push(bindings, take_ptr(&binding));
+	}
+	return NULL;
+}
+
 /*
  * Bind a metric once for each core type, or just once for the machine if it uses other events than
  * those of a single core type. @name is that of @def, perhaps after VENDOR_PREFIX.
@@ -162,6 +183,11 @@ static struct error *bind_everywhere(struct library *library, const struct defin
 		struct formula_binding *binding;
 
 		TRY(bind_metric(library, &library->cores.at[i], name, &binding));
+		if (binding->per_type) {
+			binding_free(binding);
+			TRY(bind_each_type(library, &library->cores.at[i], name, bindings));
+			continue;
+		}
 		vec_push(bindings, binding);
 		if (holds_for_machine(binding)) {
 			bindings->n--;

@@ -33,7 +33,8 @@ struct formula {
 	const char *unit; /* "insn per cycle", "%", "% of all branches"; may be "" */
 	enum metric_style style;
 	const struct pmu *pmu; /* a core PMU; NULL if operands are summed over all their PMUs */
-	const char *why_not;   /* why this PMU cannot give it; then it has no operands */
+	const struct core_type *type; /* if it holds for only one of that PMU's; else NULL */
+	const char *why_not;	      /* why this PMU cannot give it; then it has no operands */
 	/* Event names for catalog_resolve(); a value prints on the row of the first. */
 	struct strings operands;
 	/* Means the same on every core type, so it also holds for the operands' totals. */
@@ -41,7 +42,7 @@ struct formula {
 	int topdown_level;  /* from 1; 0 if it is not part of the top-down tree */
 	const char *parent; /* in that tree; NULL at level 1 */
 	bool is_share;	    /* It is a percentage of a whole, as is any node of that tree. */
-	bool is_estimate;   /* It takes a typical latency in place of a measured one. */
+	bool is_estimate;   /* It rests on a typical latency, or on ticks. */
 	enum metric_grouping grouping;
 	struct threshold threshold;
 	/* These are set only by metrics_select_tree(). */

@@ -17,10 +17,11 @@
 #include "util/exit.h"
 #include "util/lookup.h"
 
-static struct error *explain(const struct invocation *invocation, struct measure *measure)
+static struct error *explain(const struct invocation *invocation, struct measure *measure,
+			     const struct cpuset *pin)
 {
 	TRY(measure_rehearse(measure));
-	return output_explain(&invocation->output, measure_plan(measure));
+	return output_explain(&invocation->output, measure_plan(measure), pin);
 }
 
 static struct error *cpus_of_types(const struct machine *machine, const char *names,
@@ -48,7 +49,7 @@ static struct error *use_setup(const struct invocation *invocation, const struct
 		TRY(error_prefix(cpus_of_types(setup->machine, invocation->pin, &pin), "--pin"));
 	options.pin = pin;
 	if (invocation->mode == MODE_EXPLAIN)
-		return explain(invocation, setup->measure);
+		return explain(invocation, setup->measure, pin);
 	if (compare_wanted(&invocation->compare))
 		return compare_main(&invocation->compare, setup->measure, &options,
 				    &invocation->output, invocation->strict, status);

@@ -71,8 +71,9 @@ must_check struct error *output_topology(const struct output_options *options,
 					 const struct error *why_no_bpf);
 must_check struct error *output_listing(const struct output_options *options,
 					const struct listing *listing);
+/* @pin has the CPUs of --pin, or is NULL. */
 must_check struct error *output_explain(const struct output_options *options,
-					const struct plan *plan);
+					const struct plan *plan, const struct cpuset *pin);
 
 /* -v and -vv, on standard error: the plan's counters, and each one's perf_event_attr. */
 void output_verbose(const struct output_options *options, const struct plan *plan);

@@ -11,7 +11,7 @@ enum {
 struct trial trial_of(const struct counter *leader, const struct perf_event_attr *attrs, size_t n)
 {
 	return (struct trial){ attrs, n, cpuset_first(leader->cpus),
-			       leader->target == &target_tasks };
+			       leader->target == &target_tasks || counter_is_waiting(leader) };
 }
 
 bool counters_comparable(const struct counter *a, const struct counter *b)
@@ -171,6 +171,10 @@ struct error *planner_probe_attr(struct planner *planner, struct counter *counte
 	errnum = try_code(planner, counter, &encoding->code);
 	if (means_unsupported(errnum) && encoding->has_fallback)
 		errnum = try_code(planner, counter, &encoding->fallback);
+	/* x86 checks an event on a CPU of its PMU, and answers ENOMEM if it has none. */
+	counter->untried = errnum == ENOMEM && counter_is_waiting(counter);
+	if (counter->untried)
+		return NULL;
 	if (means_unsupported(errnum))
 		counter->support = NO_SUCH_EVENT;
 	else if (errnum)

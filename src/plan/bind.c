@@ -68,7 +68,8 @@ static void add_metric(struct operand_index *known, struct bound_metric metric)
 	    !planner_gather(planner, &metric.operands, metric.formula->name,
 			    metric.kind == METRIC_REQUESTED || by_default))
 		metric.grouping = GROUPING_SPLIT;
-	if (metric.pmu && metric.grouping == GROUPING_SPLIT && !by_default)
+	if (metric.pmu && metric.grouping == GROUPING_SPLIT && !by_default &&
+	    !plan_awaits(planner->plan, metric.pmu))
 		notices_add(&planner->plan->notices, NOTICE_METRIC_SPLIT,
 			    "some metrics on %s are inexact, because their events do not fit "
 			    "the free counters together%s",
@@ -157,7 +158,7 @@ static void bind_wanted(struct operand_index *known, const struct wanted_metric 
 		return;
 	}
 	vec_deinit(&metric.operands);
-	if (!wanted->by_default)
+	if (!wanted->by_default && !plan_awaits(known->planner->plan, metric.pmu))
 		vec_push(&known->planner->plan->metrics, metric);
 	else
 		free(metric.why_not);

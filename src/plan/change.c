@@ -31,10 +31,13 @@ static bool belongs_on(const struct plan *plan, const struct counter *counter, s
 	return cpuset_has(counter->pmu->cpus, cpu) && counter_may_use(plan, counter, cpu);
 }
 
-static bool has_counter_on(const struct plan *plan, const struct pmu *pmu)
+/* Whether @counter's event, or its residency, is counted on a core PMU or known to be lacking. */
+static bool has_sibling_on(const struct plan *plan, const struct counter *counter,
+			   const struct pmu *core)
 {
-	vec_for_each(counter, &plan->counters)
-		if (counter->pmu == pmu)
+	vec_for_each(other, &plan->counters)
+		if (other->pmu == core && other->id == counter->id &&
+		    other->role == counter->role && !counter_is_waiting(other))
 			return true;
 	return false;
 }
@@ -44,7 +47,7 @@ static bool would_count_on(const struct plan *plan, const struct counter *counte
 {
 	if (counter->role == ROLE_RESIDENCY)
 		return true;
-	if (counter->event->names_pmu || !plan_counts_on(plan, core))
+	if (counter->role != ROLE_ROW || counter->event->names_pmu || !plan_counts_on(plan, core))
 		return false;
 	vec_for_each(encoding, &counter->event->encodings)
 		if (encoding->pmu == core)
@@ -52,18 +55,35 @@ static bool would_count_on(const struct plan *plan, const struct counter *counte
 	return false;
 }
 
-/* No counter is planned for a core type that has no CPU: its driver may refuse every group. */
 static void mark_missed(struct plan *plan, const struct pmu *core)
 {
 	vec_for_each(counter, &plan->counters) {
-		if (!would_count_on(plan, counter, core))
+		if (counter->pmu == core || !would_count_on(plan, counter, core) ||
+		    has_sibling_on(plan, counter, core))
 			continue;
 		counter->partial = true;
 		notices_add(
 			&plan->notices, NOTICE_CORE_TYPE_MISSED,
-			"%s is not counted, and totals lack it: its CPUs came online after the start",
+			"some events are not counted on %s, and their totals lack it: its CPUs came online after the start",
 			core->name);
 	}
+}
+
+/* The back ends have their groups by now, so one that the driver refuses cannot be made anew. */
+static void try_group(struct plan *plan, const struct group *group, struct cpu cpu)
+{
+	scoped_mem struct perf_event_attr *attrs =
+		mem_new(group->members.n, struct perf_event_attr);
+	const struct counter *leader = group_leader(plan, group);
+	struct trial trial = { attrs, group->members.n, cpu, leader->target == &target_tasks };
+	size_t failed;
+
+	for (size_t i = 0; i < group->members.n; i++)
+		attrs[i] = plan->counters.at[group->members.at[i]].attr;
+	if (leader->role != ROLE_RESIDENCY && plan->probe->open(plan->probe, &trial, &failed))
+		return;
+	vec_for_each(member, &group->members)
+		plan->counters.at[*member].untried = false;
 }
 
 void plan_add_cpu(struct plan *plan, struct cpu cpu)
@@ -76,9 +96,12 @@ void plan_add_cpu(struct plan *plan, struct cpu cpu)
 	cpuset_add(plan->cpus, cpu);
 	cpuset_add(newcomer, cpu);
 	plan_add_topo_units(plan, newcomer);
+	vec_for_each(group, &plan->groups)
+		if (group_leader(plan, group)->untried && group_leader(plan, group)->pmu == core)
+			try_group(plan, group, cpu);
 	vec_for_each(counter, &plan->counters)
-		if (belongs_on(plan, counter, cpu))
+		if (!counter->untried && belongs_on(plan, counter, cpu))
 			cpuset_add(counter->cpus, cpu);
-	if (core && !has_counter_on(plan, core))
+	if (core)
 		mark_missed(plan, core);
 }

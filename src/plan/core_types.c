@@ -7,6 +7,17 @@ static bool has_offline_cpus(const struct machine *machine)
 	return !cpuset_equal(machine->possible, machine->online);
 }
 
+bool plan_awaits(const struct plan *plan, const struct pmu *pmu)
+{
+	if (!pmu_is_core(pmu) || cpuset_count(pmu->cpus))
+		return false;
+
+	scoped(cpuset) struct cpuset *offline =
+		cpuset_minus(plan->asked_cpus ?: plan->machine->possible, plan->machine->online);
+
+	return cpuset_count(offline);
+}
+
 bool plan_narrows(const struct plan *plan, const struct pmu *pmu)
 {
 	return pmu_is_core(pmu) && core_choice_touches(&plan->cputype, pmu) &&

@@ -155,6 +155,15 @@ static bool is_filtered_out(const struct planner *planner, const struct counter 
 	return false;
 }
 
+/* A program that counts itself has opened its events for good by the time that a CPU returns. */
+static bool can_wait(const struct plan *plan, const struct pmu *pmu)
+{
+	const struct target *target = plan->target->counted_as;
+
+	return plan_awaits(plan, pmu) &&
+	       (!target->follows_tasks || target == &target_tasks || target->bpf == BPF_ALWAYS);
+}
+
 static struct error *add_counter(struct planner *planner, size_t id,
 				 const struct encoding *encoding, bool bpf)
 {
@@ -185,7 +194,7 @@ static struct error *add_counter(struct planner *planner, size_t id,
 	TRY(check_off_cpu(plan, &counter, target));
 	TRY(check_cpu_terms(plan, &counter));
 	counter.cpus = choose_cpus(plan, &counter);
-	if (!cpuset_count(counter.cpus)) {
+	if (!cpuset_count(counter.cpus) && !can_wait(plan, counter.pmu)) {
 		cpuset_free(counter.cpus);
 		return NULL;
 	}
@@ -353,7 +362,7 @@ void planner_add_residency(struct planner *planner)
 	if (!follows_tasks)
 		return;
 	vec_for_each(core, &machine->cores)
-		if (cpuset_count((*core)->cpus) &&
+		if ((cpuset_count((*core)->cpus) || can_wait(planner->plan, *core)) &&
 		    (machine_is_hybrid(machine) || !cpuset_equal((*core)->cpus, machine->online) ||
 		     by_type || planner->plan->has_narrow_terms ||
 		     plan_narrows(planner->plan, *core)))

@@ -14,6 +14,9 @@ enum {
 	SPARE_FOR_BPF = 1
 };
 
+/* A group cannot be run on a PMU that has no CPU online, so it gets no more than any core has. */
+#define UNTRIED_GROUP_LIMIT 3
+
 #define SOFTWARE_PACK 32
 
 static size_t find_role(const struct planner *planner, const struct indexes *members,
@@ -60,6 +63,8 @@ static int try_open(const struct planner *planner, const struct indexes *members
 	scoped_mem struct perf_event_attr *attrs = attrs_of(planner, members, 0);
 	struct trial trial = trial_of(counter_at(planner, members->at[0]), attrs, members->n);
 
+	if (counter_at(planner, members->at[0])->untried)
+		return 0;
 	return planner->probe->open(planner->probe, &trial, failed);
 }
 
@@ -74,6 +79,8 @@ static bool would_run(struct planner *planner, const struct indexes *members)
 
 	if (ordinary == NO_INDEX)
 		return true;
+	if (counter_is_waiting(leader))
+		return members->n <= UNTRIED_GROUP_LIMIT;
 	for (size_t i = members->n; i < trial.n; i++) {
 		attrs[i] = attrs[ordinary];
 		attrs[i].pinned = attrs[i].exclusive = false;

@@ -152,7 +152,8 @@ static bool is_requested(const struct planner *planner, const struct pmu *core)
 	if (filter_names_a_core(planner) &&
 	    !syntax_pmu_matches(planner->request->pmu_filter, core->name))
 		return false;
-	return plan_counts_on(planner->plan, core) && cpuset_count(cpus);
+	return plan_counts_on(planner->plan, core) &&
+	       (cpuset_count(cpus) || plan_awaits(planner->plan, core));
 }
 
 struct error *planner_choose_metrics(struct planner *planner)

@@ -35,7 +35,8 @@ enum counter_role {
 	ROLE_COPY,    /* of an operand that a second group needs too */
 	ROLE_LEADER,  /* the "slots" event that top-down events need as their leader */
 	/*
-	 * It counts nothing: its readings' enabled_ns is the tasks' time on its core PMU. Tasks on
+	 * Its readings' enabled_ns is the tasks' time on its core PMU, and their count the moves
+	 * there from other core types, if BPF sees them. Tasks on
 	 * several core types have one for each core PMU, alone in its group. Its attr is some event
 	 * of that PMU, and it uses BPF if all of that PMU's counters do.
 	 */
@@ -62,6 +63,8 @@ struct counter {
 	size_t group; /* in plan->groups; NO_INDEX unless it is SUPPORTED */
 	/* Its event has no counter on a core type that came online later, so totals lack that. */
 	bool partial;
+	/* Its driver will say nothing of it until a CPU of its PMU is online. */
+	bool untried;
 	bool unlike;	/* Its raw code means something else on another core type. */
 	bool user_only; /* The kernel's share is left out, for lack of privilege. */
 	/* Other PMUs' counters with its name but another meaning, as in big/r2c2/,little/r2c2/. */
@@ -116,6 +119,7 @@ struct plan {
 	const struct selection *selection;
 	struct row_options rows;
 	struct machine *machine;
+	const struct probe *probe;
 	/* The request's target, or target_cpus if no event can follow a task. */
 	const struct target *target;
 	const char *program; /* the first word of the command that is being counted, or NULL */
@@ -142,7 +146,7 @@ struct plan {
 	struct metrics *formulas;
 };
 
-/* @request and @machine must outlive the plan. */
+/* @request, @machine and @probe must outlive the plan. */
 must_check struct error *plan_new(const struct request *request, struct machine *machine,
 				  const struct probe *probe, struct plan **ret);
 void plan_free(struct plan *plan);
@@ -165,8 +169,8 @@ static inline const struct counter *group_leader(const struct plan *plan, const 
 static inline bool counter_is_one_figure(const struct plan *plan, const struct counter *counter)
 {
 	return counter->event->kind == EVENT_TOOL &&
-	       (plan->rows.level == TOPO_MACHINE || plan->target->follows_tasks ||
-		!tool_is_cpu_time(counter->encoding->code.config));
+	       (plan->rows.parts == TOPO_MACHINE || plan->rows.parts_in_brief ||
+		plan->target->follows_tasks || !tool_is_cpu_time(counter->encoding->code.config));
 }
 
 /* Only hardware has too few counters for all events. */
@@ -198,6 +202,15 @@ static inline bool plan_counts_on(const struct plan *plan, const struct pmu *pmu
 {
 	return core_choice_is_empty(&plan->cputype) || !pmu_is_core(pmu) ||
 	       core_choice_touches(&plan->cputype, pmu);
+}
+
+/* Whether a core PMU has no CPU online now, but may get one that is to be counted. */
+bool plan_awaits(const struct plan *plan, const struct pmu *pmu);
+
+/* Its counters are planned all the same. They have no rows until they have a CPU. */
+static inline bool counter_is_waiting(const struct counter *counter)
+{
+	return !cpuset_count(counter->cpus);
 }
 
 /* Whether --cputype takes only some of a PMU's core types. */

@@ -90,7 +90,7 @@ static void warn_of_gaps(const struct planner *planner)
 	scoped_mem bool *has_row = mem_new(plan->events.n, bool);
 
 	vec_for_each(counter, &plan->counters) {
-		if (counter->id != NO_INDEX)
+		if (counter->id != NO_INDEX && !counter_is_waiting(counter))
 			has_row[counter->id] = true;
 		if (counter->support == NO_PMU)
 			notices_add(&plan->notices, NOTICE_NO_PMU,
@@ -219,6 +219,7 @@ struct error *plan_new(const struct request *request, struct machine *machine,
 	plan->selection = &request->selection;
 	plan->wants_bpf = request->bpf;
 	plan->machine = machine;
+	plan->probe = probe;
 	plan->target = request->target ?: &target_command;
 	plan->catalog = catalog_new(machine, request->event_dir);
 	catalog_set_trial(plan->catalog, probe_try_event, probe);

@@ -94,6 +94,23 @@ static bool mixes_core_types(const struct scope_counts *counts, const struct bou
 	return false;
 }
 
+/* How many of a metric's CPUs in this scope are of the core type that it is written for, or not. */
+static int cpus_of_its_type(const struct scope_counts *counts, const struct bound_metric *bound,
+			    bool wanted)
+{
+	int n = 0;
+
+	cpuset_for_each(cpu, counts->plan->counters.at[bound->shown_on].cpus)
+		n += cpuset_has(counts->topo_unit->cpus, cpu) &&
+		     cpuset_has(bound->formula->type->cpus, cpu) == wanted;
+	return n;
+}
+
+static bool mixes_formulas(const struct scope_counts *counts, const struct bound_metric *bound)
+{
+	return bound->formula->type && cpus_of_its_type(counts, bound, false);
+}
+
 /* Sets the metric's value and quality, or returns why it has none. */
 static const char *evaluate(const struct scope_counts *counts, struct metric_value *metric)
 {
@@ -114,16 +131,40 @@ static const char *evaluate(const struct scope_counts *counts, struct metric_val
 			return why;
 		operands[i] = over_window_of(details[i], first);
 	}
+	if (mixes_formulas(counts, bound))
+		return "its formula is for one core type, so it needs --per-core-type";
 	if (mixes_core_types(counts, bound))
 		return "its hardware events count on fewer core types than its other events";
 	input.elapsed_s = (double)first->counted_ns / NS_PER_S;
 	/* An uncore unit's stand-in CPUs are not where its events happen. */
 	input.on_cpu_s = pmu->kind == PMU_UNCORE ? input.elapsed_s :
 						   (double)first->count.enabled_ns / NS_PER_S;
+	input.enabled_s = (double)first->count.enabled_ns / NS_PER_S;
 	if (!formula_eval(bound->formula, &input, &metric->value))
 		return "it divides by zero, or overflows";
 	quality_of_metric(counts, metric, details, &input);
 	return NULL;
+}
+
+/* Where a row mixes core types, only the first of their formulas is there, to say why it is void.
+ */
+static bool suits_its_type(const struct scope_counts *counts, const struct bound_metric *bound)
+{
+	const struct row_options *rows = &counts->plan->rows;
+
+	if (!mixes_formulas(counts, bound))
+		return true;
+	if (!cpus_of_its_type(counts, bound, true) ||
+	    (rows->parts == TOPO_CORE_TYPE && !rows->parts_in_brief))
+		return false;
+	for (const struct bound_metric *other = counts->plan->metrics.at; other < bound; other++)
+		if (other->shown_on != NO_INDEX && other->pmu == bound->pmu &&
+		    str_equal(other->formula->name, bound->formula->name) &&
+		    str_equal(counts->plan->counters.at[other->shown_on].cgroup,
+			      counts->plan->counters.at[bound->shown_on].cgroup) &&
+		    other->formula->type && cpus_of_its_type(counts, other, true))
+			return false;
+	return true;
 }
 
 /* A metric that the plan could not bind is reported once, in the first scope. */
@@ -131,7 +172,8 @@ static bool belongs_in(const struct scope_counts *counts, const struct bound_met
 {
 	if (bound->shown_on == NO_INDEX)
 		return counts->scope == counts->report->scopes.at;
-	if (!operand_detail(counts, bound, bound->shown_on)->present)
+	if (!operand_detail(counts, bound, bound->shown_on)->present ||
+	    !suits_its_type(counts, bound))
 		return false;
 	if (!counts->of_parts || counts->plan->rows.parts != TOPO_CORE_TYPE)
 		return true;

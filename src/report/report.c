@@ -117,9 +117,9 @@ static void add_scopes(struct report *report, const struct sums *sums, bool of_p
 	vec_resize(&report->scopes, sources.n);
 	vec_for_each(source, &sources) {
 		struct scope *scope = &report->scopes.at[source - sources.at];
-		struct scope_counts counts = {
-			report, sums, plan, scope, of_parts, counters, totals
-		};
+		struct scope_counts counts = { report,	 sums,	   plan,
+					       scope,	 of_parts, source->topo_unit,
+					       counters, totals };
 		size_t subject = source->subject - sums->subjects.at;
 
 		name_scope(scope, report->info, &subjects[subject], source->topo_unit);

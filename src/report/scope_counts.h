@@ -25,6 +25,7 @@ struct scope_counts {
 	const struct plan *plan;
 	struct scope *scope;
 	bool of_parts; /* The report is of the plan's parts, and not of the whole beside them. */
+	const struct topo_unit *topo_unit;
 	struct count_detail *counters; /* by counter, hidden ones too */
 	struct count_detail *totals;   /* by event */
 };

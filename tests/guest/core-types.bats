@@ -84,7 +84,7 @@ by_type() {
 	run -0 guest hstat "$TYPES" -e work,cycles,instructions "${JOB[@]}"
 	assert_matches "$output" ' 1234 +work'
 	assert_matches "$output" $'fast +slow\n +time \\(%\\) +[0-9.]+ +[0-9.]+\n'
-	assert_matches "$output" 'ipc [^0-9]* 2.00 +0.50'
+	assert_matches "$output" 'insn per cycle +2.00 +0.50'
 	run -0 guest hstat "$TYPES" --format=table --pin slow -e work act work 3
 	assert_matches "$output" $'\nwork +- +3 +3\n'
 }
@@ -132,4 +132,77 @@ hstat_events_total{event="work",pmu="cpu",core_type="slow"} 60'
 	END
 	assert_equal "$(by_type work)" 'fast=5 slow=60'
 	assert_json '.counters[].quality == "exact"'
+}
+
+@test "Utilization tells how busy a core type is from how fast it runs" {
+	count "$TYPES" --per-core-type -a -M Utilization act on 1 burn 600
+	# This PMU has no reference cycles, so the scheduler's ticks give the busy time.
+	assert_json '.metrics[] | select(.name == "busy" and .core_type == "slow") | .quality == "estimated", (.value | near(50; 30))'
+	assert_json '[metric("core_watts"; null).value] | (.[0] | near(1 + 3; 5)) and (.[1] | near(2 + 4; 5))'
+	assert_json 'metric("package_watts"; null) | .core_type == null, (.value | near(15; 5))'
+	assert_json '(metric("package_joules_per_ginsn"; null).value) as $got | ([total("instructions").value] | add) as $n
+		| total("energy-pkg").value * 1e9 / $n | near($got; 0.1)'
+}
+
+@test "a metric can have a formula for each core type of one PMU" {
+	guest_sh <<-'END'
+		echo '{"metrics": [{"name": "w", "pmu": "slow", "expr": "work * 10"},
+			{"name": "w", "expr": "work"}]}' >/w.json
+	END
+	count "$TYPES" --metric-file /w.json -M w --per-core-type "${JOB[@]}"
+	assert_json '[metric("w"; "cpu") | .core_type, .value] == ["fast", 1200, "slow", 340]'
+	count "$TYPES" --metric-file /w.json -M w --cputype slow "${JOB[@]}"
+	assert_json '[metric("w"; "cpu").value] == [340]'
+	count "$TYPES" --metric-file /w.json -M w "${JOB[@]}"
+	assert_json '[metric("w"; "cpu") | .value, (.why_not | test("--per-core-type"))] == [null, true]'
+}
+
+# The rest is on Intel's kind of hybrid, with a PMU for the big cores and one for the small.
+
+@test "a whole PMU that is offline at the start joins in" {
+	bpf_boot --with idle,tsc,cstate --pmus 'cpu_core:0-1:4000:2000:8;cpu_atom:2-3:2000:500:8'
+	run -0 --separate-stderr scene <<-'END'
+		cpu=/sys/devices/system/cpu/cpu
+		echo 0 | tee ${cpu}2/online >${cpu}3/online
+		mkdir -p $cgroups/job
+		actor job join $cgroups/job on 0 say job.up await go work 5 on 3 work 60 say did await job.end
+		for backend in bpf no-bpf; do
+			launch $backend-cpus --$backend-counters -a -e work,cycles,instructions
+			launch $backend-cgroup --$backend-counters -a -e work -G job
+			launch $backend-task --$backend-counters -p "$(cat job.up)" -e work
+		done
+		set -- bpf-cpus bpf-cgroup bpf-task no-bpf-cpus no-bpf-cgroup no-bpf-task
+		ready "$@"
+		bring_back 3 "$@"
+		act say go await did
+		finish "$@"
+	END
+	assert_equal "$(works | tr '\n' ,)" '5 60,job 5 60,5 60,5 60,job 5 60,5 60,'
+	assert_json 'all(.notices[]; .code != "core-type-missed")'
+}
+
+@test "a child that was born before its PMU came online is missed, and the count says so" {
+	run -0 --separate-stderr scene <<-'END'
+		cpu=/sys/devices/system/cpu/cpu
+		echo 0 | tee ${cpu}2/online >${cpu}3/online
+		hstat --format=json -e work sh -c "sh -c 'echo 1 >${cpu}3/online; act on 3 work 60'; :"
+	END
+	assert_json 'total("work").quality == "incomplete", any(.notices[]; .code == "core-type-missed")'
+}
+
+@test "the frequency while busy does not fall with idle time" {
+	count -a -M Utilization,ghz act on 0 burn 300 on 2 burn 100
+	assert_json '(metric("busy_ghz"; "cpu_core").value | near(4; 2)), (metric("busy_ghz"; "cpu_atom").value | near(2; 2))'
+	assert_json 'metric("busy"; "cpu_core").value as $busy | $busy < 75, (metric("ghz"; "cpu_core").value | near(4 * $busy / 100; 2))'
+	count --per-core-type -a -M Utilization sleep 0.2
+	assert_json '[metric("core_c6"; null).value] | (.[0] | near(15; 2)) and (.[1] | near(35; 2))'
+}
+
+@test "three sides also set the biggest against the smallest, and the default table is short" {
+	run -0 --separate-stderr guest hstat --format=json --core-types lp-e=3 --per-core-type -r 2 \
+		-e work --compare 'act work 3'
+	assert_json '[.pairs[] | "\(.before) \(.after)"] == ["E lp-e", "E P", "lp-e P"]'
+	run -0 guest hstat --core-types lp-e=3 --format=table act on 0 burn 20 on 2 burn 20
+	assert_matches "$output" $' P +E +lp-e +total\ntime '
+	((${#lines[@]} <= 20))
 }

@@ -161,9 +161,9 @@ static void a_core_type_that_no_machine_has_is_refused(void **state)
 {
 	static const char *const machines[] = { "alderlake", "rk3588", "server", "vm" };
 	static const char *const names[] = {
-		"P-core",	 "bgi",	     "",      "big ",
+		"P-core",	 "bgi",	     "",      "big core",
 		"cpu_cor",	 "cpu_*",    "power", "armv8_cortex_a67",
-		"armv8_pmuv3_x", "core,atom"
+		"armv8_pmuv3_x", "core,atmo"
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
@@ -178,9 +178,9 @@ static void a_core_type_that_no_machine_has_is_refused(void **state)
 
 static void another_machines_core_type_is_passed_over(void **state)
 {
-	static const char *const names[] = { "cpu",	  "cpu_lowpower",      "a55",
-					     "Cortex-X4", "armv9_cortex_a720", "armv8_pmuv3_1",
-					     "firestorm", "apple_icestorm_pmu" };
+	static const char *const names[] = { "cpu",	  "cpu_lowpower",	"a55",
+					     "Cortex-X4", "armv9_cortex_a720",	"armv8_pmuv3_1",
+					     "firestorm", "apple_icestorm_pmu", "zen5c,lp-e" };
 	scoped(trial) struct trial *trial = trial_new(fixture_new("alderlake"), NULL);
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {

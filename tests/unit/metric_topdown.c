@@ -85,9 +85,6 @@ static void lion_cove_and_unknown_big_cores_need_no_correction(void **state)
 
 	trial_select(future, "TopdownL1");
 	assert_level1(future, "cpu_core", cove, 40, 10, 20, 30);
-	/* Nothing tells a small core's width, so it is not guessed. */
-	assert_string_equal(trial_find(future, "tma_retiring", "cpu_atom")->why_not,
-			    "no formula for cpu_atom");
 }
 
 static void a_remainder_is_never_negative(void **state)
@@ -245,6 +242,7 @@ static void recent_chips_have_level_1(void **state)
 		fixture_new("zen5", SYS_CPU "modalias:cpu:type:x86,ven0002fam001Amod0088:"), NULL);
 
 	assert_new_intel(MODEL("CC"), 1000);
+	assert_new_intel(MODEL("FE"), 1);
 	assert_new_intel(SYS_CPU "modalias:cpu:type:x86,ven0000fam0012mod0001:", 1);
 	trial_select(zen6, "TopdownL1");
 	assert_share(zen6, "cpu",

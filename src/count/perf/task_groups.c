@@ -74,6 +74,9 @@ static void find_timed_cpus(struct timing *timing)
 {
 	const struct plan *plan = timing->plan;
 
+	if (timing->nr_timed_cpus == cpuset_count(plan->cpus))
+		return;
+	timing->nr_timed_cpus = cpuset_count(plan->cpus);
 	vec_for_each(counter, &plan->counters) {
 		if (counter->role != ROLE_RESIDENCY)
 			continue;
@@ -120,7 +123,7 @@ static const struct perf_event_attr *model_for_dummy(const struct plan *plan)
 	vec_for_each(group, &plan->groups) {
 		const struct counter *leader = group_leader(plan, group);
 
-		if (!is_ours(leader) || leader->role == ROLE_RESIDENCY ||
+		if (!is_ours(leader) || leader->role == ROLE_RESIDENCY || leader->untried ||
 		    leader->pmu->kind != PMU_CORE)
 			continue;
 		if (leader->attr.exclusive && !leader->attr.pinned)
@@ -270,6 +273,10 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 
 		if (!is_opened(timing, group_leader(plan, group)))
 			continue;
+		if (group_leader(plan, group)->untried) {
+			vec_push(&task->postponed, group - plan->groups.at);
+			continue;
+		}
 		if (timing->heirs_leave_totals ||
 		    (timing->spreads && group_is_spread(plan, group))) {
 			TRY(spread_open(&task->parts, plan, group, base, tid));
@@ -288,6 +295,32 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 	return NULL;
 }
 
+struct error *task_groups_catch_up(struct task_groups *task, const struct timing *timing, pid_t tid)
+{
+	const struct plan *plan = timing->plan;
+	const struct perf_event_attr base = { .inherit = !plan->selection->no_inherit };
+
+	vec_for_each(index, &task->postponed) {
+		const struct group *group = &plan->groups.at[*index];
+		struct open_group open;
+
+		if (group_leader(plan, group)->untried ||
+		    indexes_find(&task->late, *index) != NO_INDEX)
+			continue;
+		vec_push(&task->late, *index);
+
+		struct error *err = open_group_init(&open, plan, group, base, tid, ANY_CPU, 0);
+
+		/* A task that is gone may have left children, and check_late() finds their time. */
+		if (err && err->errnum != ESRCH)
+			return err;
+		if (!err)
+			vec_push(&task->groups, open);
+		error_free(err);
+	}
+	return NULL;
+}
+
 void task_groups_deinit(struct task_groups *task)
 {
 	vec_for_each(fd, &task->dummies)
@@ -297,6 +330,8 @@ void task_groups_deinit(struct task_groups *task)
 	vec_for_each(part, &task->parts)
 		open_group_deinit(part);
 	vec_deinit(&task->parts);
+	vec_deinit(&task->postponed);
+	vec_deinit(&task->late);
 	vec_deinit(&task->dummies);
 	vec_deinit(&task->groups);
 	vec_deinit(&task->delivered_ns);
@@ -446,6 +481,32 @@ static void check_times(struct task_groups *task, const struct timing *timing,
 			     "the kernel's times for the core types do not add up to the task's time, so its counts cannot be trusted"));
 }
 
+/* The dummies were there from the start, so they show what the late groups have missed. */
+static void check_late(struct task_groups *task, const struct timing *timing,
+		       const struct pmu_times *times, size_t subject, struct readings *readings)
+{
+	struct notice *notice;
+	uint64_t missed_ns = 0;
+
+	vec_for_each(index, &task->late) {
+		const struct group *group = &timing->plan->groups.at[*index];
+		size_t pmu =
+			pmu_of_cpu(timing, cpuset_first(group_leader(timing->plan, group)->cpus));
+
+		missed_ns =
+			MAX(missed_ns, pmu_times_missed_ns(times, pmu, times->at[pmu].longest_ns));
+	}
+	if (!advance(&task->late_ns, missed_ns))
+		return;
+	notice = notices_add(
+		&readings->notices, NOTICE_CORE_TYPE_MISSED,
+		"a core type came online after the start, and tasks ran there that had no counters for it; --bpf-counters follows them all");
+	vec_for_each(index, &task->late)
+		notice_touch_all(notice, &timing->plan->groups.at[*index].members);
+	if (subject != NO_INDEX)
+		notice_name_subject(notice, &readings->subjects.at[subject]);
+}
+
 static void deliver_residency(struct task_groups *task, const struct timing *timing,
 			      const struct pmu_times *times, size_t subject,
 			      struct readings *readings)
@@ -476,8 +537,7 @@ static uint64_t skew_ns(const struct task_groups *task, const struct timing *tim
 struct error *task_groups_read(struct task_groups *task, struct timing *timing, size_t subject,
 			       struct readings *readings)
 {
-	if (timing->spreads)
-		find_timed_cpus(timing);
+	find_timed_cpus(timing);
 
 	scoped_mem struct pmu_time *by_pmu = mem_new(timing->timed.n + 1, struct pmu_time);
 	struct pmu_times times = { by_pmu, timing->timed.n + 1 };
@@ -501,6 +561,7 @@ struct error *task_groups_read(struct task_groups *task, struct timing *timing, 
 		guess_if_need_be(timing, &times);
 		allow_for_drift(task, timing, &times, slack_ns);
 		check_times(task, timing, &times, slack_ns, subject, readings);
+		check_late(task, timing, &times, subject, readings);
 		deliver_residency(task, timing, &times, subject, readings);
 	}
 	vec_for_each(group, &task->groups)

@@ -29,6 +29,7 @@ struct timing {
 	bool spreads; /* There are enough descriptors for what group_is_spread() asks. */
 	VEC(struct timed_cpus) timed; /* pmu_time.h calls each a PMU, and numbers it by its place */
 	size_t widest;		      /* the one whose time is what the others leave of the total */
+	int nr_timed_cpus;	      /* the plan's, when they were last sorted into those */
 	struct cpuset *cpus;	      /* those that have a dummy */
 	/* Any event of a core PMU, if each task is to have a dummy among its hardware events. */
 	const struct perf_event_attr *hardware;
@@ -52,6 +53,9 @@ struct task_groups {
 	VEC(uint64_t) delivered_ns;	    /* beside timing->timed */
 	uint64_t opening_ns;		    /* how long a task that was running took to attach to */
 	uint64_t unexplained_ns;
+	struct indexes postponed; /* groups of the plan whose PMU had no CPU to open them on */
+	struct indexes late;	  /* those that have been opened since */
+	uint64_t late_ns;	  /* how long the task or its children ran without them */
 	bool was_read;
 	uint64_t total_ns; /* as of that read */
 };
@@ -59,6 +63,9 @@ struct task_groups {
 /* ESRCH if the task is gone. The caller deinitialises @task after a failure too. */
 must_check struct error *task_groups_open(struct task_groups *task, const struct timing *timing,
 					  pid_t tid, bool on_exec);
+/* Open the postponed groups whose PMU has come online. Only later children inherit them. */
+must_check struct error *task_groups_catch_up(struct task_groups *task, const struct timing *timing,
+					      pid_t tid);
 void task_groups_deinit(struct task_groups *task);
 
 size_t task_groups_descriptors(const struct task_groups *task);

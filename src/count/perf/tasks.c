@@ -172,11 +172,19 @@ static struct error *tasks_open(struct backend *state)
 	return NULL;
 }
 
+static struct error *catch_up(struct perf_tasks *self)
+{
+	for (size_t i = 0; i < self->threads.n; i++)
+		TRY(task_groups_catch_up(&self->groups[i], &self->timing, self->threads.at[i].tid));
+	return NULL;
+}
+
 static struct error *tasks_service(struct backend *state)
 {
 	struct perf_tasks *self = self_of(state);
 	struct epoll_event ready[READY_AT_ONCE];
 
+	TRY(catch_up(self));
 	detach_watch_look(&self->detach);
 	if (!self->log)
 		return NULL;
@@ -213,6 +221,7 @@ static struct error *tasks_read(struct backend *state, struct readings *readings
 {
 	struct perf_tasks *self = self_of(state);
 
+	TRY(catch_up(self));
 	TRY(read_threads(self, readings));
 	detach_watch_look(&self->detach);
 	detach_watch_report(&self->detach, state->plan, &readings->notices);

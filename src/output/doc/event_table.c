@@ -54,6 +54,12 @@ static void add_shares(struct block *block)
 	vec_for_each(scope, &block->columns)
 		table_add_share(block->table, *scope);
 	table_end_row(block->table);
+	if (isnan(block->whole->moves))
+		return;
+	add_label(block, 1, "moves there", "");
+	vec_for_each(scope, &block->columns)
+		table_add_moves(block->table, *scope);
+	table_end_row(block->table);
 }
 
 static void add_runs(struct block *block)
@@ -95,7 +101,9 @@ static void add_metric_label(struct block *block, const struct metric_info *metr
 	const struct event_info *event = metric_stands_under(metric);
 	scoped_mem char *name = str_fmt("%s%s", metric->name, metric->user_only ? ":u" : "");
 
-	if (event && block->lines == LINES_ALL)
+	if (event && block->lines != LINES_ALL && metric->style == STYLE_MISS_RATE)
+		add_label(block, depth, event->name, metric->unit);
+	else if (event && (block->lines == LINES_ALL || metric->kind != METRIC_PER_RUN))
 		add_label(block, depth, metric->unit, "");
 	else if (event && metric->kind == METRIC_PER_RUN)
 		add_label(block, depth, event->name, metric->unit);

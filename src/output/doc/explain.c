@@ -173,6 +173,7 @@ static void put_descriptors(struct buffer *out, const struct plan *plan)
 /* A plan, with the options behind it that the command line does not show. */
 struct explained {
 	const struct plan *plan;
+	const struct cpuset *pin; /* or NULL */
 	const char *preset;
 };
 
@@ -199,12 +200,25 @@ static void put_plan(struct buffer *out, const struct plan *plan)
 	put_table(out, &table, "");
 }
 
+static void put_pin(struct buffer *out, const struct machine *machine, const struct cpuset *pin)
+{
+	scoped(strings) struct strings types = {};
+	scoped_mem char *cpus = cpuset_format(pin), *names = NULL;
+
+	cpuset_for_each(cpu, pin)
+		strings_add_once(&types, "%s", machine_type_of(machine, cpu)->name);
+	names = strings_join(&types, ", ");
+	put_fmt(out, "Pin: CPUs %s (%s)\n", cpus, names);
+}
+
 static void put_text(struct buffer *out, const void *data)
 {
 	const struct explained *explained = data;
 	const struct plan *plan = explained->plan;
 
 	put_preset(out, explained->preset);
+	if (explained->pin)
+		put_pin(out, plan->machine, explained->pin);
 	put_plan(out, plan);
 	vec_for_each(notice, &plan->notices) {
 		put(out, notice == plan->notices.at ? "\nWarning: " : "Warning: ");
@@ -293,6 +307,8 @@ static void put_json(struct buffer *out, const void *data)
 		json_put_string(out, "hstat_options", explained->preset);
 	json_put_string(out, "target", plan->target->name);
 	json_put_cpus(out, "cpus", plan->cpus);
+	if (explained->pin)
+		json_put_cpus(out, "pin", explained->pin);
 	json_begin_array(out, "counters");
 	vec_for_each(counter, &plan->counters)
 		put_json_counter(out, counter);
@@ -315,10 +331,11 @@ static void put_json(struct buffer *out, const void *data)
 	json_end_document(out);
 }
 
-struct error *output_explain(const struct output_options *options, const struct plan *plan)
+struct error *output_explain(const struct output_options *options, const struct plan *plan,
+			     const struct cpuset *pin)
 {
 	return output_document(options, "--explain", &(struct document){ put_text, put_json },
-			       &(struct explained){ plan, options->preset });
+			       &(struct explained){ plan, pin, options->preset });
 }
 
 static void put_attr(struct buffer *out, const struct counter *counter)

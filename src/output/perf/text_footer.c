@@ -90,6 +90,8 @@ static void put_shares(struct buffer *out, const struct scope *scope)
 		if (part + 1 < scope->residency.at + scope->residency.n)
 			put_char(out, ',');
 	}
+	if (scope->type && !isnan(scope->moves))
+		put_fmt(out, ", moves there: %.15g", scope->moves);
 	/* The shares have one divisor, and so one quality. */
 	put_mark(out, "  ", quality_mark(scope->residency.at->quality));
 	put_char(out, '\n');

@@ -10,6 +10,14 @@ board=(
 	-smp 4 -m 512
 )
 
+# QEMU's own device tree has one PMU over all CPUs, and gives them no capacities.
+use_one_pmu() {
+	need clang ld.lld
+	clang --target=aarch64-none-elf -fuse-ld=lld -nostdlib -Wl,-Ttext=0,-N \
+		-o "$dir/two-designs" "$rig/arm64/two-designs.S"
+	qemu+=(-machine virtualization=on -device "loader,file=$dir/two-designs,cpu-num=0")
+}
+
 # Sets qemu and adds to kernel_args; puts busybox and what else the machine needs in $root.
 machine_prepare() {
 	local folder library
@@ -22,8 +30,13 @@ machine_prepare() {
 	# QEMU's PMU counts instructions only with -icount.
 	qemu=(
 		"${board[@]}" -icount 'shift=0,sleep=off' -serial "pipe:$dir/line"
-		-kernel "$folder/vmlinuz" -dtb "$rig_cache/arm64/hybrid.dtb"
+		-kernel "$folder/vmlinuz"
 	)
+	case ${behaviours# } in
+	'') qemu+=(-dtb "$rig_cache/arm64/hybrid.dtb") ;;
+	one-pmu) use_one_pmu ;;
+	*) die "--with knows only one-pmu on arm64" ;;
+	esac
 	# Only a panic, which a warning becomes, may write to the line.
 	kernel_args+=(console=ttyAMA0 loglevel=1)
 }
