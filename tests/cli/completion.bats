@@ -11,6 +11,7 @@ setup() {
 	use_machine alderlake
 	cd "$BATS_TEST_TMPDIR" || return
 	mkdir a-folder
+	ln -s "$HSTAT_BUILD/src/hstat" prog
 }
 
 teardown() {
@@ -42,6 +43,7 @@ completes_everything() {
 	completes 'hstat --event=cycles:u,topdown-ret' 'hstat --event=cycles:u,topdown-retiring'
 	completes 'hstat -M tma_reti' 'hstat -M tma_retiring'
 	completes 'hstat --hybrid-m' 'hstat --hybrid-merge'
+	completes 'hstat --function main,./prog:report_chec' 'hstat --function main,./prog:report_check'
 	completes 'hstat --format=prom' 'hstat --format=prometheus'
 	completes 'hstat --pin cpu_a' 'hstat --pin cpu_atom'
 	completes 'hstat --event-dir a-f' 'hstat --event-dir a-folder'

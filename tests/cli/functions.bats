@@ -75,8 +75,8 @@ refused() {
 	printf '#!/bin/sh\necho ran\n' >script
 	chmod +x script
 	refused f_plain ./script './script is a script' FILE:GLOB
-	head -c 5000 calls >cut
-	refused ./cut:f_plain ./calls ./cut
+	head -c 5000 calls >short
+	refused ./short:f_plain ./calls ./short
 	run -127 hstat --function f ./absent
 }
 

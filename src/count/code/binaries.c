@@ -121,13 +121,14 @@ static struct error *add_with_libraries(struct binaries *binaries, const char *p
 
 	TRY(add_file(binaries, path, path, "", &binary));
 	add_once(list, binary);
-	if (binaries->all.n > before && !access(path, X_OK))
+	if (binaries->has_command && binaries->all.n > before && !access(path, X_OK))
 		add_libraries(binaries, binary);
 	return NULL;
 }
 
 void binaries_add_command(struct binaries *binaries, const char *path)
 {
+	binaries->has_command = true;
 	binaries->no_program = add_with_libraries(binaries, path, &binaries->programs);
 }
 

@@ -18,7 +18,8 @@ struct binaries {
 	struct libraries libs;
 	struct binary_list all; /* each file once, in the order in which symbols are looked up */
 	struct binary_list programs; /* those of them that the targets were started from */
-	struct error *no_program;    /* why the command is not among them, or NULL */
+	bool has_command; /* Otherwise no file is about to run, so no dynamic linker is asked. */
+	struct error *no_program; /* why the command is not among them, or NULL */
 };
 
 /* The file that execvp() would run, or NULL. The caller frees it. */
