@@ -26,6 +26,8 @@ void catalog_free(struct catalog *catalog)
 		return;
 	for (size_t i = 0; i < catalog->machine->pmus.n; i++)
 		encoder_free(catalog->encoders[i]);
+	events_deinit(&catalog->resolved);
+	lookup_deinit(&catalog->resolved_by_name);
 	free(catalog->encoders);
 	tracefs_free(catalog->tracefs);
 	vendor_data_free(catalog->vendor);
@@ -71,7 +73,18 @@ struct error *catalog_parse(struct catalog *catalog, const char *list, enum even
 struct error *catalog_resolve(struct catalog *catalog, const char *name, const struct pmu *core,
 			      struct event *ret)
 {
-	return match_one(catalog, name, core, ret);
+	scoped_mem char *key = str_fmt("%s %s", core ? core->name : "", name);
+	size_t at = lookup_get(&catalog->resolved_by_name, key, strlen(key));
+
+	if (at == NO_INDEX) {
+		struct event event = {};
+
+		TRY(match_one(catalog, name, core, &event));
+		at = lookup_add(&catalog->resolved_by_name, key, strlen(key), catalog->resolved.n);
+		vec_push(&catalog->resolved, event);
+	}
+	*ret = event_copy(&catalog->resolved.at[at]);
+	return NULL;
 }
 
 bool catalog_has_alias(struct catalog *catalog, const struct pmu *pmu, const char *name)

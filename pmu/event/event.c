@@ -47,6 +47,27 @@ void event_clear_encodings(struct event *event)
 	vec_deinit(&event->encodings);
 }
 
+struct event event_copy(const struct event *event)
+{
+	const struct spelling *typed = &event->spelling;
+	struct event copy = *event;
+
+	copy.name = str_dup(event->name);
+	copy.spelling = (struct spelling){ str_dup(typed->pmu), str_dup(typed->event),
+					   str_dup(typed->terms), str_dup(typed->modifiers),
+					   str_dup(typed->name) };
+	copy.only_on = cpu_terms_copy(&event->only_on);
+	copy.encodings = (typeof(copy.encodings)){};
+	vec_for_each(enc, &event->encodings) {
+		struct encoding *own = vec_add(&copy.encodings);
+
+		*own = *enc;
+		own->unit = str_dup(enc->unit);
+		own->why_refused = str_dup(enc->why_refused);
+	}
+	return copy;
+}
+
 void event_deinit(struct event *event)
 {
 	event_clear_encodings(event);

@@ -162,6 +162,7 @@ struct cpuset *event_allowed_cpus(const struct event *event, const struct cpuset
 /* Set the name from the spelling. */
 void event_make_name(struct event *event);
 void event_clear_encodings(struct event *event);
+struct event event_copy(const struct event *event);
 void event_deinit(struct event *event);
 void events_deinit(struct events *events);
 

@@ -14,6 +14,10 @@ struct catalog {
 	struct tracefs *tracefs;
 	struct vendor_data *vendor;
 	struct pfm *pfm;
+	/* What catalog_resolve() has found: a tree of metrics asks for the same few events again
+	 * and again. */
+	struct events resolved;
+	struct lookup resolved_by_name;
 	event_trial_fn *trial; /* may be NULL */
 	const void *trial_context;
 };

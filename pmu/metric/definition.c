@@ -44,6 +44,25 @@ void definition_groups(const struct definition *def, struct strings *groups)
 			vec_push(groups, take_ptr(group));
 }
 
+bool definition_in_group(const struct definition *def, const char *name)
+{
+	scoped(strings) struct strings groups = {};
+	char level[] = "TopdownL0";
+
+	/* Listing the groups of each of a vendor's metrics takes milliseconds, so rule most out
+	 * first. */
+	level[strlen(level) - 1] += def->level;
+	if (!strcasestr(def->groups ?: "", name) && def->level <= 9 &&
+	    strcasecmp(name, level) != 0 &&
+	    !(def->parent && !strncasecmp(name, def->parent, strlen(def->parent))))
+		return false;
+	definition_groups(def, &groups);
+	vec_for_each(group, &groups)
+		if (!strcasecmp(*group, name))
+			return true;
+	return false;
+}
+
 struct name_key name_key(const char *name)
 {
 	struct name_key key;

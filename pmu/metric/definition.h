@@ -115,6 +115,8 @@ must_check struct error *definition_no_alias(const struct definition *def,
 
 /* Append all of its groups: those that it lists, and those of its place in the top-down tree. */
 void definition_groups(const struct definition *def, struct strings *groups);
+/* Whether @name, in any letter case, is one of them. */
+bool definition_in_group(const struct definition *def, const char *name);
 
 /*
  * A name in lower case, as a lookup key. It has room for one byte past the limit, so a name that is

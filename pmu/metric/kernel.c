@@ -82,7 +82,8 @@ static void place_in_tree(struct definition *def, struct metric_table *table)
 	const char *parent = NULL;
 	int level = 0;
 
-	strings_split(&groups, def->groups ?: "", ';');
+	if (def->groups && (strstr(def->groups, "Topdown") || strstr(def->groups, "Pipeline")))
+		strings_split(&groups, def->groups, ';');
 	vec_for_each(group, &groups) {
 		const char *number = str_after(*group, "TopdownL");
 
