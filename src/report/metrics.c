@@ -136,9 +136,9 @@ static const char *evaluate(const struct scope_counts *counts, struct metric_val
 	if (mixes_core_types(counts, bound))
 		return "its hardware events count on fewer core types than its other events";
 	input.elapsed_s = (double)first->counted_ns / NS_PER_S;
+	input.enabled_s = (double)first->count.enabled_ns / NS_PER_S;
 	/* An uncore unit's stand-in CPUs are not where its events happen. */
-	input.on_cpu_s = pmu->kind == PMU_UNCORE ? input.elapsed_s :
-						   (double)first->count.enabled_ns / NS_PER_S;
+	input.on_cpu_s = pmu->kind == PMU_UNCORE ? input.elapsed_s : input.enabled_s;
 	input.enabled_s = (double)first->count.enabled_ns / NS_PER_S;
 	if (!formula_eval(bound->formula, &input, &metric->value))
 		return "it divides by zero, or overflows";
