@@ -23,32 +23,40 @@ static void find_host(void *context, const struct inlined *inlined)
 		search->host = debug_info_symbol_at(search->debug, inlined->address);
 }
 
-/* A name that lacks only its namespace or its parameters is the best guess of all. */
+static int nearest_first(const void *left, const void *right)
+{
+	const struct nearest *a = left, *b = right;
+
+	return ORDER(a->distance, b->distance) ?: strcmp(a->name, b->name);
+}
+
+/* A name that lacks only its namespace, or has other parameters, is the best guess of all. */
 static void suggest(const struct binary_list *binaries, const char *glob, struct strings *names)
 {
 	scoped_mem char *word = str_ndup(glob, strcspn(glob + 1, "(") + 1);
-	scoped(strings) struct strings near = {};
+	VEC(struct nearest) guesses = {};
 
 	vec_for_each(binary, binaries)
 		vec_for_each(symbol, &(*binary)->debug->symbols) {
 			scoped_mem char *bare = function_name(symbol->name, NAME_BARE);
-			struct nearest whole = { word }, last = { word };
+			struct nearest guess = { word };
 
-			nearest_offer(&whole, bare);
-			nearest_offer(&last, name_identifier(bare));
-			if (str_equal(word, bare))
-				str_replace(&bare, function_name(symbol->name, NAME_FULL));
-			/* The distance goes first, as one byte, so that the text sorts by it. */
-			if (whole.name || last.name)
-				strings_addf(&near, "%c%s",
-					     '0' + (int)(last.name ? last : whole).distance, bare);
-			free(whole.name);
-			free(last.name);
+			nearest_offer(&guess, bare);
+			nearest_offer(&guess, name_identifier(bare));
+			if (!guess.name)
+				continue;
+			str_replace(&guess.name,
+				    function_name(symbol->name,
+						  str_equal(word, bare) ? NAME_FULL : NAME_BARE));
+			vec_push(&guesses, guess);
 		}
-	for (char distance = '0'; distance <= '9'; distance++)
-		vec_for_each(name, &near)
-			if (**name == distance && names->n < NR_SUGGESTIONS)
-				strings_add_once(names, "%s", *name + 1);
+	vec_sort(&guesses, nearest_first);
+	vec_for_each(guess, &guesses) {
+		if (names->n < NR_SUGGESTIONS)
+			strings_add_once(names, "%s", guess->name);
+		free(guess->name);
+	}
+	vec_deinit(&guesses);
 }
 
 struct error *no_match(const struct pattern *pattern, const struct binary_list *meant,
