@@ -116,8 +116,9 @@ void report_note_overhead(struct report *report)
 
 		struct notice *notice = notices_add(
 			&report->notices, NOTICE_PROBE_OVERHEAD,
-			"hstat's own probes are over a tenth of some counts of %s, and about %.0f%% of %s; count a longer call, or in user mode only (:u)",
-			subject->name, 100 * worst->overhead, worst->event->name);
+			"hstat's own probes are over a tenth of some counts of %s, and about %.0f%% of %s; count a longer call%s",
+			subject->name, 100 * worst->overhead, worst->event->name,
+			strchr(worst->event->name, ':') ? "" : ", or in user mode only (:u)");
 
 		notice_touch_all(notice, &counters);
 		notice_name_subject(notice, subject);

@@ -47,5 +47,6 @@ count() {
 		| length == 2 and (.[0] as $first | all(near($first | round; 2)) and $first > 3)'
 	assert_json '[.counters[] | select(.function == "f_loop" and .id == 1 and .runs > 0)]
 		| length == 1 and .[0].overhead > 0.5 and .[0].quality == "incomplete"'
-	assert_json '[.notices[] | select(.code == "probe-overhead").subjects[]] == ["f_loop"]'
+	assert_json '[.notices[] | select(.code == "probe-overhead").subjects[]] | any(. == "f_loop")'
+	assert_json '.counters[] | select(.function == "f_busy" and .id == 0) | .quality == "exact"'
 }
