@@ -25,6 +25,7 @@ enum {
 	KEY_PER_THREAD,
 	KEY_PER_PROCESS,
 	KEY_FUNCTION,
+	KEY_REGIONS,
 	KEY_HYBRID_MERGE,
 	KEY_SCALE,
 	KEY_BPF,
@@ -91,6 +92,7 @@ static const struct argp_option task_table[] = {
 	SWITCH("per-thread", KEY_PER_THREAD, "One row for each thread"),
 	SWITCH("per-process", KEY_PER_PROCESS, "One row for each process"),
 	VALUE("function", KEY_FUNCTION, "LIST", "Count inside these functions: [FILE:]GLOB,..."),
+	SWITCH("regions", KEY_REGIONS, "Count the regions that the command marks"),
 	VALUE("bpf-prog", 'b', "LIST", "Count inside these BPF programs"),
 	{ 0 },
 };
@@ -226,6 +228,7 @@ static struct error *apply(void *input, int key, const char *arg)
 	case KEY_PER_THREAD:	 request->selection.per_thread = on; break;
 	case KEY_PER_PROCESS:	 request->selection.per_process = on; break;
 	case KEY_FUNCTION:	 add_functions(options, arg); break;
+	case KEY_REGIONS:	 request->selection.regions = on; break;
 	case 'b':		 request->selection.progs = arg; break;
 	case KEY_HYBRID_MERGE:	 request->hybrid_merge = on; break;
 	case KEY_SCALE:		 request->no_scale = !on; break;
@@ -257,6 +260,10 @@ static void choose_rows(struct request_options *options)
 	for (size_t i = 0; i < ARRAY_SIZE(level_precedence) && !request->level; i++)
 		if (options->levels & 1U << level_precedence[i])
 			request->level = level_precedence[i];
+	if (request->selection.regions) {
+		request->selection.regions_per_thread = request->selection.per_thread;
+		request->selection.per_thread = false;
+	}
 	if (request->level == TOPO_CPU)
 		request->selection.per_thread = request->selection.per_process = false;
 	if (task_row_target(&request->selection))
@@ -299,7 +306,7 @@ static struct error *check_conflicts(const struct request *request)
 {
 	bool cgroups = request->cgroups.n || request->selection.each_cgroup;
 	bool tasks = request->selection.pids.n || request->selection.tids.n;
-	bool per_process = request->selection.per_process;
+	bool per_process = request->selection.per_process, regions = request->selection.regions;
 	const struct option_rule rules[] = {
 		{ request->all_user && request->all_kernel,
 		  "--all-user and --all-kernel exclude each other", "give neither to count both" },
@@ -331,6 +338,15 @@ static struct error *check_conflicts(const struct request *request)
 		{ request->selection.functions && task_row_target(&request->selection),
 		  "--function has a row for each function, over all threads",
 		  "leave out --per-thread and --per-process; -t picks threads" },
+		{ regions && (cgroups || request->target != &target_command),
+		  "--regions counts within a command that hstat starts",
+		  "give one, and leave out -a, -C, -p, -t, -b, -G and --for-each-cgroup" },
+		{ regions && (request->selection.functions || per_process),
+		  "--regions has a row for each region, or with --per-thread for each of its threads",
+		  "leave out --function and --per-process" },
+		{ regions && (request->bpf || request->selection.no_inherit),
+		  "with --regions, each thread that has a region counts itself",
+		  "leave out --bpf-counters and -i" },
 	};
 
 	return options_check(rules, ARRAY_SIZE(rules));

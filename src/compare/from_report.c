@@ -30,6 +30,8 @@ static struct trust trust_of(enum quality quality, double coverage, bool has_gap
  */
 static char *subject_label(const struct subject *subject)
 {
+	if (*subject->comm)
+		return subject_key(subject);
 	if (subject->namesake > 1)
 		return str_fmt("%s#%zu", subject->name, subject->namesake);
 	if (subject->target->follows_tasks && !subject->namesake)

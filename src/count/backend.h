@@ -16,8 +16,9 @@
 struct backend {
 	const struct backend_ops *ops;
 	const struct plan *plan;
-	pid_t command; /* forked and waiting to exec, or 0 */
-	int wakeup_fd; /* readable when service() has work; -1 for none */
+	pid_t command;	/* forked and waiting to exec, or 0 */
+	int wakeup_fd;	/* readable when service() has work; -1 for none */
+	char *variable; /* NAME=VALUE, if the command needs that to be counted */
 };
 
 /* What a back end's counts lack when a CPU leaves and returns. */
@@ -50,7 +51,7 @@ struct backend_ops {
 };
 
 extern const struct backend_ops perf_cpus_backend, perf_tasks_backend, perf_cgroups_backend,
-	tool_backend;
+	regions_backend, tool_backend;
 /* In a build without BPF, their open() fails and says so. */
 extern const struct backend_ops bpf_cpus_backend, bpf_tasks_backend, bpf_cgroups_backend,
 	bpf_progs_backend, bpf_functions_backend, off_cpu_backend;

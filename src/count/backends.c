@@ -3,15 +3,7 @@
 #include "count/backend.h"
 
 const struct backend_ops *const kernel_backends[] = {
-	&bpf_cpus_backend,
-	&bpf_tasks_backend,
-	&bpf_cgroups_backend,
-	&bpf_progs_backend,
-	&bpf_functions_backend,
-	&off_cpu_backend,
-	&perf_cpus_backend,
-	&perf_cgroups_backend,
-	&perf_tasks_backend,
-	&tool_backend,
-	NULL, /* the end */
+	&bpf_cpus_backend,	&bpf_tasks_backend, &bpf_cgroups_backend, &bpf_progs_backend,
+	&bpf_functions_backend, &off_cpu_backend,   &perf_cpus_backend,	  &perf_cgroups_backend,
+	&perf_tasks_backend,	&regions_backend,   &tool_backend,	  NULL, /* the end */
 };

@@ -198,6 +198,14 @@ struct cpuset *backend_set_offline(const struct backend_set *set)
 		       NULL;
 }
 
+const char *backend_set_variable(const struct backend_set *set)
+{
+	vec_for_each(backend, &set->open)
+		if ((*backend)->variable)
+			return (*backend)->variable;
+	return NULL;
+}
+
 int backend_set_fd(const struct backend_set *set)
 {
 	return set->epoll;

@@ -24,4 +24,5 @@ must_check struct error *backend_set_read(struct backend_set *set, struct readin
 struct cpuset *backend_set_offline(const struct backend_set *set);
 
 int backend_set_fd(const struct backend_set *set);
+const char *backend_set_variable(const struct backend_set *set);
 must_check struct error *backend_set_service(struct backend_set *set, struct notices *notices);

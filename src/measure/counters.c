@@ -83,6 +83,16 @@ struct error *counters_read(struct counters *counters, struct readings *ret)
 	return NULL;
 }
 
+const char *counters_variable(const struct counters *counters)
+{
+	return backend_set_variable(counters->backends);
+}
+
+void counters_expect_end(struct counters *counters)
+{
+	counters->pending.is_last = true;
+}
+
 int counters_fd(const struct counters *counters)
 {
 	return backend_set_fd(counters->backends);

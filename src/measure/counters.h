@@ -17,4 +17,6 @@ must_check struct error *counters_enable(struct counters *counters, const char *
 must_check struct error *counters_read(struct counters *counters, struct readings *ret);
 
 int counters_fd(const struct counters *counters);
+const char *counters_variable(const struct counters *counters);
+void counters_expect_end(struct counters *counters);
 must_check struct error *counters_service(struct counters *counters);

@@ -92,6 +92,16 @@ struct error *measure_open(struct measure *measure, pid_t command, const struct 
 	return NULL;
 }
 
+const char *measure_variable(const struct measure *measure)
+{
+	return counters_variable(measure->counters);
+}
+
+void measure_expect_end(struct measure *measure)
+{
+	counters_expect_end(measure->counters);
+}
+
 void measure_close(struct measure *measure)
 {
 	counters_close(take_ptr(&measure->counters));

@@ -60,6 +60,10 @@ void measure_set_program(struct measure *measure, const char *program);
  */
 must_check struct error *measure_open(struct measure *measure, pid_t command,
 				      const struct cpuset *pin);
+/* NAME=VALUE, which the command needs in its environment, or NULL. It lasts until the close. */
+const char *measure_variable(const struct measure *measure);
+/* Say that the next read is the run's last. */
+void measure_expect_end(struct measure *measure);
 /* Give the counters back, if they are open. The sums stay. */
 void measure_close(struct measure *measure);
 /* Count the run among the means. The last read of a run that is never ended is left out of them. */

@@ -17,7 +17,7 @@
 	X(thread) X(tid) X(cgroup) X(prog) X(prog_id) X(runs)                                 \
 	X(backend) X(status) X(reason) X(value) X(unit) X(raw) X(enabled_ns) X(running_ns)    \
 	X(coverage) X(noise_percent) X(complete) X(exact) X(quality)                          \
-	X(process) X(pid) X(reuse) X(core_type) X(function)
+	X(process) X(pid) X(reuse) X(core_type) X(function) X(region)
 /* clang-format on */
 
 #define AS_ENUM(name) COLUMN_##name,

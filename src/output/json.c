@@ -37,7 +37,7 @@ static void put_result(const struct output_ctx *ctx, const struct count *count)
 	put_scope(out, scope);
 	if (scope->subject && scope->subject->target->has_runs)
 		json_put_real(out, "runs", count->runs);
-	if (scope->subject && scope->subject->target->has_calls)
+	if (scope->subject && scope->subject->target == &target_functions)
 		json_put_real(out, "overhead", count->overhead);
 	if (scope->level != TOPO_MACHINE && scope->level != TOPO_CPU)
 		json_put_u64(out, "nr_cpus", count->nr_cpus);

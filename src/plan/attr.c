@@ -11,7 +11,9 @@ enum {
 struct trial trial_of(const struct counter *leader, const struct perf_event_attr *attrs, size_t n)
 {
 	return (struct trial){ attrs, n, cpuset_first(leader->cpus),
-			       leader->target == &target_tasks || counter_is_waiting(leader) };
+			       (leader->target == &target_tasks ||
+				leader->target == &target_regions) ||
+				       counter_is_waiting(leader) };
 }
 
 bool counters_comparable(const struct counter *a, const struct counter *b)

@@ -138,11 +138,15 @@ static struct error *add_stalls(struct planner *planner, const char *cgroup)
 static struct error *add_defaults(struct planner *planner, const char *cgroup)
 {
 	bool on_cpus = !planner->plan->target->follows_tasks;
+	/* Each software event would cost a region two system calls, and the rest may cost none. */
+	bool has_software = !planner->plan->selection->regions || !planner->plan->machine->cores.n;
 
-	if (request_has_defaults(planner->request)) {
+	if (request_has_defaults(planner->request) && has_software) {
 		TRY(add_named(planner, on_cpus ? "cpu-clock" : "task-clock", cgroup));
-		TRY(add_named(planner, "context-switches,cpu-migrations,page-faults,cycles",
-			      cgroup));
+		TRY(add_named(planner, "context-switches,cpu-migrations,page-faults", cgroup));
+	}
+	if (request_has_defaults(planner->request)) {
+		TRY(add_named(planner, "cycles", cgroup));
 		TRY(add_stalls(planner, cgroup));
 		TRY(add_named(planner, "instructions,branches,branch-misses", cgroup));
 	}

@@ -50,7 +50,8 @@ size_t group_descriptors(const struct plan *plan, const struct group *group)
 		return 0;
 	if (leader->role == ROLE_RESIDENCY && !plan_divides(plan, leader->pmu))
 		return leader == plan_widest_residency(plan) ? 1 : cpuset_count(leader->cpus);
-	if (leader->method == METHOD_PERF && leader->target == &target_tasks &&
+	if (leader->method == METHOD_PERF &&
+	    (leader->target == &target_tasks || leader->target == &target_regions) &&
 	    !plan_divides(plan, leader->pmu))
 		return group->members.n;
 	return group->members.n * cpuset_count(leader->cpus);

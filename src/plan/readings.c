@@ -14,6 +14,8 @@ struct subject subject_copy(const struct subject *subject)
 char *subject_key(const struct subject *subject)
 {
 	/* No plan has subjects of two targets, so the key need not tell those apart. */
+	if (*subject->comm)
+		return str_fmt("%s#%zu %s", subject->comm, subject->namesake, subject->name);
 	if (!subject->target->id_key)
 		return str_dup(subject->name);
 	if (subject->birth)

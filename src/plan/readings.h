@@ -16,6 +16,7 @@ struct subject {
 	char *name;	 /* a thread's comm, a cgroup's name in its rows, a program's name */
 	uint32_t id;	 /* tid, pid, or program id */
 	uint64_t birth;	 /* It tells apart tasks that had the same id, and is 0 if none can. */
+	char comm[16];	 /* of the thread whose share of a region this is, with its id; else "" */
 	size_t reuse;	 /* in a report: how many subjects before it have its id */
 	size_t namesake; /* in a report on a command's tasks: its place among those of its name,
 			    from 1 */
@@ -55,6 +56,7 @@ struct readings {
 	/* The wall time covered, and the command's times in it. */
 	uint64_t elapsed_ns, user_ns, system_ns;
 	VEC(uint64_t) counted_ns; /* by counter: how much of that wall time it was not paused */
+	bool is_last;		  /* The run is over, so what has not come by now never will. */
 	uint64_t time_ns;	  /* when it ended, since 1970 */
 };
 

@@ -38,8 +38,10 @@ struct selection {
 	const char *each_cgroup; /* --for-each-cgroup */
 	/* Unless it is 0, cgroups are shed from the start to leave so many descriptors free. */
 	size_t keep_descriptors;
-	const char *progs;	    /* -b */
-	const char *functions;	    /* --function */
+	const char *progs;     /* -b */
+	const char *functions; /* --function */
+	bool regions;
+	bool regions_per_thread;    /* It takes the place of per_thread. */
 	const char *bpf_share;	    /* --bpf-attr-map: names a separate sharing group */
 	uint64_t off_cpu_thresh_ns; /* 0 lists no waits */
 };
@@ -62,6 +64,8 @@ enum breakdown {
 /* The target that has calls, within which alone the tasks are counted; or NULL. */
 static inline const struct target *call_target(const struct selection *selection)
 {
+	if (selection->regions)
+		return &target_regions;
 	return selection->functions ? &target_functions : NULL;
 }
 

@@ -65,6 +65,17 @@ const struct target target_functions = {
 	.has_calls = true,
 };
 
+const struct target target_regions = {
+	.name = "regions",
+	.counted_as = &target_regions,
+	.bpf = BPF_NEVER,
+	.subject_key = "region",
+	.opened_for = "task",
+	.option = "--regions",
+	.has_runs = true,
+	.has_calls = true,
+};
+
 const struct target target_progs = {
 	.name = "progs",
 	.description = "BPF programs",

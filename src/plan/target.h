@@ -39,4 +39,5 @@ extern const struct target target_command, /* a command, from its exec */
 	target_cpus,			   /* -a, -C */
 	target_cgroups,			   /* the counters of -G and --for-each-cgroup */
 	target_functions,		   /* the counters of --function */
+	target_regions,			   /* the counters of --regions */
 	target_progs;			   /* -b; -C narrows it */

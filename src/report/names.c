@@ -102,9 +102,22 @@ struct scope_fields scope_fields(const struct scope *scope)
 	if (subject && subject->target->id_key)
 		fields.at[fields.n++] =
 			(struct scope_field){ subject->target->id_key, .number = subject->id };
+	if (subject && *subject->comm) {
+		fields.at[fields.n++] =
+			(struct scope_field){ target_tasks.subject_key, subject->comm };
+		fields.at[fields.n++] =
+			(struct scope_field){ target_tasks.id_key, .number = subject->id };
+	}
 	if (subject && subject->reuse)
 		fields.at[fields.n++] = (struct scope_field){ "reuse", .number = subject->reuse };
 	return fields;
+}
+
+char *subject_title(const struct subject *subject)
+{
+	if (*subject->comm)
+		return str_fmt("%s %s-%u", subject->name, subject->comm, subject->id);
+	return str_dup(subject->name);
 }
 
 char *scope_title(const struct scope *scope)
@@ -115,7 +128,10 @@ char *scope_title(const struct scope *scope)
 	if (!subject)
 		return str_dup(scope->place);
 	space = *scope->place ? " " : "";
-	if (!subject->target->id_key)
-		return str_fmt("%s%s%s", scope->place, space, subject_name(subject));
+	if (!subject->target->id_key) {
+		scoped_mem char *title = subject_title(subject);
+
+		return str_fmt("%s%s%s", scope->place, space, subject_key_name(title));
+	}
 	return str_fmt("%s-%u%s%s", subject->name, subject->id, space, scope->place);
 }

@@ -164,9 +164,8 @@ static void add_call_metrics(struct plan_info *info, const struct plan *plan)
 					      "ns per run",	   .style = STYLE_TWO_PLACES,
 					      .pmu = counter->pmu, .shown_on = counter };
 
-		if (!counter->has_row || timed[pmu] ||
-		    !counter_uses(&plan->counters.at[counter - info->counters.at], METHOD_BPF,
-				  info->calls_of))
+		if (!counter->has_row || timed[pmu] || !counter->has_runs ||
+		    plan->counters.at[counter - info->counters.at].support != SUPPORTED)
 			continue;
 		timed[pmu] = true;
 		vec_push(&info->metrics, metric);

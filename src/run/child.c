@@ -10,6 +10,8 @@
 #include "util/exit.h"
 #include "util/str.h"
 
+#define VARIABLE_SIZE 256
+
 static bool redirect(const struct child_options *options)
 {
 	if (options->silent) {
@@ -20,19 +22,24 @@ static bool redirect(const struct child_options *options)
 	return !options->stdout_to_stderr || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
 }
 
-/* The child waits for one byte on its socket. If its exec fails, it sends the errno back. */
+/*
+ * The child waits for a variable on its socket, which is empty if it needs none. If its exec fails,
+ * it sends the errno back.
+ */
 static _Noreturn void become(const struct child_options *options, const struct process *process,
 			     int gate)
 {
 	int errnum = redirect(options) ? 0 : errno;
-	char go;
+	char variable[VARIABLE_SIZE] = "";
 
 	/* They are set before the counters start, and by no program, so that they add no counts. */
 	for (size_t i = 0; options->variables && i < options->variables->n; i++)
 		if (putenv(options->variables->at[i]))
 			errnum = errno;
-	if (recv(gate, &go, 1, 0) != 1)
+	if (recv(gate, variable, sizeof(variable) - 1, 0) < 1)
 		_exit(EXIT_OWN_FAILURE);
+	if (*variable && putenv(variable))
+		errnum = errno;
 	process_restore(process);
 	if (!errnum) {
 		execvp(options->argv[0], options->argv);
@@ -82,13 +89,13 @@ struct error *child_hold(struct child *child, const struct child_options *option
 	return options->pin ? pin(pid, options->pin) : NULL;
 }
 
-struct error *child_release(struct child *child)
+struct error *child_release(struct child *child, const char *variable)
 {
 	/*
 	 * A child that was killed while it waited has closed the socket; its exit status will say
 	 * so.
 	 */
-	if (send(child->gate, "", 1, MSG_NOSIGNAL) < 0 && errno != EPIPE)
+	if (send(child->gate, variable, strlen(variable) + 1, MSG_NOSIGNAL) < 0 && errno != EPIPE)
 		return error_sys(errno, NULL, "cannot start the command");
 	child->held = false;
 	return NULL;

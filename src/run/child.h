@@ -31,8 +31,11 @@ struct ending {
 must_check struct error *child_hold(struct child *child, const struct child_options *options,
 				    const struct process *process);
 
-/* Let it exec. Does not wait for that: waking then would take a CPU from the command. */
-must_check struct error *child_release(struct child *child);
+/*
+ * Let it exec, with @variable in its environment unless that is "". Does not wait for that: waking
+ * then would take a CPU from the command.
+ */
+must_check struct error *child_release(struct child *child, const char *variable);
 
 /* Send it a signal, and let it act on that even if it is stopped. */
 void child_signal(const struct child *child, int nr);

@@ -18,7 +18,7 @@ static struct error *run_hook(struct runner *runner, const char *option, const c
 		return NULL;
 	TRY(child_hold(&shell, &options, &runner->process));
 
-	struct error *err = child_release(&shell);
+	struct error *err = child_release(&shell, "");
 	struct ending ending = runner_wait(runner, &shell);
 
 	err = err ?: child_exec_error(&shell, ending);

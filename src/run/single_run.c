@@ -96,8 +96,9 @@ static struct error *end_interval(struct single_run *self)
 }
 
 /* Call it before the last reading, so that its report has the notice. */
-static void note_if_idle(struct single_run *self)
+static void note_the_end(struct single_run *self)
 {
+	measure_expect_end(self->runner->measure);
 	if (!self->was_enabled)
 		self->why_idle =
 			self->delay >= 0 ? "it ended within --delay" : "no event was ever enabled";
@@ -114,7 +115,7 @@ static struct error *on_timer(struct single_run *self)
 	else if (++self->nr_intervals == (uint64_t)self->options->interval_count)
 		self->phase = PHASE_ALL_SHOWN;
 	if (self->phase == PHASE_ALL_SHOWN)
-		note_if_idle(self);
+		note_the_end(self);
 	return self->options->interval_ns ? end_interval(self) : NULL;
 }
 
@@ -232,7 +233,7 @@ static struct error *poll_until_over(struct single_run *self)
 {
 	while (self->phase <= PHASE_COUNTING && !is_over(self))
 		TRY(poll_once(self));
-	note_if_idle(self);
+	note_the_end(self);
 	return self->phase == PHASE_DELAYED ? measure_enable(self->runner->measure, NULL, false) :
 					      NULL;
 }
@@ -285,7 +286,9 @@ static struct error *start_run(struct single_run *self)
 		announce(self, false);
 	TRY(options->delay_ns ? start_timer(&self->delay, options->delay_ns, 0) :
 				set_enabled(self, NULL, !options->start_paused));
-	return options->command ? child_release(&self->command) : NULL;
+	return options->command ? child_release(&self->command,
+						measure_variable(self->runner->measure) ?: "") :
+				  NULL;
 }
 
 static struct error *finish_run(struct single_run *self)

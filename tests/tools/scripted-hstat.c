@@ -273,6 +273,15 @@ struct error *counters_read(struct counters *counters, struct readings *ret)
 	return read_script(counters->plan, ret);
 }
 
+const char *counters_variable(const struct counters *counters)
+{
+	return NULL;
+}
+
+void counters_expect_end(struct counters *counters)
+{
+}
+
 int counters_fd(const struct counters *counters)
 {
 	return -1;

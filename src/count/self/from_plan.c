@@ -21,10 +21,15 @@ static bool counts_in(const struct plan *plan, const struct counter *counter, si
 	return cpuset_count(both);
 }
 
+static bool follows_the_thread(const struct counter *counter)
+{
+	return counter_uses(counter, METHOD_PERF, &target_tasks) ||
+	       counter_uses(counter, METHOD_PERF, &target_regions);
+}
+
 static bool is_ours(const struct counter *counter)
 {
-	return counter_uses(counter, METHOD_PERF, NULL) && counter->target->follows_tasks &&
-	       counter->role != ROLE_RESIDENCY;
+	return follows_the_thread(counter) && counter->role != ROLE_RESIDENCY;
 }
 
 /* Whether an event that follows a thread to any CPU would also count outside the zone. */
@@ -230,13 +235,13 @@ static void add_reading(struct readings *readings, struct reading reading, size_
 		vec_push(&readings->values, reading);
 }
 
-static void mark(const struct recipe *recipe, const struct plan *plan, size_t subject,
-		 struct readings *readings, enum notice_code code, const char *text)
+static void mark(const struct plan *plan, size_t subject, struct readings *readings,
+		 enum notice_code code, const char *text)
 {
 	struct notice *notice = notices_add(&readings->notices, code, "%s", text);
 
 	vec_for_each(counter, &plan->counters)
-		if (counter->method == METHOD_PERF && counter->target->follows_tasks &&
+		if (follows_the_thread(counter) &&
 		    (code != NOTICE_NO_CLOCK || pmu_is_core(counter->pmu)))
 			notice_touch(notice, counter - plan->counters.at);
 	if (subject != NO_INDEX)
@@ -267,11 +272,14 @@ void recipe_deliver(const struct recipe *recipe, const struct plan *plan, const 
 			if (counts_in(plan, counter, zone))
 				add_reading(readings, zone_reading(recipe, plan, span, calls, zone),
 					    counter - plan->counters.at, subject);
+	if (calls && span[TALLY_MOVES])
+		mark(plan, subject, readings, NOTICE_CALL_MOVED,
+		     "calls moved between core types: each belongs where it began, and its counts where they happened, so figures for one call are estimates");
 	if (span[TALLY_GUESSES])
-		mark(recipe, plan, subject, readings, NOTICE_NO_CLOCK,
+		mark(plan, subject, readings, NOTICE_NO_CLOCK,
 		     "a thread changed core type while its events lacked counters, so its time on each is estimated; pin it, or count fewer events");
 	if (span[TALLY_FAILURES])
-		mark(recipe, plan, subject, readings, NOTICE_COUNTER_LOST,
+		mark(plan, subject, readings, NOTICE_COUNTER_LOST,
 		     "a thread could not read all its counters: it closed their descriptors, a pinned event lost its counter, or it ran on a CPU that came online later");
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "output/doc/call_table.h"
+#include "report/names.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -201,10 +202,11 @@ static void add_line(const struct layout *layout, const struct scope *scope)
 {
 	const struct metric_value *time = value_of(scope, METRIC_CALL_TIME, NULL);
 	const struct metric_value *slowdown = value_of(scope, METRIC_SLOWDOWN, NULL);
+	scoped_mem char *title = subject_title(scope->subject);
 	struct calls calls = calls_of(scope);
 	struct table *table = layout->table;
 
-	table_add(table, ALIGN_LEFT, "%s", scope->subject->name);
+	table_add(table, ALIGN_LEFT, "%s", title);
 	if (layout->has_types)
 		table_add(table, ALIGN_LEFT, "%s", scope->type ? scope->place : ALL_CORE_TYPES);
 	add_figure(table, calls.n, calls.quality);

@@ -5,6 +5,7 @@
 #include "output/escape.h"
 #include "output/perf/metric_columns.h"
 #include "output/perf/caveats.h"
+#include "report/names.h"
 
 static void end_field(const struct output_ctx *ctx)
 {
@@ -42,8 +43,11 @@ static void put_start(const struct output_ctx *ctx, const struct scope *scope, i
 		put(ctx->out, "summary");
 		end_field(ctx);
 	}
-	if (subject)
-		put_name(ctx, *subject->name ? subject->name : "?");
+	if (subject) {
+		scoped_mem char *title = subject_title(subject);
+
+		put_name(ctx, *title ? title : "?");
+	}
 	if (subject && subject->target->id_key) {
 		put_char(ctx->out, '-');
 		put_u64(ctx->out, subject->id);

@@ -6,6 +6,7 @@
 #include "output/perf/metric_columns.h"
 #include "output/perf/caveats.h"
 #include "output/doc/document.h"
+#include "report/names.h"
 
 enum {
 	DECIMALS = 6
@@ -63,8 +64,9 @@ static void begin_row(const struct output_ctx *ctx, const struct scope *scope, i
 		put_seconds(ctx->out, ctx->report->since_start_ns);
 	}
 	if (subject) {
-		scoped_mem char *id = str_fmt(subject->target->id_key ? "%s-%u" : "%s",
-					      subject->name, subject->id);
+		scoped_mem char *id = subject->target->id_key ?
+					      str_fmt("%s-%u", subject->name, subject->id) :
+					      subject_title(subject);
 
 		put_string(ctx->out, subject->target->subject_key, id);
 	}

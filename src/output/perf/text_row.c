@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "output/perf/text_row.h"
+#include "report/names.h"
 
 #include <sys/param.h>
 
@@ -56,9 +57,10 @@ static void put_left(struct buffer *out, const char *text, size_t width)
 
 static void put_subject(struct buffer *out, const struct subject *subject)
 {
+	scoped_mem char *title = subject_title(subject);
 	size_t start = out->n;
 
-	put_printable(out, subject->name);
+	put_printable(out, title);
 	align_right(out, start, COMM_WIDTH);
 	put_char(out, subject->target->id_key ? '-' : ' ');
 	start = out->n;
