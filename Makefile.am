@@ -48,6 +48,7 @@ include src/selftest/Makemodule.am
 include src/lib/Makemodule.am
 include src/cli/Makemodule.am
 include src/exporter/Makemodule.am
+include src/top/Makemodule.am
 include src/get-events/Makemodule.am
 include contrib/Makemodule.am
 include schema/Makemodule.am
@@ -55,7 +56,7 @@ include tests/Makemodule.am
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
-dist_bashcompletion_DATA = contrib/completion/hstat
+dist_bashcompletion_DATA = contrib/completion/hstat contrib/completion/hstat-top
 dist_zshcompletion_DATA = contrib/completion/_hstat
 
 # $(call find,PATTERN...): the matching files of the source tree, named from its top.
@@ -91,6 +92,7 @@ TIDY = clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xcl
 %.bpf.tidy: %.bpf.c
 	$(AM_V_at)$(TIDY) $< -- $(BPF_CFLAGS)
 %.tidy: %.c | config.h $(skeletons) $(tool_skeletons) $(BUILT_SOURCES)
-	$(AM_V_at)$(TIDY) $< -- $(AM_CPPFLAGS) $(TEST_CPPFLAGS) -I$(srcdir)/src/lib $(MHD_CFLAGS) $(AM_CFLAGS)
+	$(AM_V_at)$(TIDY) $< -- $(AM_CPPFLAGS) $(TEST_CPPFLAGS) -I$(srcdir)/src/lib $(MHD_CFLAGS) \
+		$(NCURSES_CFLAGS) $(AM_CFLAGS)
 
 .DELETE_ON_ERROR:
