@@ -310,6 +310,14 @@ static enum breakdown breakdown_shown(const struct invocation *invocation)
 	return output->format->breakdown;
 }
 
+/* Only its time on each core type shows that a command left its pin, or moved between sides. */
+static enum breakdown breakdown_needed(const struct invocation *invocation)
+{
+	bool watches_types = invocation->pin || compare_wanted(&invocation->compare);
+
+	return breakdown_shown(invocation) ?: watches_types ? BREAKDOWN_BRIEF : BREAKDOWN_NONE;
+}
+
 /* What follows from several options together. */
 static void derive_options(const struct parse_state *state)
 {
@@ -323,7 +331,7 @@ static void derive_options(const struct parse_state *state)
 	output->repeats = run->repeat > 1;
 	output->command = run->command;
 	output->default_events = request_has_defaults(&state->invocation->what.request);
-	state->invocation->what.request.breakdown = breakdown_shown(state->invocation);
+	state->invocation->what.request.breakdown = breakdown_needed(state->invocation);
 	run->summary |= output->format->is_one_page;
 	run->cumulative = output->format->cumulative;
 	run->stdout_to_stderr = output_owns_stdout(output);

@@ -179,6 +179,19 @@ static void add_notice(struct side *side, const struct report *report, const str
 		vec_push(&kept->subjects, str_printable(subject_key_name(*key)));
 }
 
+static void add_residency(struct side *side, const struct residency *residency,
+			  const struct scope *scope, const char *where)
+{
+	add_value(side, scope,
+		  (struct run_value){
+			  .id = { SERIES_RESIDENCY, RESIDENCY, where },
+			  .unit = "%",
+			  .status = STATUS_COUNTED,
+			  .value = 100 * residency->share,
+			  .trust = { residency->quality },
+		  });
+}
+
 void side_add_report(struct side *side, const struct report *report, const struct report *values)
 {
 	struct series *elapsed =
@@ -192,14 +205,13 @@ void side_add_report(struct side *side, const struct report *report, const struc
 	vec_for_each(metric, &values->metrics)
 		add_metric(side, report->info, metric);
 	vec_for_each(residency, &values->residency)
-		add_value(side, residency->scope,
-			  (struct run_value){
-				  .id = { SERIES_RESIDENCY, RESIDENCY, residency->pmu->name },
-				  .unit = "%",
-				  .status = STATUS_COUNTED,
-				  .value = 100 * residency->share,
-				  .trust = { residency->quality },
-			  });
+		add_residency(side, residency, residency->scope, residency->pmu->name);
+	/* One PMU has all of the time, so its core types stand in for PMUs. */
+	if (values == report->whole && report->parts && !plan_info_is_hybrid(report->info))
+		vec_for_each(residency, &report->parts->residency)
+			if (residency->scope->type)
+				add_residency(side, residency, residency->scope->whole,
+					      residency->scope->type->name);
 	vec_for_each(notice, &report->notices)
 		add_notice(side, report, notice);
 	side_end_run(side);
@@ -211,12 +223,24 @@ static void add_name(struct side *names, enum series_kind kind, const char *name
 	side_series(names, &(struct series_id){ kind, name, pmu_name(pmu) }, "");
 }
 
+static void add_residency_names(struct side *names, const struct plan_info *info,
+				const struct pmu *pmu)
+{
+	if (plan_info_is_hybrid(info) || info->level == TOPO_CORE_TYPE || info->types.n < 2) {
+		add_name(names, SERIES_RESIDENCY, RESIDENCY, pmu);
+		return;
+	}
+	vec_for_each(type, &info->types)
+		side_series(names, &(struct series_id){ SERIES_RESIDENCY, RESIDENCY, type->name },
+			    "");
+}
+
 void side_add_names(struct side *names, const struct plan_info *info, bool pinned)
 {
 	add_name(names, SERIES_TIME, ELAPSED, NULL);
 	vec_for_each(counter, &info->counters) {
 		if (counter->gives_residency)
-			add_name(names, SERIES_RESIDENCY, RESIDENCY, counter->pmu);
+			add_residency_names(names, info, counter->pmu);
 		if (!counter->has_row)
 			continue;
 		add_name(names, SERIES_EVENT, counter->event->name, NULL);

@@ -110,6 +110,14 @@ by_type() {
 	assert_json '[.sides[].name] == ["c", "a"]'
 }
 
+@test "time on another core type of the same PMU spoils a pin, and shows between sides" {
+	count "$TYPES" --pin fast -e work act on 1 work 3
+	assert_json 'total("work").quality == "incomplete", [.notices[].code] == ["wrong-core-type"]'
+	run -123 --separate-stderr guest hstat --format=json "$TYPES" -r 2 -e work \
+		--fail-if 'slow/residency > 50' --compare 'act on 0 burn 60' 'act on 1 burn 60'
+	assert_json '.pairs[0].core_types_differ, [.gates[].outcome] == ["passed", "failed"]'
+}
+
 @test "the exporter labels its series with the core type" {
 	run -0 scene "$TYPES" <<-'END'
 		background exporter hstat-exporter "$1" --per-core-type -e work

@@ -132,17 +132,18 @@ cpu_core/instructions/,100.00,2.00,insn per cycle"
 	done
 }
 
-@test "a core type that comes online late is marked as missing from the totals" {
+@test "a core type that comes online late joins in, and the moment before is marked" {
 	for target in -a --inherit '-a --bpf-counters' --bpf-counters; do
 		run -123 --separate-stderr guest_sh "$target" <<-'END'
 			cpus=/sys/devices/system/cpu
 			echo 0 >$cpus/cpu2/online
 			echo 0 >$cpus/cpu3/online
 			hstat $1 --strict --format=json -e work,cpu_core/work/ \
-				sh -c "act on 0 work 5; echo 1 >$cpus/cpu2/online; act on 2 work 1000"
+				sh -c "act on 0 work 5; kill -STOP \$PPID; echo 1 >$cpus/cpu2/online
+					act on 2 work 1000; kill -CONT \$PPID"
 		END
-		assert_json '[.totals[] | [.value, .complete]] == [[5, false], [5, true]] and .residency == []'
-		assert_json '.warnings | any(test("cpu_atom is not counted"))'
+		assert_json '.totals[0].complete == false, .totals[1].value == 5'
+		assert_json '[.counters[].pmu] == ["cpu_atom", "cpu_core", "cpu_core"]'
 	done
 }
 

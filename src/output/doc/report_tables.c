@@ -40,7 +40,8 @@ static char *title_of(const struct output_ctx *ctx)
 static void add_caveats(const struct output_ctx *ctx)
 {
 	const struct report *report = ctx->report;
-	const struct report *other = report->whole == report ? report->parts : report->whole;
+	const struct report *other =
+		report->info->level == TOPO_MACHINE ? report->parts : report->whole;
 
 	add_perf_caveats(ctx, PERF_TEXT, &(struct perf_rows){});
 	if (other)

@@ -61,9 +61,9 @@ struct table_cell *table_add_event(struct table *table, const struct scope *scop
 
 	if (!total)
 		return add_blank(table);
-	if (total->reason == REASON_DID_NOT_RUN)
+	if (total->reason == REASON_DID_NOT_RUN && total->quality != QUALITY_INCOMPLETE)
 		return table_add_absent(table);
-	if (total->reason)
+	if (!count_has_value(total))
 		return table_add_missing(table, why_missing[total->reason]);
 	return table_add_number(table, total->value, total->fractional ? 2 : 0, total->quality);
 }

@@ -184,7 +184,8 @@ static void put_breakdown(const struct output_ctx *ctx)
 {
 	scoped(table) struct table table = { .grouping = ctx->grouping };
 
-	if (ctx->report->whole != ctx->report || !ctx->report->parts)
+	if (ctx->info->level != TOPO_MACHINE || !ctx->report->parts || ctx->options->as_perf ||
+	    ctx->info->per_task)
 		return;
 	event_table_fill(&table, ctx->report, LINES_BRIEF);
 	put_titled_table(ctx, "By core type:", &table);
