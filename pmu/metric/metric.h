@@ -47,7 +47,7 @@ struct formula {
 	struct threshold threshold;
 	/* These are set only by metrics_select_tree(). */
 	const char *meaning;
-	bool has_children;
+	bool is_searched, has_children;
 	const struct expr *expr;
 };
 

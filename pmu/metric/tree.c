@@ -118,4 +118,5 @@ void tree_describe(const struct library *library, const struct library_core *cor
 		formula->meaning = binding->def->description;
 	tree_children(library, core, formula->name, &children);
 	formula->has_children = children.n;
+	formula->is_searched = true;
 }

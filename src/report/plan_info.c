@@ -139,6 +139,10 @@ static void copy_metric(struct plan_info *info, const struct plan *plan,
 		.style = formula->style,
 		.topdown_level = formula->topdown_level,
 		.holds_for_totals = formula->holds_for_totals,
+		.is_share = formula->is_share,
+		.has_children = formula->has_children,
+		.threshold = threshold_copy(&formula->threshold),
+		.meaning = keep(info, formula->meaning),
 		.first_operand = formula->operands.n ? keep(info, formula->operands.at[0]) : NULL,
 		.pmu = copy_of_pmu(info, plan, bound->pmu),
 		.shown_on =
@@ -149,6 +153,7 @@ static void copy_metric(struct plan_info *info, const struct plan *plan,
 
 	vec_for_each(index, &bound->operands)
 		metric.user_only |= counter_lacks_kernel(&plan->counters.at[*index]);
+	info->finds_bottlenecks |= formula->is_searched;
 	vec_push(&info->metrics, metric);
 }
 
@@ -214,6 +219,8 @@ void plan_info_free(struct plan_info *info)
 		free(type->design);
 		cpuset_free(type->cpus);
 	}
+	vec_for_each(metric, &info->metrics)
+		threshold_deinit(&metric->threshold);
 	vec_deinit(&info->types);
 	vec_deinit(&info->pmus);
 	vec_deinit(&info->cores);

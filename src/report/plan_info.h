@@ -42,7 +42,9 @@ struct metric_info {
 	const char *name, *unit, *parent;
 	enum metric_style style;
 	int topdown_level;
-	bool holds_for_totals;
+	bool holds_for_totals, is_share, has_children;
+	struct threshold threshold;
+	const char *meaning;
 	const char *first_operand;
 
 	const struct pmu *pmu;		     /* NULL if it is worked out from totals */
@@ -71,6 +73,7 @@ struct plan_info {
 	bool has_cgroups;
 	bool by_subject; /* Rows go subject by subject, and not event by event. */
 	bool topdown, no_defaults, lists_waits;
+	bool finds_bottlenecks; /* --topdown=auto */
 
 	VEC(struct pmu) pmus;
 	VEC(const struct pmu *) cores;

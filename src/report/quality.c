@@ -137,7 +137,7 @@ static void check_privilege(const struct scope_counts *counts, struct metric_val
 
 static void check_range(const struct scope_counts *counts, struct metric_value *metric)
 {
-	if (metric->info->topdown_level &&
+	if (metric->info->is_share &&
 	    (metric->value < -SHARE_TOLERANCE || metric->value > 100 + SHARE_TOLERANCE))
 		mark_metric(
 			counts, metric,
@@ -164,7 +164,8 @@ void quality_of_metric(const struct scope_counts *counts, struct metric_value *m
 		worst = quality_worst(worst, QUALITY_ESTIMATED);
 	else if (worst == QUALITY_ESTIMATED && scaling_cancels(bound, operands, input))
 		worst = QUALITY_EXACT;
-	metric->quality = worst;
+	metric->quality =
+		bound->formula->is_estimate ? quality_worst(worst, QUALITY_ESTIMATED) : worst;
 	check_privilege(counts, metric, input);
 	check_range(counts, metric);
 }
