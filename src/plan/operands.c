@@ -3,6 +3,10 @@
 #include <errno.h>
 
 #include "plan/planner.h"
+#include "pmu/event/vendor.h"
+
+/* Deeper levels have so many events that each would get little time on a counter. */
+#define AUTO_DEPTH 3
 #include "pmu/event/syntax.h"
 
 static void drop_formulas(struct formulas *formulas)
@@ -114,16 +118,39 @@ static struct error *want(struct planner *planner, const struct formula *formula
 	return NULL;
 }
 
+static struct error *select_trees(struct planner *planner, struct formulas *formulas)
+{
+	const struct request *request = planner->request;
+	const struct plan *plan = planner->plan;
+	int depth = request->topdown_depth ?: AUTO_DEPTH;
+	size_t before = formulas->n;
+
+	vec_for_each(start, &request->topdown_starts)
+		TRY(metrics_select_tree(plan->formulas, machine_pmu(plan->machine, start->pmu),
+					start->node, depth, formulas));
+	if (request->topdown_starts.n)
+		return NULL;
+	vec_for_each(core, &plan->machine->cores)
+		TRY(metrics_select_tree(plan->formulas, *core, NULL, depth, formulas));
+	/* This says why there is no tree. */
+	return formulas->n > before ? NULL : metrics_select(plan->formulas, "TopdownL1", formulas);
+}
+
 static struct error *select_formulas(struct planner *planner, struct formulas *formulas)
 {
 	const struct request *request = planner->request;
 	struct metrics *metrics = planner->plan->formulas;
+	bool on_cpus = planner->plan->target == &target_cpus;
 
+	metrics_set_target(metrics, on_cpus,
+			   on_cpus && !request->cpus && !planner->plan->rows.has_cgroups);
 	vec_for_each(path, &request->metric_files)
 		TRY(metrics_load(metrics, *path));
 	vec_for_each(list, &request->metrics)
 		TRY(metrics_select(metrics, *list, formulas));
-	for (int level = 1; level <= request->topdown_level; level++) {
+	if (request->topdown_auto)
+		TRY(select_trees(planner, formulas));
+	for (int level = 1; !request->topdown_auto && level <= request->topdown_level; level++) {
 		scoped_mem char *group = str_fmt("TopdownL%d", level);
 
 		TRY(metrics_select(metrics, group, formulas));
@@ -160,8 +187,12 @@ struct error *planner_choose_metrics(struct planner *planner)
 {
 	const struct strings *cgroups = &planner->plan->cgroups;
 	scoped(formulas) struct formulas formulas = {};
+	scoped_mem char *warning = NULL;
 
 	TRY(select_formulas(planner, &formulas));
+	warning = vendor_warning(catalog_vendor_data(planner->plan->catalog));
+	if (warning)
+		notices_add(&planner->plan->notices, NOTICE_NO_VENDOR_DATA, "%s", warning);
 	for (size_t i = 0; i < (cgroups->n ?: 1); i++)
 		vec_for_each(formula, &formulas)
 			if (!(*formula)->pmu || is_requested(planner, (*formula)->pmu))

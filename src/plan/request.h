@@ -23,6 +23,11 @@ struct cgroup_option {
 	size_t after_events; /* how many event options came before it */
 };
 
+/* A node of a core type's top-down tree, below which to measure. */
+struct topdown_start {
+	const char *pmu, *node;
+};
+
 struct pids {
 	VEC_FIELDS(pid_t);
 };
@@ -75,8 +80,13 @@ struct request {
 	VEC(const char *) metrics; /* each -M list */
 	VEC(const char *) metric_files;
 	int topdown_level; /* 0 without --topdown */
-	int detail;	   /* how many -d */
-	bool no_defaults;  /* -n */
+	/* --topdown=auto: how many levels, or 0 for the default; from where, or none for the top.
+	 */
+	bool topdown_auto;
+	int topdown_depth;
+	VEC(struct topdown_start) topdown_starts;
+	int detail;	  /* how many -d */
+	bool no_defaults; /* -n */
 	bool all_user, all_kernel;
 	const char *cputype, *pmu_filter, *event_dir;
 
