@@ -271,7 +271,10 @@ char *vendor_advice(struct vendor_data *data)
 {
 	scoped_mem char *cores = NULL, *list = NULL;
 
+	/* Whatever needed the data has reported any damage. */
 	error_free(open_data(data));
+	if (!data->is_open)
+		return NULL;
 	cores = cores_left_out(data);
 	if (!*cores)
 		return NULL;

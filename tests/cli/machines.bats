@@ -9,8 +9,8 @@ load ../machines/machines
 		name=$(basename "$file" .txt)
 		use_machine "$name"
 		run -0 --separate-stderr hstat --topology
-		# Whether BPF loads, and libpfm4's tables, depend on the host.
-		sed -E '/^BPF counters/d; /^CORE PMU/,/^$/s/  +(LIBPFM4 TABLE|[^ ]+)$//' <<<"$output" |
+		# Whether BPF loads, the vendor's data and libpfm4's tables, depend on the host.
+		sed -E '/^(BPF counters|Vendor data)/d; /^CORE PMU/,/^$/s/  +(LIBPFM4 TABLE|[^ ]+)$//' <<<"$output" |
 			diff -u "${file%.txt}.topology" -
 	done
 }

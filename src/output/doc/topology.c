@@ -4,6 +4,7 @@
 #include "output/escape.h"
 #include "output/json_writer.h"
 #include "output/doc/terminal.h"
+#include "pmu/event/vendor.h"
 
 struct topology {
 	const struct machine *machine;
@@ -90,6 +91,48 @@ static void put_types(struct buffer *out, const struct machine *machine)
 	put_table(out, &table, "");
 }
 
+static const char *plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/* Append a line for each core PMU that has data, or whose data is damaged. */
+static void describe_data(struct vendor_data *data, const struct pmu *core, struct strings *lines)
+{
+	struct vendor_summary found = {};
+	struct error *err = vendor_summarize(data, core, &found);
+
+	if (err)
+		strings_add_once(lines, "%s", err->cause);
+	else if (found.path)
+		strings_addf(lines, "%s: %zu event%s and %zu metric%s in %s", core->name,
+			     found.nr_events, plural(found.nr_events), found.nr_metrics,
+			     plural(found.nr_metrics), found.path);
+	error_free(err);
+	free(found.path);
+}
+
+static void put_vendor_data(struct buffer *out, const struct topology *topology)
+{
+	struct vendor_data *data = catalog_vendor_data(topology->catalog);
+	scoped_mem char *advice = vendor_advice(data);
+	scoped(strings) struct strings lines = {};
+
+	vec_for_each(core, &topology->machine->cores)
+		describe_data(data, *core, &lines);
+	if (advice)
+		strings_addf(&lines, "%s%s", lines.n ? "" : "none: ", advice);
+	if (!lines.n)
+		strings_addf(&lines, topology->machine->cores.n ?
+					     "none" :
+					     "none: it needs hardware counters");
+	vec_for_each(line, &lines) {
+		put(out, line == lines.at ? "Vendor data:   " : "               ");
+		put_printable(out, *line);
+		put_char(out, '\n');
+	}
+}
+
 static void put_summary(struct buffer *out, const struct topology *topology)
 {
 	const struct machine *machine = topology->machine;
@@ -108,6 +151,7 @@ static void put_summary(struct buffer *out, const struct topology *topology)
 	put(out, topology->why_no_bpf ? "cannot load: " : "can load");
 	put_printable(out, topology->why_no_bpf ? topology->why_no_bpf->cause : "");
 	put_char(out, '\n');
+	put_vendor_data(out, topology);
 }
 
 static void put_text(struct buffer *out, const void *data)
@@ -147,6 +191,24 @@ static void begin_pmu(struct buffer *out, const struct pmu *pmu)
 	json_put_string(out, "kind", kinds[pmu->kind]);
 }
 
+static void put_json_data(struct buffer *out, const struct topology *topology,
+			  const struct pmu *core)
+{
+	struct vendor_data *data = catalog_vendor_data(topology->catalog);
+	struct vendor_summary found = {};
+	struct error *err = vendor_summarize(data, core, &found);
+	scoped_mem char *advice = found.path ? NULL : vendor_advice(data);
+
+	json_begin_object(out, "vendor_data");
+	json_put_string(out, "path", found.path);
+	json_put_u64(out, "events", found.nr_events);
+	json_put_u64(out, "metrics", found.nr_metrics);
+	json_put_string(out, "why_not", err ? err->cause : advice);
+	json_end_object(out);
+	error_free(err);
+	free(found.path);
+}
+
 static void put_json_core(struct buffer *out, const struct topology *topology,
 			  const struct pmu *core)
 {
@@ -158,6 +220,7 @@ static void put_json_core(struct buffer *out, const struct topology *topology,
 	json_put_string(out, "model", model.name);
 	json_put_string(out, "model_id", id);
 	json_put_string(out, "libpfm4_table", catalog_pfm_table(topology->catalog, core));
+	put_json_data(out, topology, core);
 	json_end_object(out);
 }
 
