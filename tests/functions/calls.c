@@ -226,15 +226,18 @@ static void *call_hot(void *unused)
 	return unused;
 }
 
-/* The threads share one CPU, and are mostly in a probe when their turn ends. */
+/* The threads share one CPU, and a real-time task keeps taking it from them. */
 static void crowd(void)
 {
 	pthread_t all[4];
 
 	for (int i = 0; i < 4; i++)
 		pthread_create(&all[i], NULL, call_hot, NULL);
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
+		abort();
 	for (int i = 0; i < 4; i++)
-		pthread_join(all[i], NULL);
+		while (pthread_tryjoin_np(all[i], NULL))
+			usleep(100);
 }
 
 static jmp_buf way_out;

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause
 # --function on arm64. It has no `work` event, so a tracepoint counts the same amounts. The newest
-# kernel has the links for many probes that 6.1 lacks, and preempts its own code.
+# kernel has the links for many probes that 6.1 lacks. HSTAT_KERNEL picks another.
 
 load ../lib/guest
 load ../lib/functions
@@ -29,7 +29,7 @@ count() {
 	assert_exact_scenes $WORK
 }
 
-@test "threads that are preempted within their probes lose nothing" {
+@test "threads that are preempted all the time lose nothing" {
 	run -0 --separate-stderr count hot /p/calls crowd
 	assert_equal "$(calls $WORK)" 'hot 6000/6000 0/0'
 }
