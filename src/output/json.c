@@ -7,6 +7,7 @@
 #include "output/doc/document.h"
 #include "output/format.h"
 #include "output/json_writer.h"
+#include "report/bottleneck.h"
 
 #define PUT_ARRAY(ctx, key, vec, put_element)      \
 	do {                                       \
@@ -85,6 +86,7 @@ static void put_metric(const struct output_ctx *ctx, const struct metric_value *
 {
 	const struct metric_info *info = metric->info;
 	const struct event_info *event = metric_event(info);
+	enum threshold_state state = metric_threshold_state(ctx->report, metric);
 	struct buffer *out = ctx->out;
 
 	json_begin_object(out, NULL);
@@ -107,7 +109,36 @@ static void put_metric(const struct output_ctx *ctx, const struct metric_value *
 		json_put_u64(out, "level", info->topdown_level);
 		json_put_string(out, "parent", info->parent);
 	}
+	if (state != THRESHOLD_UNKNOWN)
+		json_put_bool(out, "over_threshold", state == THRESHOLD_OVER);
 	json_end_object(out);
+}
+
+static void put_step(const struct output_ctx *ctx, const struct metric_value *const *node)
+{
+	json_begin_object(ctx->out, NULL);
+	json_put_string(ctx->out, "name", (*node)->info->name);
+	json_put_real(ctx->out, "value", (*node)->value);
+	json_put_string(ctx->out, "quality", quality_name((*node)->quality));
+	json_put_string(ctx->out, "description", (*node)->info->meaning);
+	json_end_object(ctx->out);
+}
+
+static void put_bottlenecks(const struct output_ctx *ctx, const struct scope *scope)
+{
+	vec_for_each(core, &ctx->info->cores) {
+		scoped(bottleneck) struct bottleneck found =
+			bottleneck_find(ctx->report, scope, *core);
+
+		if (!found.has_values)
+			continue;
+		json_begin_object(ctx->out, NULL);
+		json_put_string(ctx->out, "pmu", (*core)->name);
+		put_scope(ctx->out, scope);
+		PUT_ARRAY(ctx, "path", &found.path, put_step);
+		json_put_bool(ctx->out, "goes_deeper", found.goes_deeper);
+		json_end_object(ctx->out);
+	}
 }
 
 static void put_residency(const struct output_ctx *ctx, const struct residency *residency)
@@ -233,6 +264,8 @@ static void put_report(const struct output_ctx *ctx)
 	PUT_ARRAY(ctx, "totals", &report->totals, put_total);
 	PUT_ARRAY(ctx, "metrics", &report->metrics, put_metric);
 	PUT_ARRAY(ctx, "residency", &report->residency, put_residency);
+	if (ctx->info->finds_bottlenecks)
+		PUT_ARRAY(ctx, "bottlenecks", &report->scopes, put_bottlenecks);
 	if (ctx->info->lists_waits) {
 		PUT_ARRAY(ctx, "off_cpu_waits", &report->waits, put_wait);
 		json_put_u64(out, "off_cpu_waits_total", report->nr_waits);
