@@ -117,6 +117,8 @@ static void put_metrics(const struct output_ctx *ctx)
 		put_char(ctx->out, '\n');
 	if (tree)
 		text_topdown(ctx);
+	if (ctx->info->finds_bottlenecks)
+		text_bottlenecks(ctx);
 }
 
 static double seconds(double ns)

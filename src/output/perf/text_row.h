@@ -32,6 +32,7 @@ void put_target(struct buffer *out, const struct output_ctx *ctx);
 
 /* What perf does not print. An interval ends with the notes, others with the footer. */
 void text_topdown(const struct output_ctx *ctx);
+void text_bottlenecks(const struct output_ctx *ctx);
 void waits_table_fill(struct table *table, const struct report *report);
 void text_waits(const struct output_ctx *ctx);
 void text_notes(const struct output_ctx *ctx);
