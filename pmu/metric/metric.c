@@ -321,21 +321,10 @@ static void gather(const struct library *library, bool with_vendor, struct defin
 		gather_vendors(library, defs);
 }
 
-static bool in_group(const struct definition *def, const char *name)
-{
-	scoped(strings) struct strings groups = {};
-
-	definition_groups(def, &groups);
-	vec_for_each(group, &groups)
-		if (!strcasecmp(*group, name))
-			return true;
-	return false;
-}
-
 static bool has_group(const struct definitions *defs, const char *name)
 {
 	vec_for_each(def, defs)
-		if (in_group(*def, name))
+		if (definition_in_group(*def, name))
 			return true;
 	return false;
 }
@@ -357,7 +346,7 @@ static bool is_member(const struct formula_binding *binding, const struct defini
 	if (def->author != AUTHOR_KERNEL)
 		return true;
 	return binding->def &&
-	       (binding->def->author != AUTHOR_KERNEL || in_group(binding->def, group));
+	       (binding->def->author != AUTHOR_KERNEL || definition_in_group(binding->def, group));
 }
 
 /* With @only_vendors, no built-in metric takes the place of a member. */
@@ -371,7 +360,7 @@ static struct error *select_group(struct metrics *metrics, const struct definiti
 		scoped_mem char *name = NULL;
 		const struct bindings *bindings;
 
-		if (!in_group(*def, group))
+		if (!definition_in_group(*def, group))
 			continue;
 		name = only_vendors ? prefixed_if_hidden(&metrics->library, *def) :
 				      str_dup((*def)->name);
@@ -520,7 +509,7 @@ static struct error *select_on(struct metrics *metrics, const struct library_cor
 	return NULL;
 }
 
-/* A threshold names the node's ancestors too, but those have been measured already. */
+/* A threshold may name a metric that is no node of the tree, such as the IPC. */
 static struct error *select_for_threshold(struct metrics *metrics, const struct library_core *core,
 					  const struct formula *node, struct formulas *formulas)
 {
@@ -528,7 +517,7 @@ static struct error *select_for_threshold(struct metrics *metrics, const struct 
 		const struct definition *def = metric_table_find(&core->vendor, *name);
 		const struct formula *other;
 
-		if (def && (!def->level || def->level > node->topdown_level))
+		if (def && !def->level)
 			TRY(select_on(metrics, core, *name, formulas, &other));
 	}
 	return NULL;
@@ -608,7 +597,7 @@ struct error *metrics_list(struct metrics *metrics, const char *pattern, struct 
 	scoped(definitions) struct definitions defs = {};
 	scoped(lookup) struct lookup seen = {};
 	struct library *library = &metrics->library;
-	size_t start = listing->n, first_vendors;
+	size_t first_vendors;
 
 	TRY(open_library(library, true));
 	gather(library, false, &defs);
@@ -626,6 +615,5 @@ struct error *metrics_list(struct metrics *metrics, const char *pattern, struct 
 		if (lookup_add(&seen, key.text, key.len, i) == i && matches(def, name, pattern))
 			TRY(list_metric(library, def, name, listing));
 	}
-	listing_prefer_exact(listing, start, pattern);
 	return NULL;
 }

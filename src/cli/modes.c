@@ -2,16 +2,19 @@
 #include "cli/modes.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 #include "cli/compare.h"
 #include "cli/diff.h"
 #include "cli/perf_list.h"
 #include "cli/stat_run.h"
 #include "cli/setup.h"
+#include "cli/topdown_runs.h"
 #include "count/probe.h"
 #include "count/refusal.h"
 #include "count/backend.h"
 #include "output/doc/self_test.h"
+#include "pmu/event/vendor.h"
 #include "selftest/checks.h"
 #include "selftest/workload.h"
 #include "util/exit.h"
@@ -53,6 +56,8 @@ static struct error *use_setup(const struct invocation *invocation, const struct
 	if (compare_wanted(&invocation->compare))
 		return compare_main(&invocation->compare, setup->measure, &options,
 				    &invocation->output, invocation->strict, status);
+	if (topdown_runs_wanted(invocation, measure_plan(setup->measure)))
+		return topdown_runs(invocation, &options, status);
 
 	const struct stat_run_options stat = { .run = &options,
 					       .output = &invocation->output,
@@ -87,6 +92,25 @@ static bool is_first(struct lookup *seen, const struct listed *entry, size_t ind
 	return lookup_add(seen, key, strlen(key), index) == index;
 }
 
+static void say_nothing_matches(const char *pattern, struct catalog *catalog)
+{
+	scoped_mem char *advice = vendor_advice(catalog_vendor_data(catalog));
+	scoped_mem char *shown = str_excerpt(pattern);
+	struct error *remark = error_new(0, advice, "no event or metric matches '%s'", shown);
+
+	error_print(remark, "hstat");
+	error_free(remark);
+}
+
+static void warn_of_folder(struct catalog *catalog)
+{
+	scoped_mem char *warning = vendor_warning(catalog_vendor_data(catalog));
+	scoped_mem char *shown = warning ? str_printable(warning) : NULL;
+
+	if (shown)
+		fprintf(stderr, "hstat: warning: %s\n", shown);
+}
+
 static struct error *list(const struct invocation *invocation, const struct machine *machine,
 			  struct catalog *catalog)
 {
@@ -99,10 +123,16 @@ static struct error *list(const struct invocation *invocation, const struct mach
 		TRY(metrics_load(metrics, *path));
 	for (size_t i = 0; i == 0 || i < invocation->globs.n; i++) {
 		const char *glob = invocation->globs.n ? invocation->globs.at[i] : NULL;
+		size_t start = all.n;
 
 		TRY(catalog_list(catalog, glob, &all));
 		TRY(metrics_list(metrics, glob, &all));
+		listing_prefer_exact(&all, start, glob);
+		if (glob && all.n == start)
+			say_nothing_matches(glob, catalog);
 	}
+	if (all.n)
+		warn_of_folder(catalog);
 	vec_for_each(entry, &all)
 		if (is_first(&seen, entry, entry - all.at))
 			vec_push(&shown, *entry);
@@ -111,6 +141,15 @@ static struct error *list(const struct invocation *invocation, const struct mach
 
 	vec_deinit(&shown);
 	return err;
+}
+
+/* A reader that has seen enough of a list, as head has, is no failure. */
+static struct error *unless_closed_pipe(struct error *err)
+{
+	if (!err || err->errnum != EPIPE)
+		return err;
+	error_free(err);
+	return NULL;
 }
 
 static struct error *describe_machine(const struct invocation *invocation)
@@ -124,9 +163,9 @@ static struct error *describe_machine(const struct invocation *invocation)
 
 	catalog_set_trial(catalog, probe_try_event, &kernel_probe);
 	if (invocation->mode == MODE_LIST)
-		return list(invocation, machine, catalog);
+		return unless_closed_pipe(list(invocation, machine, catalog));
 	if (invocation->mode == MODE_PERF_LIST)
-		return perf_list_run(invocation, machine, catalog);
+		return unless_closed_pipe(perf_list_run(invocation, machine, catalog));
 
 	struct error *why_no_bpf = bpf_counters_check();
 	struct error *err = output_topology(&invocation->output, machine, catalog, why_no_bpf);
