@@ -44,14 +44,15 @@ static const struct argp_option request_table[] = {
 	SWITCH("null", 'n', "Count no default events"),
 	VALUE("cputype", KEY_CPUTYPE, "TYPES", "Count on these core types: p, zen5c, little, ..."),
 	VALUE("core-types", KEY_CORE_TYPES, "SPEC", "Say what the core types are: NAME=CPUS;..."),
-	VALUE("event-dir", KEY_EVENT_DIR, "DIR", "Read Intel's event and metric lists from DIR"),
+	VALUE("event-dir", KEY_EVENT_DIR, "DIR", "Read the vendor's events and metrics from DIR"),
 	SWITCH("all-user", KEY_ALL_USER, "Count in user mode only"),
 	SWITCH("all-kernel", KEY_ALL_KERNEL, "Count in kernel mode only"),
 
 	HEADING("Metrics:", 2),
 	VALUE("metrics", 'M', "LIST", "Work out these metrics or metric groups"),
 	VALUE("metric-file", KEY_METRIC_FILE, "FILE", "Read more metrics from FILE"),
-	SWITCH("topdown", KEY_TOPDOWN, "Break down each core type's pipeline slots"),
+	OPTIONAL("topdown", KEY_TOPDOWN, "auto", "Break down the slots; auto finds the bottleneck"),
+	UNLISTED("no-topdown", KEY_TOPDOWN | KEY_NEGATED, NULL),
 	VALUE("td-level", KEY_TD_LEVEL, "N", "Take --topdown N levels deep (default 1)"),
 
 	HEADING("CPUs and cgroups:", 3),
@@ -176,7 +177,18 @@ static struct error *set_level(struct request_options *options, enum topo_level 
 static struct error *set_topdown_level(struct request *request, const char *arg)
 {
 	TRY(option_int(arg, 0, TOPDOWN_LEVEL_LIMIT, &request->topdown_level));
+	request->topdown_depth = request->topdown_level;
 	request->topdown_level = request->topdown_level ?: 1;
+	return NULL;
+}
+
+static struct error *set_topdown(struct request *request, bool on, const char *arg)
+{
+	if (arg && !str_equal(arg, "auto"))
+		return error_new(EINVAL, "--td-level takes a number of levels",
+				 "the only value is auto");
+	request->topdown_level = on ? request->topdown_level ?: 1 : 0;
+	request->topdown_auto = arg;
 	return NULL;
 }
 
@@ -216,7 +228,7 @@ static struct error *apply(void *input, int key, const char *arg)
 	case KEY_ALL_KERNEL:	 request->all_kernel = on; break;
 	case 'M':		 vec_push(&request->metrics, arg); break;
 	case KEY_METRIC_FILE:	 vec_push(&request->metric_files, arg); break;
-	case KEY_TOPDOWN:	 request->topdown_level = on ? request->topdown_level ?: 1 : 0; break;
+	case KEY_TOPDOWN:	 return set_topdown(request, on, arg);
 	case KEY_TD_LEVEL:	 return set_topdown_level(request, arg);
 	case 'a':		 options->all_cpus = on; break;
 	case 'C':		 request->cpus = arg; break;
