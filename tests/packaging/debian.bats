@@ -31,7 +31,7 @@ setup() {
 }
 
 @test "it has the man pages, the schema, the unit file and both completions" {
-	ls root/usr/bin/hstat{,-exporter} root/usr/share/man/man1/hstat.1.gz \
+	ls root/usr/bin/hstat{,-exporter,-top} root/usr/share/man/man1/hstat{,-top}.1.gz \
 		root/usr/share/man/man?/hstat-exporter.?.gz root/usr/share/hstat/hstat.schema.json \
 		root/lib/systemd/system/hstat-exporter.service \
 		root/usr/share/bash-completion/completions/hstat root/usr/share/zsh/vendor-completions/_hstat
