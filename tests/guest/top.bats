@@ -5,7 +5,7 @@ load ../lib/bpf
 
 setup_file() {
 	[ -x "$HSTAT_BUILD/src/hstat-top" ] || unavailable "built without hstat-top"
-	bpf_boot --with idle
+	bpf_boot --with idle,tsc
 }
 
 # watching OPTION... <SCRIPT: the frames of a hstat-top that ran throughout the script.
@@ -36,12 +36,14 @@ works_by_name() {
 		two_more_frames
 		bring_back 3 top
 		two_more_frames
-		act name second on 3 work 300
+		act name second on 3 work 300 burn 300
 	END
 	assert_equal "$(works_by_name)" $'first 1 20\nsecond 0 300'
 	assert_schema "$output" hstat-top
 	assert_json 'map([.core_types[].cpus]) | first == [2, 2] and index([[2, 1]]) and last == [2, 2]' -s
 	assert_json 'last | [.core_types[].type] == ["P", "E"] and (.watts | near(15; 10))' -s
+	assert_json 'map(.core_types[1]) | max_by(.["busy-percent"])
+		| (.ghz | near(2; 10)) and (.ipc | near(0.5; 10))' -s
 }
 
 @test "containers and units have short names, and slices have no line" {

@@ -73,12 +73,29 @@ static void a_line_without_a_value_is_last_in_either_order(void **state)
 		      "1 other     0      -\n");
 }
 
+static void numbers_that_do_not_add_up_leave_a_blank_and_no_dash(void **state)
+{
+	scoped(table) struct table table = {};
+
+	table_titles(&table, "NAME|>RATE");
+	table_add(&table, ALIGN_LEFT, "a");
+	table_add_number(&table, 5, 0, QUALITY_EXACT);
+	table_end_row(&table);
+	table_add(&table, ALIGN_LEFT, "b");
+	table_add_absent(&table);
+	table_end_row(&table);
+	table_cut(&table, 0, SUM_REST_AND_ALL);
+	assert_string_equal(table.cells.at[table.cells.n - 2].text, "total");
+	assert_string_equal(table.cells.at[table.cells.n - 1].text, "");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(names_go_upwards_and_parts_stay_with_their_entry),
 		cmocka_unit_test(the_rest_has_its_own_ratio_and_the_worst_quality),
 		cmocka_unit_test(a_line_without_a_value_is_last_in_either_order),
+		cmocka_unit_test(numbers_that_do_not_add_up_leave_a_blank_and_no_dash),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

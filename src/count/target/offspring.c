@@ -38,8 +38,18 @@ struct notice *offspring_notice(const struct plan *plan, struct notices *notices
 		plan->fallback);
 }
 
-static struct notice *unwatched_notice(struct notices *notices)
+/* The first record does not say whether a process has made only threads, which belong in its row.
+ */
+static struct notice *notice_for(const struct plan *plan, const struct ring *ring,
+				 struct notices *notices)
 {
+	if (ring->header && !plan->selection->per_process)
+		return offspring_notice(plan, notices);
+	if (ring->header)
+		return notices_add(
+			notices, NOTICE_SHARED_ROW,
+			"a process's row may also hold the work of its children; only BPF can tell them all apart, but %s",
+			plan->fallback);
 	return notices_add(
 		notices, NOTICE_SHARED_ROW,
 		"a task's row may also hold the work of tasks that it made, since hstat could not watch for them; raise ulimit -l");
@@ -70,8 +80,7 @@ void offspring_watch_report(const struct offspring_watch *watch, const struct pl
 		if (subjects[i] == NO_INDEX || !gained[subjects[i]] ||
 		    (watch->at[i].header && !has_forked(&watch->at[i])))
 			continue;
-		notice = watch->at[i].header ? offspring_notice(plan, &readings->notices) :
-					       unwatched_notice(&readings->notices);
+		notice = notice_for(plan, &watch->at[i], &readings->notices);
 		notice_touch_all(notice, &counters);
 		notice_name_subject(notice, &readings->subjects.at[subjects[i]]);
 	}

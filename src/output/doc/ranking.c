@@ -141,14 +141,15 @@ struct column_sum {
 	int decimals;
 	const char *suffix;
 	enum quality quality;
-	bool has_number, is_absent;
+	bool has_number;
+	bool has_presence; /* Some cell is no dash. */
 };
 
 static void add_cell(struct column_sum *column, const struct table_cell *cell)
 {
 	if (cell->kind == CELL_MISSING)
 		column->quality = QUALITY_INCOMPLETE;
-	column->is_absent |= cell->kind == CELL_ABSENT;
+	column->has_presence |= cell->kind != CELL_ABSENT;
 	column->weight += cell->weight;
 	if (cell->kind != CELL_NUMBER || !(cell->adds_up || cell->weight))
 		return;
@@ -180,7 +181,7 @@ static void add_sum(struct table *sums, const struct table *table, const struct 
 							       column->sum / (column->weight ?: 1),
 							       column->decimals, column->quality),
 					      column->suffix);
-		else if (column->is_absent && !column->quality)
+		else if (!column->has_presence)
 			table_add_absent(sums);
 		else
 			table_add(sums, ALIGN_RIGHT, "%s", "");
