@@ -17,14 +17,15 @@ namespace
 {
 
 /* It counts from its construction to its destruction, so make it just before the timed loop. */
-class Counted {
-    public:
-	explicit Counted(benchmark::State &state)
-		: state_(state)
+class Counted
+{
+      public:
+	explicit Counted(benchmark::State &state) : state_(state)
 	{
 		const char *events = std::getenv("EVENTS");
 
-		if (succeeded(hstat_open(events ? events : "cycles,instructions", nullptr, &hstat_)))
+		if (succeeded(
+			    hstat_open(events ? events : "cycles,instructions", nullptr, &hstat_)))
 			hstat_start(hstat_);
 	}
 
@@ -37,23 +38,26 @@ class Counted {
 			return;
 		hstat_stop(hstat_);
 		if (succeeded(hstat_read(hstat_)))
-			for (size_t i = 0; const hstat_value *value = hstat_value_at(hstat_, i); i++)
+			for (size_t i = 0; const hstat_value *value = hstat_value_at(hstat_, i);
+			     i++)
 				report(*value);
 		hstat_close(hstat_);
 	}
 
-    private:
+      private:
 	bool succeeded(hstat_error *error)
 	{
 		const bool ok = !error;
 
 		if (!ok)
-			state_.SkipWithError((std::string(error->cause) + "; " + error->hint).c_str());
+			state_.SkipWithError(
+				(std::string(error->cause) + "; " + error->hint).c_str());
 		hstat_error_free(error);
 		return ok;
 	}
 
-	/* A value that is not exact says so in its name, so that it is never taken for one that is. */
+	/* A value that is not exact says so in its name, so that it is never taken for one that is.
+	 */
 	void report(const hstat_value &value)
 	{
 		static const char *const marks[] = { "", "(estimated)", "(incomplete)" };

@@ -204,6 +204,14 @@ assert_back_end() {
 	done
 }
 
+# From here on user space may read counters, if the kernel has that: Linux 5.17 brought it.
+@test "a region is counted where it ran, and is not scaled for its time elsewhere" {
+	guest sh -c 'sysctl kernel.perf_user_access=1 || true'
+	run -0 --separate-stderr guest hstat --regions --format=json -e instructions -- \
+		act on 0 loop 10 begin a loop 10 on 2 loop 20 on 1 loop 10 end a on 3 begin a loop 20 end a
+	assert_split instructions 20 40
+}
+
 @test "the self-test passes" {
 	run -0 guest hstat --self-test
 }
