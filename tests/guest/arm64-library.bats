@@ -43,8 +43,8 @@ regions() {
 @test "a thread that is moved in the middle of its reads survives, and loses no call" {
 	regions 1 lib-manners migration instructions
 	# The handle counted all of the loop, and the region is a part of that.
-	assert_json 'total("instructions:u") | .runs == $loop.calls, .raw < $loop.value,
-		.raw > $loop.value / 10' --argjson loop "${stderr_lines[0]}"
+	assert_json 'total("instructions:u") | .runs == $loop.calls, .value < $loop.value,
+		.value > $loop.value / 10' --argjson loop "${stderr_lines[0]}"
 	assert_json '.counters[] | .runs > 0 and .quality == "exact"'
 }
 
