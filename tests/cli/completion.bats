@@ -46,6 +46,7 @@ completes_everything() {
 	completes 'hstat --function main,./prog:report_chec' 'hstat --function main,./prog:report_check'
 	completes 'hstat --format=prom' 'hstat --format=prometheus'
 	completes 'hstat --pin cpu_a' 'hstat --pin cpu_atom'
+	completes 'hstat --cputype p,gracem' 'hstat --cputype p,gracemont'
 	completes 'hstat --event-dir a-f' 'hstat --event-dir a-folder'
 	completes 'hstat -e cycles:u --format=json sha256s' 'hstat -e cycles:u --format=json sha256sum'
 	completes 'hstat -a cat -e a-f' 'hstat -a cat -e a-folder'

@@ -16,8 +16,8 @@ setup_file() {
 @test "a loop's instructions go to the core type that ran them" {
 	local backend
 	for backend in "${BACKENDS[@]}"; do
-		count "$backend" --per-core-type --pin little -e instructions:u \
-			act loop 100 fork [ on 3 loop 300 ] wait
+		count "$backend" --per-core-type -e instructions:u \
+			act on 0 loop 100 fork [ on 3 loop 300 ] wait
 		assert_backend "$backend"
 		assert_json '[.counters[].core_type] == ["A72", "A53"], .counters[].quality == "exact"'
 		assert_json '(.counters[0].value | near(300e6; 1)), (.counters[1].value | near(100e6; 1))'
