@@ -27,7 +27,7 @@ struct machine *fixture_unpack(const char *const name_and_lines[])
 	pid_t pid;
 
 	/* What this machine has installed is no part of a fixture. */
-	require(!setenv("HSTAT_DATA_PATH", "", false), "setenv");
+	require(!setenv("HSTAT_DATA_PATH", "", true), "setenv");
 	require(mkdtemp(dir), dir);
 	strings_addf(&argv, "%s/tests/machines/unpack", TOP_SRCDIR);
 	strings_addf(&argv, "%s", name_and_lines[0]);
