@@ -313,26 +313,6 @@ void sums_add(struct sums *sums, const struct readings *readings)
 	sums->offline = readings->offline ? cpuset_copy(readings->offline) : cpuset_new();
 }
 
-void sums_end_run(struct sums *sums)
-{
-	size_t run = sums->run_elapsed_ns.n;
-
-	if (sums->plan->target == &target_command && task_row_target(sums->plan->selection))
-		sums_match_tasks(sums);
-	vec_push(&sums->run_elapsed_ns, sums->elapsed_ns - sums->elapsed_before_run_ns);
-	sums->elapsed_before_run_ns = sums->elapsed_ns;
-	vec_for_each(own, &sums->subjects)
-		vec_for_each(topo_unit_sums, &own->topo_units)
-			for (size_t i = 0; *topo_unit_sums && i < sums->plan->counters.n; i++) {
-				struct sum *sum = &(*topo_unit_sums)[i];
-
-				/* A new subject counted 0 in the earlier runs. */
-				vec_resize(&sum->of_runs, run + 1);
-				sum->of_runs.at[run] = sum_shown(sums->plan, sum) - sum->before_run;
-				sum->before_run = sum_shown(sums->plan, sum);
-			}
-}
-
 static bool is_repeat(const struct notices *notices, const struct notice *notice)
 {
 	for (const struct notice *earlier = notices->at; earlier < notice; earlier++)

@@ -54,8 +54,6 @@ struct sums {
 };
 
 void subject_sums_deinit(const struct sums *sums, struct subject_sums *own);
-/* Add the sums of this run's tasks to the rows of the earlier runs. */
-void sums_match_tasks(struct sums *sums);
 
 /* The sum that a row shows: --no-scale leaves it as it was counted. */
 static inline long double sum_shown(const struct plan *plan, const struct sum *sum)

@@ -14,10 +14,10 @@ struct descendants;
 /* @log and @threads must outlive them. */
 struct descendants *descendants_new(const struct plan *plan, struct task_log *log,
 				    const struct threads *threads);
-void descendants_free(struct descendants *descendants);
+void descendants_free(struct descendants *self);
 
 /* Empty the log's rings. */
-void descendants_update(struct descendants *descendants);
+void descendants_update(struct descendants *self);
 
 /* What was read of one of the threads. */
 struct ancestor {
@@ -27,6 +27,6 @@ struct ancestor {
 };
 
 /* @ancestors is beside the threads, and their events were read no earlier than @read_ns. */
-must_check struct error *descendants_read(struct descendants *descendants, struct timing *timing,
+must_check struct error *descendants_read(struct descendants *self, struct timing *timing,
 					  const struct ancestor *ancestors, uint64_t read_ns,
 					  struct readings *readings);

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * Each run of a command has tasks of its own. For the means of -r, a task continues the row of the
- * earlier runs' task that had the same name, and as many namesakes born before it.
- */
+/* What the sums do at the end of each run of -r. */
 #include <sys/param.h>
 
 #include "report/sums_private.h"
@@ -40,7 +37,11 @@ static void merge_task(const struct sums *sums, struct subject_sums *row, struct
 	subject_sums_deinit(sums, task);
 }
 
-void sums_match_tasks(struct sums *sums)
+/*
+ * Each run of a command has tasks of its own. A task continues the row of the earlier runs' task
+ * that had the same name, and as many namesakes born before it.
+ */
+static void match_tasks(struct sums *sums)
 {
 	scoped(tally) struct tally namesakes = {};
 	size_t kept = sums->nr_matched + 1;
@@ -61,4 +62,24 @@ void sums_match_tasks(struct sums *sums)
 	sums->nr_matched = kept - 1;
 	/* All these tasks have ended, so no later reading is theirs. */
 	lookup_deinit(&sums->subject_index);
+}
+
+void sums_end_run(struct sums *sums)
+{
+	size_t run = sums->run_elapsed_ns.n;
+
+	if (sums->plan->target == &target_command && task_row_target(sums->plan->selection))
+		match_tasks(sums);
+	vec_push(&sums->run_elapsed_ns, sums->elapsed_ns - sums->elapsed_before_run_ns);
+	sums->elapsed_before_run_ns = sums->elapsed_ns;
+	vec_for_each(own, &sums->subjects)
+		vec_for_each(topo_unit_sums, &own->topo_units)
+			for (size_t i = 0; *topo_unit_sums && i < sums->plan->counters.n; i++) {
+				struct sum *sum = &(*topo_unit_sums)[i];
+
+				/* A new subject counted 0 in the earlier runs. */
+				vec_resize(&sum->of_runs, run + 1);
+				sum->of_runs.at[run] = sum_shown(sums->plan, sum) - sum->before_run;
+				sum->before_run = sum_shown(sums->plan, sum);
+			}
 }
