@@ -5,7 +5,7 @@ load ../lib/dashboards
 
 setup_file() {
 	need hstat-exporter setpriv
-	guest_boot --copy "$(type -P setpriv)"
+	guest_boot --with tsc --copy "$(type -P setpriv)"
 	guest_sh <<-'END'
 		cat >/exporter.sh <<'SH'
 		start() {
@@ -298,6 +298,9 @@ add_containers() {
 	local -A answers=(
 		['Instructions per cycle']="$by_pmu | (.cpu_core | near(2; 2)), (.cpu_atom | near(0.5; 2))"
 		['Frequency']="$by_pmu | (.cpu_core | near(4e9; 5)), (.cpu_atom | near(2e9; 5))"
+		['Frequency while busy']="$by_pmu | (.cpu_core | near(4e9; 5)), (.cpu_atom | near(2e9; 5))"
+		['Package power']='map(.value | near(15; 10)) == [true]'
+		['Quality of the counts']='map(.quality) | sort == ["estimated", "exact"]'
 		['Branch misses']="$by_pmu | (.cpu_core | near(0.01; 2)), (.cpu_atom | near(0.05; 2))"
 		['Cache misses']='length == 2, (.[].value | near(0.25; 2))'
 		['Top cgroups by CPUs used']='map(select(.value > 0) | .cgroup) == ["system.slice/busy"]'
@@ -329,7 +332,7 @@ add_containers() {
 	wait_until relay_and_query 'changes(hstat_elapsed_seconds_total[5m]) >= 3'
 
 	while IFS=$'\t' read -r title expr; do
-		expr=${expr//\$__rate_interval/5m}
+		expr=${expr//\$__rate_interval/5m} expr=${expr//\$__interval/1s}
 		query "${expr//\$instance/.*}"
 		assert_json "${answers[$title]}"
 	done < <(jq -r '.panels[] | "\(.title)\t\(.targets[].expr)"' "$dashboard")
