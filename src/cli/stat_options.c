@@ -54,7 +54,7 @@ static const struct argp_option stat_table[] = {
 	HEADING("Output:", 8),
 	VALUE("sort", KEY_SORT, "COLUMN", "Sort a table's tasks by COLUMN; +COLUMN upwards"),
 	VALUE("limit", KEY_LIMIT, "N", "Show N of a table's tasks, and sum the rest"),
-	VALUE("format", KEY_FORMAT, "NAME", "text, table, markdown, html, csv, json, prometheus"),
+	VALUE("format", KEY_FORMAT, "NAME", "table, markdown, html, csv, json or prometheus"),
 	VALUE("field-separator", 'x', "SEP", "Print perf's CSV, with this separator"),
 	SWITCH("json-output", 'j', "Print perf's JSON lines"),
 	VALUE("output", 'o', "FILE", "Write to FILE"),
