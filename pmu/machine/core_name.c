@@ -172,8 +172,12 @@ static bool add_name(struct core_choice *choice, const struct machine *machine, 
 	}
 	if (!type && direction)
 		type = extreme_type(machine, direction);
+	if (type)
+		add_type(choice, machine, type);
+	if (type || direction)
+		return type;
 	vec_for_each(each, &machine->types) {
-		if (type ? *each != type : !has_design(*each, name))
+		if (!has_design(*each, name))
 			continue;
 		add_type(choice, machine, *each);
 		found = true;

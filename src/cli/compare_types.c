@@ -136,10 +136,10 @@ struct error *gate_name_core_type(struct gate *gate, const struct plan *plan,
 		error_free(unknown);
 		return NULL;
 	}
-	if (choice.pmus.n + choice.types.n > 1)
+	if (choice.pmus.n > 1 || (choice.types.n && !type))
 		return error_new(EINVAL, "write a gate for each", "%s is several core types",
 				 first);
-	if (!choice.pmus.n && !has_rows && !is_a_side(record, type->name))
+	if (type && !choice.pmus.n && !has_rows && !is_a_side(record, type->name))
 		return error_new(EINVAL, "add --per-core-type",
 				 "%s shares its counts with other core types", type->name);
 	if (type && (has_rows || !choice.pmus.n))

@@ -101,12 +101,13 @@ static void add_metric_label(struct block *block, const struct metric_info *metr
 	const struct event_info *event = metric_stands_under(metric);
 	scoped_mem char *name = str_fmt("%s%s", metric->name, metric->user_only ? ":u" : "");
 
-	if (event && block->lines != LINES_ALL && metric->style == STYLE_MISS_RATE)
+	/* With no line for its event above it, a share of misses or a value per run must name it.
+	 */
+	if (event && block->lines != LINES_ALL &&
+	    (metric->style == STYLE_MISS_RATE || metric->kind == METRIC_PER_RUN))
 		add_label(block, depth, event->name, metric->unit);
-	else if (event && (block->lines == LINES_ALL || metric->kind != METRIC_PER_RUN))
+	else if (event)
 		add_label(block, depth, metric->unit, "");
-	else if (event && metric->kind == METRIC_PER_RUN)
-		add_label(block, depth, event->name, metric->unit);
 	else
 		add_label(block, depth, name, metric_is_percentage(metric) ? "%" : metric->unit);
 }
