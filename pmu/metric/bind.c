@@ -423,7 +423,7 @@ static struct error *bind_word(struct formula_builder *b, const struct definitio
 {
 	scoped_mem char *word = term_text(term, text);
 
-	if (def->author == AUTHOR_KERNEL)
+	if (b->library && def->author == AUTHOR_KERNEL)
 		return bind_perf_word(b, def, term->op, word, ret);
 	if (term->op == OP_NAME && def->author == AUTHOR_INTEL) {
 		const struct intel_alias *alias = definition_alias(def, word);

@@ -155,7 +155,7 @@ static void add_node(struct definition def, struct metric_table *table)
 	def.name = node->name;
 	def.level = node->level;
 	def.parent = node->parent;
-	def.scale = *def.unit ? def.scale : 100;
+	def.scale = str_equal(def.unit, "") ? 100 : def.scale;
 	def.unit = node->unit;
 	def.groups = NULL;
 	def.is_renamed = true;

@@ -69,6 +69,8 @@ PATH_OF='def path_of(pmu): .bottlenecks[] | select(.pmu == pmu);'
 	assert_matches "$output" 'cpu_core  backend ~?30% > memory ~?18% > dram ~?31% > mem_latency !1[12][0-9]%'
 	assert_contains "$output" "About mem_latency."
 	assert_matches "$output" 'cpu_atom  backend ~?5[456]%'
+	run -0 guest hstat --event-dir /made-up -a --per-core-type --topdown=auto sleep 0.1
+	assert_matches "$output" 'P cpu_core  backend 30% > memory 18% > dram 31%'
 }
 
 @test "with -r, each run measures only the children of the last run's node" {

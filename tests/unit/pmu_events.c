@@ -15,6 +15,8 @@
 #include "tests/unit/support/formulas.h"
 #include "util/file.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the files are written over several lines. */
+
 /*
  * Made-up tables in the kernel's layout; tests/cli/kernel-tables.bats checks the kernel's own.
  * json-c takes single quotes, which spare these tests most of their backslashes.
@@ -398,3 +400,4 @@ int main(void)
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
+/* NOLINTEND(bugprone-suspicious-missing-comma) */

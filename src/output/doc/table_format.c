@@ -26,6 +26,8 @@ static void put_report(const struct output_ctx *ctx)
 		put_char(out, '\n');
 	put_table(out, &tables.events, "");
 	put_legend(out, &tables.events, "");
+	if (ctx->info->finds_bottlenecks)
+		text_bottlenecks(ctx);
 	text_waits(ctx);
 }
 
