@@ -39,7 +39,8 @@ struct main_series comparison_main_series(const struct comparison *comparison,
 }
 
 static const char *const legends[] = {
-	[QUALITY_ESTIMATED] = "marks an estimate: its counters were multiplexed.",
+	[QUALITY_ESTIMATED] =
+		"marks an estimate: its counters were multiplexed, or a warning says why.",
 	[QUALITY_INCOMPLETE] =
 		"marks what is incomplete: a run lacks it, or a warning says what is wrong.",
 };
