@@ -7,7 +7,7 @@ load ../machines/machines
 
 setup() {
 	need_plain_build
-	need tmux
+	need tmux hstat-top
 	use_machine alderlake
 	cd "$BATS_TEST_TMPDIR" || return
 	mkdir a-folder
@@ -50,6 +50,8 @@ completes_everything() {
 	completes 'hstat --event-dir a-f' 'hstat --event-dir a-folder'
 	completes 'hstat -e cycles:u --format=json sha256s' 'hstat -e cycles:u --format=json sha256sum'
 	completes 'hstat -a cat -e a-f' 'hstat -a cat -e a-folder'
+	completes 'hstat-top --by thr' 'hstat-top --by thread'
+	completes 'hstat-top -e instruc' 'hstat-top -e instructions'
 }
 
 @test "bash completes options, events, metrics and the command" {

@@ -4,7 +4,7 @@
 
 load ../lib/common
 
-NAMINGS=syscalls:sys_enter_prctl
+NAMINGS=(-e syscalls:sys_enter_prctl --filter 'option == 15') # PR_SET_NAME
 
 setup() {
 	need_tracepoints
@@ -22,7 +22,7 @@ need_task_bpf() {
 @test "a storm of short processes loses none without a mark" {
 	need_task_bpf
 	need_plain_build
-	hstat --per-process -e "$NAMINGS" --format=csv -o rows \
+	hstat --per-process "${NAMINGS[@]}" --format=csv -o rows \
 		act repeat 2 [ fork [ repeat 10000 [ vfork [ name kid ] wait ] ] ] wait
 	run -0 awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
 		$1 == "counter" && $at["process"] == "kid" {
@@ -39,16 +39,17 @@ need_task_bpf() {
 	need_root
 	need setpriv
 	[ -r /sys/kernel/tracing/events ] || skip "tracefs is not mounted"
-	run -0 --separate-stderr "${without_bpf[@]}" hstat --per-thread -e "$NAMINGS" --format=json \
+	run -0 --separate-stderr "${without_bpf[@]}" hstat --per-thread "${NAMINGS[@]}" --format=json \
 		act name main thread [ name a name b ] wait fork [ name c fork [ name d name e name f ] wait ] wait
-	assert_json '.backend == "perf" and ([.totals[] | [.thread, .value, .quality]]
+	assert_json '.backend == "perf" and ([.totals[] | select(.value > 0) | [.thread, .value, .quality]]
 		| . == [["main", 1, "exact"], ["b", 2, "exact"], ["c", 1, "exact"], ["f", 3, "exact"]]
 		  or . == [["main", 7, "incomplete"]])'
 
 	# A child that outlives the command cannot be told apart.
-	run -0 --separate-stderr "${without_bpf[@]}" hstat --per-process -e "$NAMINGS" --format=json \
-		act name main fork [ name late say up sleep 2000 ] await up
-	assert_json '[.totals[] | [.process, .value, .quality]] == [["main", 2, "incomplete"]]'
+	run -0 --separate-stderr "${without_bpf[@]}" hstat --per-process "${NAMINGS[@]}" --format=json \
+		act name main fork [ name late say up await over ] await up
+	touch over
+	assert_json '[.totals[] | select(.value > 0) | [.process, .value, .quality]] == [["main", 2, "incomplete"]]'
 }
 
 @test "--sort and --limit are checked before the command runs" {
