@@ -90,7 +90,7 @@ by_type() {
 }
 
 @test "with too few descriptors, a count is whole and says so" {
-	run -0 --separate-stderr guest sh -c 'ulimit -n 28; exec "$@"' - hstat --format=json "$TYPES" \
+	run -0 --separate-stderr guest sh -c 'ulimit -n 38; exec "$@"' - hstat --format=json "$TYPES" \
 		--per-core-type -e work,r1,r2,r3,r4 "${JOB[@]}"
 	assert_equal "$(by_type work)" null=1234
 	assert_json '[.notices[].code] == ["types-undivided"]'
