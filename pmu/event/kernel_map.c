@@ -168,8 +168,9 @@ static struct error *add_row(struct strings *cells, struct kernel_map *map)
 {
 	const char *cpus = cells->at[COLUMN_CPUS], *folder;
 
-	if (cells->n < NR_COLUMNS || !*cells->at[COLUMN_FOLDER] || !*cells->at[COLUMN_TYPE])
-		return error_new(EINVAL, NULL, "the row is not MODEL,VERSION,FOLDER,TYPE");
+	if (cells->n < NR_COLUMNS || !*cells->at[COLUMN_FOLDER] ||
+	    !strcasestr(cells->at[COLUMN_TYPE], "core"))
+		return error_new(EINVAL, NULL, "the row is not MODEL,VERSION,FOLDER,core");
 	if (!*cpus || !is_safe_pattern(cpus) || !is_balanced(cpus))
 		return error_new(EINVAL, NULL, "'%.64s' is not a pattern of CPU models", cpus);
 	folder = cells->at[COLUMN_FOLDER];

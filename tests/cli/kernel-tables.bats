@@ -72,6 +72,8 @@ check_verdicts() {
 }
 
 @test "Intel: each model's events have their codes, and its metrics plan" {
+	# These tables are ten times the others, and go through the same code.
+	need_plain_build
 	local family model stepping folder plain hybrid
 	local formats=("$PMUS/CORES/format/"{any:config:21,umask:config:8-15\,40-47,frontend:config1:0-23})
 	use_machine server "${formats[@]/CORES/cpu}" \

@@ -172,6 +172,7 @@ static void damage_is_an_error_that_names_the_file(void **state)
 		  "mapfile.csv: line 3: the row is not" },
 		{ "mapfile.csv", HEADER "a{9}{9},v1,chip,core\n",
 		  "mapfile.csv: line 2: 'a{9}{9}' is not a pattern" },
+		{ "mapfile.csv", "core,chip,v1,GenuineIntel-6-97\n", "line 1: the row is not" },
 		{ "mapfile.csv", HEADER "(97,v1,chip,core\n", "line 2: '(97' is not a pattern" },
 		{ "mapfile.csv", HEADER "x,v1,../chip,core\n",
 		  "line 2: '../chip' is not a folder" },
