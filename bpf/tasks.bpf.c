@@ -179,6 +179,15 @@ int BPF_PROG(on_exec, struct task_struct *task)
 	return 0;
 }
 
+/* A short task may have come to its CPU unseen, and may leave it so. This is the last chance to
+ * tell. */
+SEC("tp_btf/sched_process_exit")
+int BPF_PROG(on_exit, struct task_struct *task)
+{
+	pass_cpu(task, task);
+	return 0;
+}
+
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {

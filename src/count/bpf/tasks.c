@@ -60,6 +60,7 @@ static struct error *tasks_open(struct backend *base)
 	bpf_program__set_autoload(skel->progs.on_exec,
 				  base->plan->target == &target_command ||
 					  parts.settings->own_rows == THREAD_ROWS);
+	bpf_program__set_autoload(skel->progs.on_exit, parts.settings->own_rows);
 	TRY(reader_open(&state->reader, base->plan, &target_tasks, parts,
 			task_rows_nr_subjects(&state->rows)));
 	tell_core_types(state);
@@ -68,6 +69,7 @@ static struct error *tasks_open(struct backend *base)
 		base->wakeup_fd = ring_buffer__epoll_fd(state->rings);
 	TRY(loader_attach(skel->progs.on_new_task, &skel->links.on_new_task));
 	TRY(loader_attach(skel->progs.on_exec, &skel->links.on_exec));
+	TRY(loader_attach(skel->progs.on_exit, &skel->links.on_exit));
 	TRY(loader_attach(skel->progs.on_switch, &skel->links.on_switch));
 	TRY(task_rows_tag(&state->rows));
 	TRY(watch_absent_cpus(state));
