@@ -35,14 +35,11 @@ static void add_on_pmu(struct choice *choice, const char *pmu, const char *name)
 	choice_add_events(choice, list, NULL, SYNTAX_PERF);
 }
 
-/* The fact reads "cpu_atom 2-3; cpu_core 0-1". */
 static bool is_one_of_several_cores(const struct record *record, const char *pmu)
 {
-	scoped_mem char *cores =
-		str_fmt("; %s", facts_get(&record->machine, FACT_CORE_TYPES) ?: "");
-	scoped_mem char *entry = str_fmt("; %s ", pmu);
+	const char *cores = facts_get(&record->machine, FACT_CORE_TYPES);
 
-	return strchr(cores + 1, ';') && strstr(cores, entry);
+	return core_types_have(pmu, cores) && strchr(cores, ';');
 }
 
 /* A series is named without its PMU, which raw terms need, as does an event of one core type. */

@@ -145,6 +145,13 @@ static void kept_notice_deinit(struct kept_notice *notice)
 	free(notice->message);
 }
 
+bool core_types_have(const char *pmu, const char *core_types)
+{
+	scoped_mem char *list = str_fmt("; %s", core_types ?: ""), *item = str_fmt("; %s ", pmu);
+
+	return strstr(list, item);
+}
+
 void facts_add(struct facts *facts, const char *name, const char *value)
 {
 	vec_push(facts, (struct fact){ str_printable(name), str_printable(value) });

@@ -86,6 +86,9 @@ struct facts {
 /* The value for an option that was not given, if the first release did not note that option. */
 #define FACT_NONE "none"
 
+/* Whether @pmu is in a FACT_CORE_TYPES, such as "cpu_atom 2-3; cpu_core 0-1". NULL has none. */
+bool core_types_have(const char *pmu, const char *core_types);
+
 void facts_add(struct facts *facts, const char *name, const char *value);
 const char *facts_get(const struct facts *facts, const char *name);
 bool facts_equal(const struct facts *a, const struct facts *b);

@@ -99,13 +99,14 @@ static struct error *read_values(struct json_object *object, size_t runs, struct
 	if (json_object_array_length(list) != runs)
 		return damaged("it has %zu values for %zu runs", json_object_array_length(list),
 			       runs);
+	vec_resize(values, runs);
 	for (size_t run = 0; run < runs; run++) {
 		struct json_object *value = json_object_array_get_idx(list, run);
 		long double number = to_number(value);
 
 		if (value && !isfinite(number))
 			return damaged("value %zu is neither a number nor null", run + 1);
-		vec_push(values, number);
+		values->at[run] = number;
 	}
 	return NULL;
 }
@@ -213,7 +214,21 @@ static struct error *read_notice(struct json_object *object, struct side *side)
 	return notice ? read_touched(object, notice) : NULL;
 }
 
-static struct error *read_notices(struct json_object *object, struct side *side)
+/* Only one series or notice is a tree at any time, since all of them could take gigabytes. */
+static struct error *read_each(const char *text, struct json_object *list, const char *what,
+			       struct error *(*read)(struct json_object *, struct side *),
+			       struct side *side)
+{
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		scoped(json) struct json_object *item = NULL;
+		struct error *err = json_piece(text, json_object_array_get_idx(list, i), &item);
+
+		TRY(error_prefix(err ?: read(item, side), "%s %zu", what, i + 1));
+	}
+	return NULL;
+}
+
+static struct error *read_notices(const char *text, struct json_object *object, struct side *side)
 {
 	struct json_object *list;
 
@@ -222,10 +237,7 @@ static struct error *read_notices(struct json_object *object, struct side *side)
 	TRY(get(object, "notices", json_type_array, &list));
 	if (json_object_array_length(list) > SAVED_NOTICE_LIMIT)
 		return damaged("it has more than %d notices", SAVED_NOTICE_LIMIT);
-	for (size_t i = 0; i < json_object_array_length(list); i++)
-		TRY(error_prefix(read_notice(json_object_array_get_idx(list, i), side),
-				 "notice %zu", i + 1));
-	return NULL;
+	return read_each(text, list, "notice", read_notice, side);
 }
 
 static struct error *read_facts(struct json_object *root, const char *key, struct facts *facts)
@@ -239,7 +251,7 @@ static struct error *read_facts(struct json_object *root, const char *key, struc
 	return NULL;
 }
 
-static struct error *read_side(struct json_object *object, struct side *side)
+static struct error *read_side(const char *text, struct json_object *object, struct side *side)
 {
 	const char *name, *command, *pin;
 	struct json_object *list;
@@ -258,10 +270,8 @@ static struct error *read_side(struct json_object *object, struct side *side)
 	side->command = command ? str_printable(command) : NULL;
 	side->pin = pin ? str_printable(pin) : NULL;
 	side->runs = runs;
-	for (size_t i = 0; i < json_object_array_length(list); i++)
-		TRY(error_prefix(read_series(json_object_array_get_idx(list, i), side),
-				 "series %zu", i + 1));
-	return side->series.n ? read_notices(object, side) : damaged("it has no series");
+	TRY(read_each(text, list, "series", read_series, side));
+	return side->series.n ? read_notices(text, object, side) : damaged("it has no series");
 }
 
 static struct error *read_chosen_events(struct json_object *object, struct choice *choice)
@@ -292,7 +302,7 @@ static struct error *read_choice(struct json_object *root, struct choice *choice
 	return get_int(object, "detail", 0, DETAIL_LIMIT, &choice->detail);
 }
 
-static struct error *read_record(struct json_object *root, struct record *record)
+static struct error *read_record(const char *text, struct json_object *root, struct record *record)
 {
 	struct json_object *sides;
 	const char *time;
@@ -308,9 +318,9 @@ static struct error *read_record(struct json_object *root, struct record *record
 	if (!n || n > SIDE_LIMIT)
 		return damaged("it has %zu sides, not 1 to %d", n, SIDE_LIMIT);
 	for (size_t i = 0; i < n; i++)
-		TRY(error_prefix(
-			read_side(json_object_array_get_idx(sides, i), vec_add(&record->sides)),
-			"side %zu", i + 1));
+		TRY(error_prefix(read_side(text, json_object_array_get_idx(sides, i),
+					   vec_add(&record->sides)),
+				 "side %zu", i + 1));
 	record_join_totals(record);
 	return NULL;
 }
@@ -324,7 +334,6 @@ static size_t count_containers(const char *text)
 	return n;
 }
 
-/* json-c spends most of a kilobyte on an empty object, so bytes alone are no limit. */
 struct error *saved_check_size(const char *text, const char *path)
 {
 	if (strlen(text) > SAVED_BYTE_LIMIT || count_containers(text) > SAVED_CONTAINER_LIMIT)
@@ -341,7 +350,7 @@ struct error *saved_parse(const char *text, const char *path, struct record *rec
 	int version = 0;
 
 	TRY(saved_check_size(text, path));
-	foreign = json_text_parse(text, &root);
+	foreign = json_text_outline(text, SAVED_SERIES_DEPTH, &root);
 	if (foreign && strstr(text, SAVED_FORMAT))
 		return error_hint(error_prefix(foreign, "%s is damaged", path), SAVE_AGAIN);
 	error_free(foreign);
@@ -355,7 +364,7 @@ struct error *saved_parse(const char *text, const char *path, struct record *rec
 			ENOTSUP, "upgrade hstat, or make a new file with --save",
 			"%s is from a newer hstat: its format is version %d, and this one reads up to %d",
 			path, version, SAVED_VERSION);
-	return error_prefix(read_record(root, record), "%s is damaged", path);
+	return error_prefix(read_record(text, root, record), "%s is damaged", path);
 }
 
 struct error *saved_load(const char *path, struct record *record)

@@ -11,6 +11,7 @@
 #define SAVED_FORMAT "hstat-runs"
 #define SAVED_VERSION 1
 #define SAVED_LIBPFM "libpfm4" /* the syntax of --pfm-events */
+#define SAVED_SERIES_DEPTH 5   /* of a series or a notice, where the top object has 1 */
 #define SAVED_BYTE_LIMIT (64 << 20)
 #define SAVED_CONTAINER_LIMIT 1000000 /* objects and arrays */
 #define SAVED_NOTICE_LIMIT 4096	      /* of one side */

@@ -17,14 +17,6 @@ struct namesakes {
 	bool mixed; /* Its PMUs count different things, as a core and a cache both have "cycles". */
 };
 
-/* @core_types is as in "cpu_atom 2-3; cpu_core 0-1". */
-static bool is_core(const char *pmu, const char *core_types)
-{
-	scoped_mem char *list = str_fmt("; %s", core_types ?: ""), *item = str_fmt("; %s ", pmu);
-
-	return strstr(list, item);
-}
-
 /* The length of a PMU's name without the number of its box. */
 static size_t unit_length(const char *pmu)
 {
@@ -40,7 +32,7 @@ static bool can_add_up(const struct series *a, const struct series *b, const cha
 	const char *x = a->id.pmu, *y = b->id.pmu;
 
 	return str_equal(a->unit, b->unit) &&
-	       ((is_core(x, core_types) && is_core(y, core_types)) ||
+	       ((core_types_have(x, core_types) && core_types_have(y, core_types)) ||
 		(unit_length(x) == unit_length(y) && !strncmp(x, y, unit_length(x))));
 }
 
@@ -98,8 +90,9 @@ static void add_copy(struct side *side, const struct series *series)
 
 	copy->status = series->status;
 	copy->trust = series->trust;
-	vec_for_each(value, &series->values)
-		vec_push(&copy->values, *value);
+	vec_resize(&copy->values, series->values.n);
+	for (size_t run = 0; run < series->values.n; run++)
+		copy->values.at[run] = series->values.at[run];
 }
 
 static void join_totals(struct side *side, const char *core_types)
@@ -120,6 +113,7 @@ static void join_totals(struct side *side, const char *core_types)
 			side_series(side, &series->id, series->unit); /* It keeps its place. */
 		if (series->id.pmu && is_split(namesakes))
 			add_part(side, series);
+		vec_deinit(&old.series.at[i].values); /* A large file must not be held twice. */
 	}
 	vec_for_each(series, &side->series) {
 		/* Only a damaged file has a total without parts. */

@@ -3,9 +3,6 @@
 
 #include "util/file.h"
 
-/* A series or a notice is nested this deep, and gets one line, so that a diff can be read. */
-#define ONE_LINE_DEPTH 5
-
 void json_put_series_id(struct buffer *out, const struct series_id *id)
 {
 	json_put_string(out, "kind", series_kind_names[id->kind]);
@@ -152,7 +149,8 @@ char *saved_format(const struct record *record)
 
 	scoped_mem char *compact = buffer_take(&out, NULL);
 
-	json_indent(&out, compact, ONE_LINE_DEPTH);
+	/* Each series gets one line, so that a diff can be read. */
+	json_indent(&out, compact, SAVED_SERIES_DEPTH);
 	return buffer_take(&out, NULL);
 }
 
