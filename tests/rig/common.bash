@@ -104,3 +104,19 @@ unpack() {
 	done
 	rm -r debs
 }
+
+# unpack_linux_source VERSION DIRECTORY LEVELS PATH...: those parts of Debian's source, without the
+# first LEVELS of their paths, of which the source's own folder is one.
+unpack_linux_source() {
+	local source=linux-source-$1 suite=trixie-backports paths=("${@:4}")
+	[[ $1 != 6.12 ]] || suite=trixie
+	need xz
+	use_lists "$(dpkg --print-architecture)" "$suite"
+	apt-cache "${apt_options[@]}" show "$source" >/dev/null 2>&1 || gone "$suite has no $source"
+	unpack packages "$source"
+	rm -rf "$2"
+	mkdir "$2"
+	tar -C "$2" --strip-components="$3" -I 'xz -T0' -xf "packages/usr/src/$source.tar.xz" \
+		"${paths[@]/#/$source/}"
+	rm -r packages apt
+}
