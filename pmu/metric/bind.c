@@ -181,14 +181,10 @@ static struct error *try_table(struct formula_builder *b, const struct metric_ta
 
 static uint32_t add_no_formula(struct formula_builder *b)
 {
-	const struct machine *machine = b->library->machine;
-	const char *design;
-
 	if (!b->core->pmu)
 		return builder_add_absence(b, OP_MISSING, str_dup("this machine has no core PMU"));
-	design = machine_core_model(machine, b->core->pmu).name;
 	return builder_add_absence(b, OP_MISSING,
-				   str_fmt("no formula for %s", design ?: core_label(b)));
+				   str_fmt("no formula for %s", b->core->design ?: core_label(b)));
 }
 
 /*

@@ -52,6 +52,9 @@ static const char *const corrections[][2] = {
 
 const char *kernel_node_name(const char *name)
 {
+	/* Nearly all of Intel's several hundred names stop here. */
+	if (name_is_topdown(name) && !str_after(name, "tma_ifetch_"))
+		return name;
 	for (size_t i = 0; i < ARRAY_SIZE(node_names); i++)
 		for (size_t j = 0; j < ARRAY_SIZE(node_names[i].names); j++)
 			if (str_equal(name, node_names[i].names[j]))
@@ -118,6 +121,7 @@ struct error *kernel_entry_read(struct json_object *entry, struct metric_table *
 				struct definition *def)
 {
 	const char *name, *text, *description, *groups, *threshold, *unit = "";
+	const char *constraint = entry_text(entry, "MetricConstraint");
 
 	TRY(read_name(entry, &name));
 	TRY(member_required(entry, "MetricExpr", EXPR_LENGTH_LIMIT, &text));
@@ -136,8 +140,8 @@ struct error *kernel_entry_read(struct json_object *entry, struct metric_table *
 	def->threshold = metric_table_keep(table, str_dup(threshold));
 	if (str_after(entry_text(entry, "Unit"), "cpu_"))
 		def->core_unit = metric_table_keep(table, str_dup(entry_text(entry, "Unit")));
-	for (size_t i = 0; i < ARRAY_SIZE(constraints); i++)
-		if (str_equal(entry_text(entry, "MetricConstraint"), constraints[i].name))
+	for (size_t i = 0; *constraint && i < ARRAY_SIZE(constraints); i++)
+		if (str_equal(constraint, constraints[i].name))
 			def->grouping = constraints[i].grouping;
 	place_in_tree(def, table);
 	return NULL;

@@ -40,6 +40,7 @@ void library_open(struct library *library)
 		struct library_core *core = vec_add(&library->cores);
 
 		core->pmu = *pmu;
+		core->design = machine_core_model(library->machine, *pmu).name;
 		core->unit = pmu_events_unit(library->machine, *pmu);
 		core->topdown = topdown_family_of(library->machine, *pmu);
 	}

@@ -8,6 +8,7 @@
 struct library_core {
 	const struct pmu *pmu;
 	const struct core_type *type; /* only while a metric is bound for one of the PMU's types */
+	const char *design;	      /* its name; may be NULL */
 	enum topdown_family topdown;
 	const char *unit; /* of those entries in perf's format that are for it alone */
 	struct metric_table vendor;
