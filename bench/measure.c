@@ -18,11 +18,15 @@
 #include <time.h>
 #include <unistd.h>
 
+/* An emulator is slow and has no noise, so bench/hardware sets fewer. */
+#ifndef SWITCH_BATCHES
+#define SWITCH_BATCHES 41
+#define TRIPS_IN_BATCH 2000
+#endif
+
 enum {
 	MAX_COMMANDS = 8,
-	MAX_ROUNDS = 1000,
-	SWITCH_BATCHES = 41,
-	TRIPS_IN_BATCH = 2000
+	MAX_ROUNDS = 1000
 };
 enum {
 	WALL_US,
