@@ -351,6 +351,23 @@ static void a_small_cores_nodes_join_the_built_in_tree(void **state)
 			 THRESHOLD_UNKNOWN);
 }
 
+static void intels_own_thresholds_are_in_percent(void **state)
+{
+	WITH_METRICS("");
+	const struct threshold *threshold;
+
+	assert_succeeds(trial_load(
+		trial,
+		"{'Metrics': [{'MetricName': 'DRAM_Bound', 'Category': 'TMA', 'Formula': '1', 'Threshold': {'BaseFormula': 'metric_TMA_....DRAM_Bound(%) > 10 & metric_TMA_Backend_Bound(%) > 20'}}]}"));
+	trial_select(trial, "tma_dram_bound");
+	threshold = &trial->formulas.at[0]->threshold;
+	assert_int_equal(threshold->names.n, 2);
+	assert_string_equal(threshold->names.at[0], "tma_dram_bound");
+	assert_int_equal(strcasecmp(threshold->names.at[1], "tma_backend_bound"), 0);
+	assert_int_equal(threshold_judge(threshold, (double[]){ 11, 21 }), THRESHOLD_OVER);
+	assert_int_equal(threshold_judge(threshold, (double[]){ 9, 21 }), THRESHOLD_UNDER);
+}
+
 static void only_another_spelling_is_suggested(void **state)
 {
 	static const char *const names[] = {
@@ -396,6 +413,7 @@ int main(void)
 		cmocka_unit_test(a_built_in_name_keeps_its_meaning),
 		cmocka_unit_test(a_users_file_may_be_in_perfs_format),
 		cmocka_unit_test(a_small_cores_nodes_join_the_built_in_tree),
+		cmocka_unit_test(intels_own_thresholds_are_in_percent),
 		cmocka_unit_test(only_another_spelling_is_suggested),
 	};
 
