@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/diff.h"
 
+#include <strings.h>
+
 #include "cli/compare_verdicts.h"
 #include "compare/saved.h"
 #include "util/exit.h"
 
 struct diff {
 	struct record before, after;
-	struct side names;
-	struct gates gates; /* the options', once resolved */
+	VEC(struct side) names; /* for each gate, those that it may mean */
+	struct gates gates;	/* the options', once resolved */
 	struct comparison *comparison;
 	struct warnings warnings;
 };
@@ -17,7 +19,9 @@ static void drop_diff(struct diff *diff)
 {
 	comparison_free(diff->comparison);
 	vec_deinit(&diff->gates);
-	side_deinit(&diff->names);
+	vec_for_each(names, &diff->names)
+		side_deinit(names);
+	vec_deinit(&diff->names);
 	record_deinit(&diff->before);
 	record_deinit(&diff->after);
 	warnings_deinit(&diff->warnings);
@@ -40,15 +44,46 @@ static struct error *load(const struct invocation *invocation, struct diff *diff
 	return comparison_check(&diff->after, &diff->before);
 }
 
-/* A gate names a number without its scope. */
-static void collect_names(struct side *names, const struct record *record)
+static bool leads(const char *name, const char *word)
 {
-	vec_for_each(side, &record->sides)
-		vec_for_each(series, &side->series)
-			side_series(names,
-				    &(struct series_id){ series->id.kind, series->id.name,
-							 series->id.pmu },
-				    "");
+	return name && !strncasecmp(word, name, strlen(name)) && word[strlen(name)] == '/';
+}
+
+/* A file knows a core type only as the place of some series, or as what a side was held to. */
+static const char *core_type_of(const struct record *record, const char *word)
+{
+	vec_for_each(side, &record->sides) {
+		vec_for_each(series, &side->series) {
+			if (leads(series->id.pmu, word))
+				return NULL;
+			if (leads(series->id.place, word))
+				return series->id.place;
+		}
+		if (leads(side->pin, word))
+			return side->pin;
+	}
+	return NULL;
+}
+
+static struct error *resolve(struct diff *diff, struct gate gate, bool fail_unsure)
+{
+	struct side *names = vec_add(&diff->names);
+	const struct gates one = { &gate, 1, .fail_unsure = fail_unsure };
+
+	gate.core_type = core_type_of(&diff->after, gate.word);
+	if (gate.core_type)
+		gate.word += strlen(gate.core_type) + 1;
+	vec_for_each(side, &diff->after.sides) {
+		vec_for_each(series, &side->series) {
+			const struct series_id *id = &series->id;
+
+			if (!gate.core_type || !id->place || str_equal(id->place, gate.core_type))
+				side_series(names,
+					    &(struct series_id){ id->kind, id->name, id->pmu }, "");
+		}
+	}
+	return error_hint(gates_resolve(&one, names, true, &diff->gates),
+			  "without gates, --diff lists the names that the files have");
 }
 
 /* A ratio rightly has no value on a core type that was never used. */
@@ -89,9 +124,8 @@ struct error *diff_main(const struct invocation *invocation, int *status)
 	struct error *failed;
 
 	TRY(load(invocation, &diff));
-	collect_names(&diff.names, &diff.after);
-	TRY(error_hint(gates_resolve(&invocation->compare.gates, &diff.names, true, &diff.gates),
-		       "without gates, --diff lists the names that the files have"));
+	vec_for_each(gate, &invocation->compare.gates)
+		TRY(resolve(&diff, *gate, invocation->compare.gates.fail_unsure));
 	diff.comparison = comparison_new(&diff.after, &diff.before, &diff.gates);
 	TRY(print(invocation, &diff));
 	warn_of_unsure_gates(&diff.warnings, diff.comparison);

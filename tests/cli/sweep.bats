@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # --param, --name, --diff, variables, and the events of a baseline. dd makes a known number of writes.
 load ../lib/common
+load ../machines/machines
 
 WRITES=syscalls:sys_enter_write
 DD='dd if=/dev/zero of=/dev/null status=none'
@@ -114,4 +115,14 @@ refused() {
 	done
 	jq '.request.events = [{list: "no-such"}]' f >other
 	refused 'counting the events of other, as there is no -e' --baseline other touch ran
+}
+
+@test "a gate on two files may name a core type" {
+	local save=(scripted-hstat --quiet -e 'cycles,instructions' --per-core-type --save)
+	use_machine rig
+	SCRIPT='count * rate=100' "${save[@]}" old true 3</dev/null
+	SCRIPT='count * rate=100; count cpu_atom/instr* rate=50' "${save[@]}" new true 3</dev/null
+	run -0 hstat --diff old new --fail-if 'p/ipc < -1%' --fail-if 'P/instructions < -1%'
+	run -123 hstat --diff old new --fail-if 'e/ipc < -1%'
+	assert_contains "$output" 'ipc on E changed by -50.0%'
 }
