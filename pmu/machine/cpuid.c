@@ -61,7 +61,8 @@ struct cpuid machine_cpuid(const struct machine *machine, struct cpu cpu, uint32
 	struct query query = { leaf };
 
 	if (!machine->is_real)
-		return read_fixture(machine, cpu.nr < 0 ? cpuset_first(machine->online) : cpu, leaf);
+		return read_fixture(machine, cpu.nr < 0 ? cpuset_first(machine->online) : cpu,
+				    leaf);
 	if (cpu.nr < 0)
 		ask_here(&query);
 	else

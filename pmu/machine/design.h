@@ -47,7 +47,7 @@ enum topdown_family {
 	TOPDOWN_NEOVERSE_N2_EARLY = 1 << 11, /* before r0p3 */
 	TOPDOWN_OTHER_ARM = 1 << 12,
 	TOPDOWN_NEOVERSE_N3 = 1 << 13, /* V3 too */
-	TOPDOWN_OTHER_MONT = 1 << 14, /* any later small core whose events are named in sysfs */
+	TOPDOWN_OTHER_MONT = 1 << 14,  /* any later small core whose events are named in sysfs */
 
 	TOPDOWN_COVE = TOPDOWN_SUNNY_COVE | TOPDOWN_GOLDEN_COVE | TOPDOWN_OTHER_COVE,
 	TOPDOWN_KNOWN_MONT = TOPDOWN_GRACEMONT | TOPDOWN_CRESTMONT | TOPDOWN_SKYMONT,

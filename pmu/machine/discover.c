@@ -25,7 +25,7 @@ static int slowest_first(const void *left, const void *right)
 	const struct newcomer *a = left, *b = right;
 
 	return ORDER(a->traits.capacity, b->traits.capacity) ?:
-	       ORDER(a->traits.khz, b->traits.khz)	     ?:
+		       ORDER(a->traits.khz, b->traits.khz)   ?:
 							       ORDER(a->cpu.nr, b->cpu.nr);
 }
 
@@ -33,10 +33,9 @@ static int slowest_first(const void *left, const void *right)
 static bool takes(const struct core_type *type, const struct core_traits *traits)
 {
 	return !type->is_users &&
-	       (!cpuset_count(type->cpus) ||
-		(traits->kind == type->slowest.kind &&
-		 traits_compare_speed(traits, &type->slowest) >= 0 &&
-		 traits_compare_speed(traits, &type->fastest) <= 0));
+	       (!cpuset_count(type->cpus) || (traits->kind == type->slowest.kind &&
+					      traits_compare_speed(traits, &type->slowest) >= 0 &&
+					      traits_compare_speed(traits, &type->fastest) <= 0));
 }
 
 static struct core_type *add_type(struct machine *machine, const struct pmu *core)
@@ -137,7 +136,8 @@ int core_type_compare(const struct machine *machine, const struct core_type *a,
 		return ORDER(b->id, a->id);
 	if (a->pmu == b->pmu)
 		return 0;
-	return ORDER(cpu_number(machine, a, "cpu_capacity"), cpu_number(machine, b, "cpu_capacity"));
+	return ORDER(cpu_number(machine, a, "cpu_capacity"),
+		     cpu_number(machine, b, "cpu_capacity"));
 }
 
 void sort_core_types(struct machine *machine)
