@@ -107,7 +107,7 @@ static void mistakes_are_explained(void **state)
 
 	assert_refused(catalog, "MEM_LOAD_RETIRED", ENOENT, "missing unit mask");
 	assert_refused(catalog, "MEM_LOAD_RETIRED:L3_MIS", ENOENT,
-		       "did you mean 'MEM_LOAD_RETIRED:L3_MISS'");
+		       "did you mean 'mem_load_retired.l3_miss'");
 	assert_refused(catalog, "skl::INST_RETIRED", ENOENT,
 		       "the tables for its cores are spr (cpu)");
 }
