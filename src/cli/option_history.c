@@ -28,6 +28,15 @@ static const char *const generations[] = {
 	"no-per-core no-per-die no-per-node no-per-socket no-per-thread no-quiet no-scale "
 	"no-strict no-summary no-sync no-table no-topdown no-verbose null off-cpu "
 	"off-cpu-thresh pin refresh save strict topology version warmup ",
+
+	/* The second release's. */
+	" "
+	"affinity by core-types debug deprecated diff fail-unsure function hide-zero-events "
+	"interval known-loop limit match max-cgroups name no-affinity no-details "
+	"no-hide-zero-events no-json no-long-desc no-metric-no-group no-metric-no-merge "
+	"no-metric-no-threshold no-per-core-type no-per-process no-percore-show-thread "
+	"no-raw-dump no-regions once param per-core-type per-process perf-dialect pmu-filter "
+	"raw-dump regions self-test series sort tpebs-mode unit ",
 };
 
 unsigned int option_generation(const char *name)
