@@ -62,6 +62,9 @@ dist_zshcompletion_DATA = contrib/completion/_hstat
 # $(call find,PATTERN...): the matching files of the source tree, named from its top.
 find = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1)))
 
+# The man pages send their readers to these.
+doc_DATA = $(call find,docs/*.md docs/*.svg)
+
 EXTRA_DIST += LICENSE .ci .clang-format .clang-tidy .shellcheckrc docs scripts \
 	debian/changelog debian/control debian/copyright debian/rules debian/source \
 	$(call find,debian/*.install debian/*.symbols debian/not-installed) \

@@ -3,7 +3,6 @@
 # What a newcomer does, with what is committed.
 
 load ../lib/packaging
-load ../lib/tables
 
 setup() {
 	[[ -e $TOP/.git ]] || skip "not a git checkout"
@@ -53,8 +52,9 @@ setup() {
 	refute_contains "$output" hstat-get-events
 }
 
-@test "installed from a clone, hstat runs the main job" {
+@test "installed from a clone, every program runs its main job" {
 	scripts/run --version
-	make -s -C build install DESTDIR="$BATS_TEST_TMPDIR"
-	assert_main_job "$BATS_TEST_TMPDIR/usr/local/bin/hstat"
+	make -s -C build install DESTDIR="$BATS_TEST_TMPDIR/root"
+	rm -rf "$BATS_FILE_TMPDIR/clone"
+	assert_main_jobs "$BATS_TEST_TMPDIR/root" /usr/local
 }

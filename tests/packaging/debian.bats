@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
 load ../lib/packaging
-load ../lib/tables
 
 setup_file() {
 	make_tarball
@@ -56,6 +55,10 @@ setup() {
 	refute_contains "$(dpkg-deb -f libhstat0_*.deb Depends)" libbpf
 }
 
-@test "the packaged hstat runs the main job" {
-	assert_main_job root/usr/bin/hstat
+@test "every packaged program runs its main job" {
+	local package
+	for package in hstat libhstat0 libhstat-dev; do
+		dpkg -x "$package"_*.deb "$BATS_TEST_TMPDIR/root"
+	done
+	assert_main_jobs "$BATS_TEST_TMPDIR/root" /usr
 }

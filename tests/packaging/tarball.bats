@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
 load ../lib/packaging
-load ../lib/tables
 
 setup_file() {
 	make_tarball
@@ -34,10 +33,10 @@ install_once() {
 	assert_equal "$output" ""
 }
 
-@test "built in its own tree and installed, the tarball runs the main job" {
+@test "built in its own tree and installed, every program of the tarball runs its main job" {
 	install_once
-	assert_main_job "$prefix/bin/hstat"
-	run -0 man -M "$prefix/share/man" -w hstat hstat-exporter hstat-get-events
+	assert_main_jobs "" "$prefix"
+	run -0 man -M "$prefix/share/man" -w hstat hstat-exporter hstat-get-events hstat-top
 	"$prefix/bin/hstat-get-events" -q --arch x86 --dir "$prefix/copy" "$prefix/share/hstat/pmu-events"
 	"$TOP/tests/machines/unpack" rig "$prefix/machine"
 	HSTAT_SYSFS=$prefix/machine/sys "$prefix/bin/hstat" --event-dir "$prefix/share/hstat/pmu-events" \
