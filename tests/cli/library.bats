@@ -69,6 +69,12 @@ rows() {
 	assert_json '.notices[] | .code == "no-regions" and (.message | test("never called"))'
 }
 
+@test "a report without regions is not called exact, and has no empty total" {
+	run -0 --separate-stderr hstat --regions --format=markdown -e page-faults true
+	assert_equal "${lines[0]}" '### Some numbers are missing or incomplete'
+	refute_contains "$output" total
+}
+
 @test "intervals add up to the calls" {
 	regions -I 10 -- act repeat 5 [ begin a fault 1000 end a sleep 10 ]
 	assert_json '[.[].totals[]] | (map(.runs) | add) == 5, (map(.value) | add / 1000 | floor) == 5' -s

@@ -18,6 +18,10 @@ static enum quality worst_quality(const struct report *report)
 	vec_for_each(metric, &report->metrics)
 		if (!metric->why_not || metric->info->kind == METRIC_REQUESTED)
 			worst = quality_worst(worst, metric->quality);
+	/* What is missing may have no row to carry the mark. */
+	vec_for_each(notice, &report->notices)
+		if (notice_effect(notice->code) == QUALITY_INCOMPLETE)
+			return QUALITY_INCOMPLETE;
 	return worst;
 }
 

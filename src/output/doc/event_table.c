@@ -175,7 +175,9 @@ static void add_lines(struct block *block)
 void event_table_fill(struct table *table, const struct report *report, enum event_lines lines)
 {
 	vec_for_each(whole, &report->whole->scopes) {
-		if (whole->subject && (report->info->per_task || report->info->calls_of))
+		/* Tasks and calls have a table of their own, and there may be nothing besides. */
+		if ((report->info->per_task || report->info->calls_of) &&
+		    (whole->subject || (!whole->totals.n && !whole->metrics.n)))
 			continue;
 
 		scoped_mem bool *done = mem_new(report->info->metrics.n, bool);

@@ -84,7 +84,7 @@ struct error *output_check_ranking(const struct output_options *options, const s
 		return rank(&table, blank, options);
 	return error_new(
 		EINVAL,
-		"use them with --format=table, markdown or html, and --per-thread, --per-process or --function",
+		"use them with --format=table, markdown or html, and --per-thread, --per-process, --function or --regions",
 		"--sort and --limit choose among the lines of a table of subjects");
 }
 
