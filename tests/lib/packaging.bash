@@ -47,13 +47,16 @@ build_example() {
 # assert_main_jobs ROOT PREFIX: all that is installed there does its job on both core types of the
 # rig. ROOT is the DESTDIR, and may be empty.
 assert_main_jobs() {
-	local bin=$1$2/bin
+	local bin=$1$2/bin page
 	cd "$BATS_TEST_TMPDIR" || return
 	install_tables "$@"
 	build_example "$@"
 	# The man page sends its readers to these.
 	ls "$1$2"/share/doc/hstat/{counting,quality,tutorial}.md
-	find "$1$2/share/man" -type f -exec mandoc -Tlint -Wwarning {} +
+	for page in "$1$2"/share/man/man[13]/*; do
+		zcat -f "$page" >page
+		mandoc -Tlint -Wwarning page || fail "in $page"
+	done
 
 	rig stop
 	rig start --copy "$bin/hstat" --copy "$bin/hstat-top" --copy "$bin/hstat-exporter" --copy count \
