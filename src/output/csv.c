@@ -29,16 +29,6 @@ enum csv_column {
 
 static const char *const titles[] = { COLUMNS(AS_TITLE) };
 
-/* The keys of a scope's fields are titles too. */
-static enum csv_column column_named(const char *title)
-{
-	enum csv_column column = COLUMN_node;
-
-	while (!str_equal(titles[column], title))
-		column++;
-	return column;
-}
-
 /* Fields are put from left to right, and those that are passed over stay empty. */
 struct csv_row {
 	const struct output_ctx *ctx;
@@ -76,19 +66,21 @@ static void begin_row(struct csv_row *row, const char *record)
 	row->column = COLUMN_elapsed_ns;
 }
 
-/* Put those fields of the row's scope whose columns lie from @first up to @end. */
+/*
+ * Put those fields of the row's scope whose columns lie from @first up to @end. Their keys are
+ * titles too, but they come in another order.
+ */
 static void put_scope_fields(struct csv_row *row, enum csv_column first, enum csv_column end)
 {
-	vec_for_each(each, &row->scope) {
-		enum csv_column column = column_named(each->key);
-
-		if (column < first || column >= end)
-			continue;
-		if (each->text)
-			text_field(row, column, each->text);
-		else
-			put_u64(field(row, column), each->number);
-	}
+	for (enum csv_column column = first; column < end; column++)
+		vec_for_each(each, &row->scope) {
+			if (!str_equal(each->key, titles[column]))
+				continue;
+			if (each->text)
+				text_field(row, column, each->text);
+			else
+				put_u64(field(row, column), each->number);
+		}
 }
 
 /* The keys that were added after the first release have their columns at the end. */
@@ -102,7 +94,7 @@ static void end_row(struct csv_row *row)
 static void put_scope(struct csv_row *row, const struct scope *scope)
 {
 	row->scope = scope_fields(scope);
-	put_scope_fields(row, COLUMN_node, COLUMN_quality);
+	put_scope_fields(row, COLUMN_node, COLUMN_runs);
 }
 
 static void put_count(struct csv_row *row, const struct count *count)
