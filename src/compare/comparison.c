@@ -220,13 +220,42 @@ static void add_verdict(struct comparison *c, struct verdict verdict)
 	vec_push(&c->verdicts, verdict);
 }
 
+/* Tasks are divided by no other kind of place. */
+static bool places_are_core_types(const struct record *record)
+{
+	const char *rows = facts_get(&record->setup, "aggregation");
+
+	return str_equal(rows, level_name(TOPO_CORE_TYPE)) || str_equal(rows, "thread") ||
+	       str_equal(rows, "process");
+}
+
+/* Whether @id is of a core type on which its subject never ran, so that no number is lacking. */
+static bool was_never_there(const struct comparison *c, const struct compared_side *compared,
+			    const struct series_id *id)
+{
+	const struct series *event = compared->side->series.at,
+			    *end = event + compared->side->series.n;
+	struct series_id total = { SERIES_EVENT, id->name, NULL, id->subject, id->place };
+
+	if (!id->place || !places_are_core_types(c->record))
+		return false;
+	/* A metric that has no value does not say why, but any event beside it does. */
+	while (event < end && event->id.kind != SERIES_EVENT)
+		event++;
+	if (id->kind == SERIES_METRIC && event < end)
+		total.name = event->id.name;
+	event = side_find(compared->side, &total);
+	return event && event->status == STATUS_NOT_COUNTED &&
+	       series_quality(event) == QUALITY_EXACT && event->values.at[0] == 0;
+}
+
 static void judge_values(struct comparison *c, const struct gate *gate,
 			 const struct compared_side *side)
 {
 	vec_for_each(stats, &side->stats) {
 		struct verdict verdict = { gate, side, &stats->series->id, stats };
 
-		if (!gate_names(gate, verdict.id))
+		if (!gate_names(gate, verdict.id) || was_never_there(c, side, verdict.id))
 			continue;
 		verdict.outcome = can_be_judged(stats) ? gate_judge_value(gate, &stats->summary) :
 							 OUTCOME_NOT_COUNTED;
@@ -241,7 +270,9 @@ static void judge_changes(struct comparison *c, const struct gate *gate,
 		struct verdict verdict = { gate,       pair->after,  &row->series->id,
 					   row->after, &row->change, row->before };
 
-		if (!gate_names(gate, verdict.id))
+		if (!gate_names(gate, verdict.id) ||
+		    (was_never_there(c, pair->before, verdict.id) &&
+		     was_never_there(c, pair->after, verdict.id)))
 			continue;
 		if (!can_be_judged(row->after))
 			verdict.outcome = OUTCOME_NOT_COUNTED;

@@ -31,3 +31,35 @@ setup() {
 	assert_contains "$output" --per-core-type
 	[[ ! -e $BATS_TEST_TMPDIR/ran ]]
 }
+
+# crossed OPTION...: a job that marks a region on one core type, and never runs on the other.
+crossed() {
+	hstat "$TYPES" --per-core-type --pin two -e page-faults "$@" act begin a fault 10 end a
+}
+
+@test "each kind of subject has its core types in every format" {
+	local subject format
+	for subject in --per-process --per-thread --regions '--regions --per-thread'; do
+		for format in table markdown html json prometheus csv; do
+			# shellcheck disable=SC2086 # several words
+			run -0 crossed $subject --format=$format -o "$BATS_TEST_TMPDIR/report"
+			output=$(<"$BATS_TEST_TMPDIR/report")
+			assert_contains "$output" two
+		done
+		assert_equal "$(awk -F, 'NR == 1 { n = NF; for (i = 1; i <= n; i++) at[$i] = i }
+			NF != n || $1 == "counter" && $at["value"] >= 10 { print $at["core_type"] }' \
+			<<<"$output")" two
+	done
+}
+
+@test "a gate passes over a core type on which nothing ran, unless it names that type" {
+	local saved=$BATS_TEST_TMPDIR/saved
+	run -0 crossed --fail-if 'page-faults < 10'
+	run -0 crossed --per-process --fail-if 'page-faults < 10'
+	run -0 crossed --regions --fail-if 'page-faults_per_run < 10' --save "$saved"
+	run -0 crossed --regions --fail-if 'page-faults > +900%' --baseline "$saved"
+	run -123 crossed --regions --fail-if 'page-faults > 9'
+	assert_contains "$output" 'of a on two is'
+	run -123 crossed --regions --fail-if 'one/page-faults > 9'
+	assert_contains "$output" 'not counted'
+}
