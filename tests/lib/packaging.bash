@@ -54,8 +54,8 @@ assert_main_jobs() {
 	# The man page sends its readers to these.
 	ls "$1$2"/share/doc/hstat/{counting,quality,tutorial}.md
 	for page in "$1$2"/share/man/man[13]/*; do
-		zcat -f "$page" >page
-		mandoc -Tlint -Wwarning page || fail "in $page"
+		zcat -f "$page" >unpacked
+		mandoc -Tlint -Wwarning unpacked || fail "in $page"
 	done
 
 	rig stop
