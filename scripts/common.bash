@@ -128,7 +128,10 @@ run_fuzzer() {
 	mkdir -p "$2"
 	[[ ! -d $source.seeds ]] || args+=("$source.seeds")
 	[[ ! -e $source.dict ]] || args+=("-dict=$source.dict")
-	"$top/build/asan/tests/fuzz/$1" -timeout=25 -artifact_prefix="$2-" "${@:3}" "${args[@]}"
+	# An input frees all that it takes, so a large quarantine would only cost page faults.
+	ASAN_OPTIONS=quarantine_size_mb=8:malloc_context_size=8 TMPDIR=/dev/shm \
+		"$top/build/asan/tests/fuzz/$1" -timeout=25 -close_fd_mask=3 \
+		-artifact_prefix="$2-" "${@:3}" "${args[@]}"
 }
 
 # names FOLDER SUFFIX: the files of that kind in a folder of the source tree, without the suffix.
