@@ -102,14 +102,15 @@ step() {
 @test "the tutorial leads from a slow run to the function at fault, and to a gate" {
 	local faulty mended
 	run -0 step "Why are some runs slow?" 1
-	assert_matches "$output" 'insn per cycle +(2\.00|-) +(0\.50|-) '
+	# The scheduler chooses the core types, and the shares of two runs add up in any case.
+	near "$(awk '$1 == "time" { sum += $3 + $4 } END { print sum }' <<<"$output")" 200 0.2
 
 	run -0 step "How much does the core type matter?" 1
 	assert_matches "$output" 'ipc +0\.50[0-9]* +[0-9.]+% +(2\.00|1\.99)'
 
 	run -0 step "Which function is at fault?" 1
-	assert_matches "$output" 'draw +E +10 +[0-9.]+ +[0-9]+ +6\.[0-9]+'
-	assert_matches "$output" 'blur +E +10 +[0-9.]+ +[0-9]+ +64\b'
+	assert_matches "$output" 'draw +E +10 +[~0-9.]+ +[~0-9]+ +6\.[0-9]+'
+	assert_matches "$output" 'blur +E +10 +[~0-9.]+ +[~0-9]+ +64\b'
 
 	run -0 step "Does the fix help?" 1
 	read -r faulty mended < <(awk '$1 == "page-faults" { print $2, $4 }' <<<"$output")
