@@ -34,7 +34,9 @@ setup() {
 
 # crossed OPTION...: a job that marks a region on one core type, and never runs on the other.
 crossed() {
-	hstat "$TYPES" --per-core-type --pin two -e page-faults "$@" act begin a fault 10 end a
+	# The leak checker is a process of its own, which would get a row.
+	hstat "$TYPES" --per-core-type --pin two -e page-faults "$@" \
+		env ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0" act begin a fault 10 end a
 }
 
 @test "each kind of subject has its core types in every format" {

@@ -126,7 +126,7 @@ metric_file() {
 		names=$(awk '$2 == "metric" { print $1 }' <<<"$output")
 		assert_contains "$names" tma_retiring
 		for name in $names; do
-			grep -qw "$name" "$TOP/docs/metrics.md" || fail "not in the manual: $name"
+			grep -qw "$name" "$TOP"/docs/{metrics,core-types}.md || fail "not in the manual: $name"
 		done
 	done
 }
