@@ -98,11 +98,11 @@ build_variant() {
 	local sanitize='-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
 	case $1 in
 	gcc)
-		args=(CC=gcc --enable-exporter --enable-top)
+		args=(CC=gcc --enable-exporter --enable-top "CFLAGS=-O2 -g1")
 		targets+=(unit-tests)
 		;;
 	asan)
-		args=(CC=clang --enable-exporter --enable-top "CFLAGS=-O1 -g -fno-omit-frame-pointer $sanitize")
+		args=(CC=clang --enable-exporter --enable-top "CFLAGS=-O1 -gline-tables-only -fno-omit-frame-pointer $sanitize")
 		targets+=(unit-tests fuzzers)
 		;;
 	arm64 | arm64-bench)

@@ -6,11 +6,11 @@ load ../lib/packaging
 setup_file() {
 	make_tarball
 	enter_tarball "$BATS_FILE_TMPDIR"
-	# Other checks run the unit tests.
+	# Other checks run the unit tests, and build with optimization.
 	# A made-up tree takes the place of linux-source, which is slow to unpack.
 	made_up_source ../linux 0x11
 	dpkg-checkbuilddeps -P pkg.hstat.noevents
-	PMU_EVENTS=$PWD/../linux DEB_BUILD_OPTIONS='nocheck noautodbgsym' \
+	PMU_EVENTS=$PWD/../linux DEB_BUILD_OPTIONS='nocheck noopt noautodbgsym' \
 		dpkg-buildpackage -d --no-sign --jobs=1 -Zgzip
 	dpkg -x ../hstat_*.deb ../root
 	dpkg -x ../hstat-events_*.deb ../events

@@ -23,7 +23,8 @@ install_once() {
 
 @test "make distcheck passes" {
 	cd "$BATS_FILE_TMPDIR/dist"
-	make -s distcheck DISTCHECK_CONFIGURE_FLAGS='-q CFLAGS=-O0'
+	# One unit test shows that `make check` works. Other checks run them all.
+	make -s distcheck DISTCHECK_CONFIGURE_FLAGS='-q CFLAGS=-O0' unit_tests=tests/unit/cpuset
 }
 
 @test "the tarball has every file of the repository" {
