@@ -9,7 +9,7 @@ TOP=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 export TOP HSTAT_BUILD
 export PATH=$HSTAT_BUILD/src:$HSTAT_BUILD/tests/tools:$PATH
 # What tests/rig/get-servers has unpacked.
-PATH+=:${XDG_CACHE_HOME:-$HOME/.cache}/hstat-rig/servers/root/usr/bin
+PATH+=$(printf :%s "${XDG_CACHE_HOME:-$HOME/.cache}"/hstat-rig/servers/{root/usr,actionlint}/bin)
 unset HSTAT_OPTIONS HSTAT_SYSFS HSTAT_EVENT_DIR
 # What this machine has installed is no part of any test, and scripts/run downloads nothing.
 export HSTAT_DATA_PATH=
