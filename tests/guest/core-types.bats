@@ -96,6 +96,18 @@ by_type() {
 	assert_json '[.notices[].code] == ["types-undivided"]'
 }
 
+# This kernel has two contexts, so a stall between them cannot be told from multiplexing.
+@test "with no descriptor for the hardware's clock, a count is right or names that cause" {
+	local limit_and_events
+	for limit_and_events in '28 work,r1,r2,r3,r4' '30 work,r1,r2,r3,r4,r5,r6'; do
+		run -0 --separate-stderr guest sh -c "ulimit -n ${limit_and_events% *}; exec \"\$@\"" - hstat \
+			--format=json "$TYPES" --per-core-type -e "${limit_and_events#* }" "${JOB[@]}"
+		assert_json '(total("work") | .value == 1234 and .quality == "exact") or
+			total("work").quality == "estimated" and any(.notices[]; .code == "no-clock")'
+	done
+	assert_json 'any(.notices[]; .code == "no-clock")'
+}
+
 @test "one command is compared on each core type, and gates name them" {
 	run -123 --separate-stderr guest hstat --format=json "$TYPES" -r 2 -e cycles,instructions \
 		--fail-if 'FAST/ipc < 1' --fail-if 'little/ipc < 1' --compare 'act burn 2'

@@ -216,8 +216,9 @@ void timing_init(struct timing *timing, const struct plan *plan, size_t nr_tasks
 		timing->cpus = cpuset_new();
 	}
 	/* The witnesses of the PMUs, the total, that dummy and its leader. */
-	if (contexts_may_be_split() &&
-	    members + cpuset_count(timing->cpus) + timing->timed.n + 3 <= descriptors)
+	timing->no_room_for_hardware =
+		members + cpuset_count(timing->cpus) + timing->timed.n + 3 > descriptors;
+	if (contexts_may_be_split() && !timing->no_room_for_hardware)
 		timing->hardware = model_for_dummy(plan);
 }
 
@@ -431,13 +432,14 @@ static void guess_if_need_be(const struct timing *timing, struct pmu_times *time
 		pmu_times_guess(times);
 }
 
-static bool all_is_well(const struct task_groups *task, const struct timing *timing,
-			const struct pmu_times *times, uint64_t slack_ns)
+static uint64_t most_missed_ns(const struct task_groups *task, const struct timing *timing,
+			       const struct pmu_times *times)
 {
+	uint64_t most_ns = 0;
+
 	vec_for_each(group, &task->groups)
-		if (missed_ns(group, timing, times))
-			return false;
-	return pmu_times_agree(times, slack_ns);
+		most_ns = MAX(most_ns, missed_ns(group, timing, times));
+	return most_ns;
 }
 
 /* Ask the kernel about its contexts only once the answer matters. */
@@ -446,7 +448,7 @@ static void allow_for_drift(const struct task_groups *task, struct timing *timin
 {
 	const struct open_group *hardware = any_hardware(task);
 
-	if (!hardware || all_is_well(task, timing, times, slack_ns))
+	if (!hardware || (!most_missed_ns(task, timing, times) && pmu_times_agree(times, slack_ns)))
 		return;
 	if (!timing->probed)
 		timing->split = contexts_are_split(&leader_of(hardware)->attr);
@@ -469,7 +471,13 @@ static void check_times(struct task_groups *task, const struct timing *timing,
 			const struct pmu_times *times, uint64_t slack_ns, size_t subject,
 			struct readings *readings)
 {
-	if (times->guessed && advance(&task->unexplained_ns, pmu_times_unexplained_ns(times)))
+	uint64_t unexplained_ns = times->guessed ? pmu_times_unexplained_ns(times) : 0;
+
+	/* Without the hardware's own clock, a stall between the contexts looks like multiplexing.
+	 */
+	if (times->split && timing->no_room_for_hardware)
+		unexplained_ns = MAX(unexplained_ns, most_missed_ns(task, timing, times));
+	if (advance(&task->unexplained_ns, unexplained_ns))
 		mark(timing, subject, readings,
 		     notices_add(
 			     &readings->notices, NOTICE_NO_CLOCK,

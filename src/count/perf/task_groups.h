@@ -33,8 +33,9 @@ struct timing {
 	struct cpuset *cpus;	      /* those that have a dummy */
 	/* Any event of a core PMU, if each task is to have a dummy among its hardware events. */
 	const struct perf_event_attr *hardware;
-	bool heirs_leave_totals; /* See task_log.h. */
-	bool probed, split;	 /* See contexts.h. */
+	bool no_room_for_hardware; /* That dummy was left out for want of descriptors. */
+	bool heirs_leave_totals;   /* See task_log.h. */
+	bool probed, split;	   /* See contexts.h. */
 };
 
 /* Takes the best method that @nr_tasks can have with @descriptors in all. */
