@@ -61,12 +61,20 @@ few_descriptors() {
 	END
 }
 
-@test "with few descriptors, counts that were not multiplexed are still exact" {
+few_descriptors_still_count_exactly() {
 	few_descriptors work 3
 	assert_json '[.counters[] | .value, .quality] == [50, "exact", 100, "exact"]'
 	assert_json '[.residency[].share > 0.2] == [true, true] and .notices == []'
 	few_descriptors cpu_core/work/ 3
 	assert_json '[.counters[] | .value, .quality] == [100, "exact"]'
+}
+
+# With no descriptor to time it, a stall between this kernel's two contexts looks like multiplexing.
+@test "with few descriptors, counts that were not multiplexed are exact, or say why not" {
+	few_descriptors work 3
+	assert_json '[.counters[].raw] == [50, 100]'
+	assert_json '[.notices[].code] as $codes | .counters[] |
+		[.value, .quality] == [.raw, "exact"] or [.quality, $codes] == ["estimated", ["no-clock"]]'
 }
 
 @test "with few descriptors, time that no counter saw is marked as an estimate" {
@@ -129,6 +137,7 @@ few_descriptors() {
 
 @test "all this holds where a task's events share one context" {
 	guest_boot --kernel 6.12
+	few_descriptors_still_count_exactly
 	switches_are_not_multiplexing
 	children_are_scaled_to_their_time
 }
