@@ -3,9 +3,11 @@
  * The two stopwatches of bench/run.
  *
  *   measure race ROUNDS COMMAND... [:: COMMAND...]...
- *       Run the commands in turn. For each, print its medians: wall µs, CPU µs, peak kB.
+ *       Run each command once a round. For each, print its medians: wall µs, CPU µs, peak kB.
+ *   measure rested ROUNDS COMMAND... [:: COMMAND...]...
+ *       The same, with a rest before each command.
  *   measure switch CGROUP_DIR CGROUP_DIR
- *       Print the median ns that a context switch takes between a process in each.
+ *       Print the ns that a context switch takes between a process in each, in the quickest batch.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -20,9 +22,12 @@
 
 /* An emulator is slow and has no noise, so bench/hardware sets fewer. */
 #ifndef SWITCH_BATCHES
-#define SWITCH_BATCHES 41
-#define TRIPS_IN_BATCH 2000
+#define SWITCH_BATCHES 100
 #endif
+#define TRIPS_IN_BATCH 200
+
+/* Attaching to a tracepoint waits for an RCU grace period, if another run has just left one. */
+#define REST_US 150000
 
 enum {
 	MAX_COMMANDS = 8,
@@ -79,11 +84,22 @@ static void run_once(char **argv, double (*figures)[MAX_ROUNDS], size_t round)
 	figures[PEAK_KB][round] = (double)usage.ru_maxrss;
 }
 
-static void race(size_t rounds, char **words)
+/* A command pays for what the one before it left in the caches, so each round has a new order. */
+static void shuffle(size_t *order, size_t n)
+{
+	for (size_t i = 0; i < n; i++) {
+		size_t other = (size_t)lrand48() % (i + 1);
+
+		order[i] = order[other];
+		order[other] = i;
+	}
+}
+
+static void race(size_t rounds, useconds_t rest_us, char **words)
 {
 	double(*figures)[NR_FIGURES][MAX_ROUNDS] = calloc(MAX_COMMANDS, sizeof(*figures));
 	char **commands[MAX_COMMANDS] = { words };
-	size_t n = 1;
+	size_t order[MAX_COMMANDS] = {}, n = 1;
 
 	if (!figures || !rounds || rounds > MAX_ROUNDS)
 		errx(2, "ROUNDS is from 1 to %d", MAX_ROUNDS);
@@ -93,9 +109,14 @@ static void race(size_t rounds, char **words)
 			commands[n++] = words + 1;
 		}
 	}
-	for (size_t round = 0; round < rounds; round++)
-		for (size_t i = 0; i < n; i++)
-			run_once(commands[i], figures[i], round);
+	for (size_t round = 0; round < rounds; round++) {
+		shuffle(order, n);
+		for (size_t i = 0; i < n; i++) {
+			if (rest_us)
+				usleep(rest_us);
+			run_once(commands[order[i]], figures[order[i]], round);
+		}
+	}
 	for (size_t i = 0; i < n; i++)
 		for (int figure = 0; figure < NR_FIGURES; figure++)
 			printf("%.0f ", median(figures[i][figure], rounds));
@@ -113,7 +134,7 @@ static void join(const char *cgroup)
 	close(directory);
 }
 
-/* On one CPU, each trip of the byte is two switches. */
+/* On one CPU, each trip of the byte is two switches. Other work can only slow a batch down. */
 static void time_switches(const char *ours, const char *theirs)
 {
 	double batch_ns[SWITCH_BATCHES];
@@ -144,17 +165,20 @@ static void time_switches(const char *ours, const char *theirs)
 	}
 	close(there[1]);
 	wait(NULL);
-	printf("%.0f\n", median(batch_ns, SWITCH_BATCHES));
+	qsort(batch_ns, SWITCH_BATCHES, sizeof(*batch_ns), ascending);
+	printf("%.0f\n", batch_ns[0]);
 }
 
 int main(int argc, char **argv)
 {
 	if (argc > 3 && !strcmp(argv[1], "race"))
-		race(strtoul(argv[2], NULL, 10), argv + 3);
+		race(strtoul(argv[2], NULL, 10), 0, argv + 3);
+	else if (argc > 3 && !strcmp(argv[1], "rested"))
+		race(strtoul(argv[2], NULL, 10), REST_US, argv + 3);
 	else if (argc == 4 && !strcmp(argv[1], "switch"))
 		time_switches(argv[2], argv[3]);
 	else
-		errx(2,
-		     "usage: measure race ROUNDS COMMAND... [:: COMMAND...]... | switch DIR DIR");
+		errx(2, "usage: measure race|rested ROUNDS COMMAND... [:: COMMAND...]...\n"
+			"       measure switch DIR DIR");
 	return 0;
 }
