@@ -31,17 +31,15 @@ struct {
 /* Counts mkdir, rmdir and rename. User space walks the hierarchy again only after one of them. */
 __u64 cgroup_changes = 0;
 
-/* Gives the task's cgroup in the hierarchy that has the perf_event controller, be that v1 or v2. */
-static __always_inline struct cgroup___kernel *cgroup_of(const struct task_struct *task)
+/*
+ * Gives the task's place in the hierarchy that has the perf_event controller, be that v1 or v2. The
+ * verifier must know the task's type, so that each step is a load and not a call of a helper.
+ */
+static __always_inline struct cgroup_subsys_state *css_of(const struct task_struct *task)
 {
-	struct css_set *set = BPF_CORE_READ(task, cgroups);
-	void **subsys = (void *)set + bpf_core_field_offset(set->subsys);
-	struct cgroup_subsys_state *css;
+	__u64 perf_event = bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id);
 
-	bpf_probe_read_kernel(
-		&css, sizeof(css),
-		subsys + bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id));
-	return BPF_CORE_READ(css, cgroup);
+	return task->cgroups->subsys[perf_event];
 }
 
 static __always_inline struct cgroup___kernel *cgroup_parent(const struct cgroup___kernel *cgroup)
@@ -53,6 +51,12 @@ static __always_inline struct cgroup___kernel *cgroup_parent(const struct cgroup
 
 /* A cgroup that cannot be read is taken for the root, since the id 0 would drop its time. */
 static __always_inline __u64 cgroup_id(const struct cgroup___kernel *cgroup)
+{
+	return cgroup->kn->id ?: ROOT_CGROUP_ID;
+}
+
+/* The same, for an address whose type the verifier does not know. */
+static __always_inline __u64 probe_cgroup_id(const struct cgroup___kernel *cgroup)
 {
 	return BPF_CORE_READ(cgroup, kn, id) ?: ROOT_CGROUP_ID;
 }
@@ -97,14 +101,14 @@ struct ancestor_walk {
 static __always_inline bool send_one(struct ancestor_walk *walk, struct cgroup___kernel *parent)
 {
 	struct cgroup___kernel *cgroup = walk->cgroup;
-	struct cgroup_record record = { .id = cgroup_id(cgroup), .epoch = walk->epoch };
+	struct cgroup_record record = { .id = probe_cgroup_id(cgroup), .epoch = walk->epoch };
 	__u32 hash = cache_index(record.id, SENT_BITS);
 	__u64 *sent = bpf_map_lookup_elem(&cgroups_sent, &hash);
 	__u64 entry = cache_entry(record.id, record.epoch);
 
 	if (!cgroup || !sent || (*sent == entry && !walk->flags))
 		return true;
-	record.parent = parent ? cgroup_id(parent) : 0;
+	record.parent = parent ? probe_cgroup_id(parent) : 0;
 	if (!put_record(record, BPF_CORE_READ(cgroup, kn, name),
 			walk->flags ?: wake_if_filling(&cgroup_records)))
 		return false;
@@ -139,9 +143,10 @@ __noinline int send_ancestors(__u64 cgroup, __u64 epoch)
 }
 
 /* Returns false if the ring is full. It also wakes user space if the map of sums is filling. */
-static __always_inline bool cgroup_send(struct cgroup___kernel *cgroup, __u64 epoch)
+static __always_inline bool cgroup_send(struct cgroup_subsys_state *css, __u64 epoch)
 {
-	return send_ancestors((__u64)cgroup, epoch);
+	/* A function that is not static takes only a plain number, which a probed read gives. */
+	return send_ancestors((__u64)BPF_CORE_READ(css, cgroup), epoch);
 }
 
 /* The loader attaches this program to cgroup_mkdir, cgroup_rmdir and cgroup_rename. */

@@ -19,25 +19,25 @@ static __always_inline void check_for_move(struct cpu_state *state, struct task_
 {
 	__u32 cpu = bpf_get_smp_processor_id();
 	struct slice_sum *from, *to;
-	struct cgroup___kernel *cgroup;
+	struct cgroup_subsys_state *css;
 
 	if (state->seen_moves == cgroup_moves)
 		return;
 	state->seen_moves = cgroup_moves;
-	cgroup = cgroup_of(task);
-	if (!state->subject_id || state->subject_id == cgroup_id(cgroup))
+	css = css_of(task);
+	if (!state->subject_id || state->subject_id == cgroup_id(css->cgroup))
 		return;
 	from = sum_to_update(state->epoch, state->subject_id, cpu);
-	to = sum_to_update(state->epoch, cgroup_id(cgroup), cpu);
+	to = sum_to_update(state->epoch, cgroup_id(css->cgroup), cpu);
 	if (!from || !to)
 		return;
 	from->moved += state->since_ns;
 	to->moved -= state->since_ns;
-	cgroup_send(cgroup, state->epoch);
+	cgroup_send(css, state->epoch);
 }
 
 /* The name is sent at the start of a slice, since the cgroup may be gone by its end. */
-static __always_inline void send_name(struct cpu_state *state, struct cgroup___kernel *cgroup)
+static __always_inline void send_name(struct cpu_state *state, struct cgroup_subsys_state *css)
 {
 	__u64 *named = &state->named[cache_index(state->subject_id, NAMED_BITS)];
 	__u64 entry = cache_entry(state->subject_id, state->epoch);
@@ -46,31 +46,31 @@ static __always_inline void send_name(struct cpu_state *state, struct cgroup___k
 	if (*named == entry)
 		return;
 	sum = sum_find_or_make(state->epoch, state->subject_id, bpf_get_smp_processor_id());
-	if ((sum && sum->named) || cgroup_send(cgroup, state->epoch)) {
+	if ((sum && sum->named) || cgroup_send(css, state->epoch)) {
 		*named = entry;
 		if (sum)
 			sum->named = true;
 	}
 }
 
-SEC("raw_tp/sched_switch")
+SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
 	struct cpu_state *state = watched_cpu_state();
-	struct cgroup___kernel *cgroup;
+	struct cgroup_subsys_state *css;
 	__u64 id;
 
 	if (!state)
 		return 0;
-	cgroup = cgroup_of(next);
-	id = cgroup_id(cgroup);
+	css = css_of(next);
+	id = cgroup_id(css->cgroup);
 	if ((state->subject_id == id && state->seen_moves == cgroup_moves) ||
 	    !cpu_lock_for_hook(state))
 		return 0;
 	check_for_move(state, prev);
 	if (state->subject_id != id) {
 		slice_cut(state, id, 0);
-		send_name(state, cgroup);
+		send_name(state, css);
 	}
 	cpu_unlock(state);
 	return 0;
@@ -84,8 +84,8 @@ SEC("raw_tp")
 int flush(struct bpf_raw_tracepoint_args *ctx)
 {
 	struct cpu_state *state = cpu_lock_for_flush();
-	struct task_struct *task = (void *)bpf_get_current_task();
-	struct cgroup___kernel *cgroup = cgroup_of(task);
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct cgroup_subsys_state *css = css_of(task);
 	bool for_report = ctx->args[0] == NOT_A_CPU;
 
 	if (!for_report)
@@ -94,8 +94,8 @@ int flush(struct bpf_raw_tracepoint_args *ctx)
 		return FLUSH_BUSY;
 	if (for_report)
 		check_for_move(state, task);
-	slice_flush(ctx, state, cgroup_id(cgroup));
-	send_name(state, cgroup);
+	slice_flush(ctx, state, cgroup_id(css->cgroup));
+	send_name(state, css);
 	cpu_unlock(state);
 	return FLUSH_DONE;
 }

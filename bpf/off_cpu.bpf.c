@@ -104,8 +104,8 @@ static __noinline void add_since(struct off_cpu_task *self, struct task_struct *
 		name_row(&self->name, task, row_number(task), now);
 	}
 	if (settings.by_cgroup) {
-		struct cgroup___kernel *cgroup = cgroup_of(task);
-		__u64 id = cgroup_id(cgroup), epoch = this_epoch();
+		struct cgroup_subsys_state *css = css_of(task);
+		__u64 id = cgroup_id(css->cgroup), epoch = this_epoch();
 
 		if (id != self->subject_id) {
 			struct off_cpu_task *leader = storage_of(task->group_leader);
@@ -118,7 +118,7 @@ static __noinline void add_since(struct off_cpu_task *self, struct task_struct *
 			self->subject_id = id;
 			self->named_epoch = 0;
 		}
-		if (self->named_epoch != epoch && cgroup_send(cgroup, epoch))
+		if (self->named_epoch != epoch && cgroup_send(css, epoch))
 			self->named_epoch = epoch;
 	}
 	add_time(self, phase, since, now);
@@ -269,7 +269,7 @@ int BPF_PROG(on_move, struct cgroup___kernel *to, const char *path, struct task_
 	struct off_cpu_task *self = started_storage_of(task);
 
 	/* The tracepoint also fires for v1 hierarchies that lack the perf_event controller. */
-	if (self && cgroup_id(to) == cgroup_id(cgroup_of(task))) {
+	if (self && cgroup_id(to) == cgroup_id(css_of(task)->cgroup)) {
 		self->moved_ns = bpf_ktime_get_ns();
 		catch_up(self, task);
 	}
