@@ -10,7 +10,8 @@ AM_CPPFLAGS = -include config.h $(includes) -DHSTAT_DATADIR='"$(pkgdatadir)"' \
 	$(JSONC_CFLAGS) $(LIBBPF_CFLAGS) $(LIBELF_CFLAGS)
 # Each file is compiled once, and serves the programs and the shared library alike.
 AM_CFLAGS = -std=gnu11 -fPIC -fno-semantic-interposition $(WARN_CFLAGS)
-AM_LDFLAGS = -Wl,--as-needed
+# Binding all symbols at the start is quicker than binding each at its first use.
+AM_LDFLAGS = -Wl,--as-needed,-z,now
 # Only the public library needs libtool, which is slow, and would move -Bstatic in HELPER_LIBS.
 LINK = $(CCLD) $(AM_CFLAGS) $(CFLAGS) $(AM_LDFLAGS) $(LDFLAGS) -o $@
 LDADD = libcore.a $(HELPER_LIBS) -lm
