@@ -59,10 +59,11 @@ struct crosscheck *crosscheck_new(const struct plan *plan, pid_t command)
 		return check;
 	if (plan->target == &target_command)
 		check->command = command;
-	vec_for_each(pid, &plan->selection->pids)
-		attach(check, *pid, true);
-	vec_for_each(tid, &plan->selection->tids)
-		attach(check, *tid, false);
+
+	scoped(named_tasks) struct named_tasks named = named_tasks_find(plan->selection);
+
+	vec_for_each(task, &named)
+		attach(check, task->id, task->whole_process);
 	return check;
 }
 

@@ -50,10 +50,11 @@ static struct error *choose_tasks(struct tool *self)
 	}
 	if (plan->target == &target_command)
 		vec_push(&self->timed, (struct timed){ self->base.command, true });
-	vec_for_each(pid, &plan->selection->pids)
-		vec_push(&self->timed, (struct timed){ *pid, true });
-	vec_for_each(tid, &plan->selection->tids)
-		vec_push(&self->timed, (struct timed){ *tid });
+
+	scoped(named_tasks) struct named_tasks named = named_tasks_find(plan->selection);
+
+	vec_for_each(task, &named)
+		vec_push(&self->timed, (struct timed){ task->id, task->whole_process });
 	return NULL;
 }
 

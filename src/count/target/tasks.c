@@ -155,6 +155,32 @@ struct error *threads_find(const struct plan *plan, pid_t command, bool must_exi
 	return NULL;
 }
 
+struct named_tasks named_tasks_find(const struct selection *selection)
+{
+	scoped(indexes) struct indexes processes = {};
+	scoped(indexes) struct indexes threads = {};
+	struct named_tasks tasks = {};
+
+	vec_for_each(id, &selection->pids) {
+		pid_t pid = *id;
+
+		error_free(process_of(*id, "process", &pid));
+		if (indexes_find(&processes, pid) == NO_INDEX)
+			vec_push(&tasks, (struct named_task){ *id, true });
+		vec_push(&processes, pid);
+	}
+	vec_for_each(id, &selection->tids) {
+		pid_t pid = *id;
+
+		error_free(process_of(*id, "thread", &pid));
+		if (indexes_find(&processes, pid) == NO_INDEX &&
+		    indexes_find(&threads, *id) == NO_INDEX)
+			vec_push(&tasks, (struct named_task){ *id, false });
+		vec_push(&threads, *id);
+	}
+	return tasks;
+}
+
 bool task_is_alive(pid_t tid)
 {
 	uint64_t fields[STAT_FLAGS + 1];

@@ -28,6 +28,24 @@ must_check struct error *threads_find(const struct plan *plan, pid_t command, bo
 
 bool threads_has(const struct threads *threads, pid_t tid);
 
+/* A process of -p, or a thread of -t. */
+struct named_task {
+	pid_t id;
+	bool whole_process;
+};
+
+struct named_tasks {
+	VEC_FIELDS(struct named_task);
+};
+
+static inline void drop_named_tasks(struct named_tasks *tasks)
+{
+	vec_deinit(tasks);
+}
+
+/* Those of -p and -t, without any that an earlier one takes in. */
+struct named_tasks named_tasks_find(const struct selection *selection);
+
 /* The tid or pid of the row that a thread counts in. */
 static inline pid_t thread_row_id(const struct plan *plan, const struct thread *thread)
 {
