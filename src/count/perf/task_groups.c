@@ -18,41 +18,6 @@
 /* A child that is forked while we attach has only some of the events. Most of those end soon. */
 #define HALF_COUNTED_CHILD_NS (100 * NS_PER_MS)
 
-/* A footer is not worth the time that it takes to open more events than this. */
-#define BRIEF_DESCRIPTOR_LIMIT 8192
-
-/* Each of these events takes a ring buffer, and is copied at every fork. */
-#define HEIR_EVENT_LIMIT 1024
-
-static bool is_ours(const struct counter *leader)
-{
-	return leader->method == METHOD_PERF && leader->target == &target_tasks;
-}
-
-static const struct counter *residency_at(const struct timing *timing, size_t pmu)
-{
-	return &timing->plan->counters.at[timing->timed.at[pmu].residency];
-}
-
-/* The caller frees them. */
-static struct cpuset *timed_cpus_at(const struct timing *timing, size_t pmu)
-{
-	const struct cpuset *all = residency_at(timing, pmu)->cpus;
-	const struct core_type *type = timing->timed.at[pmu].type;
-
-	return cpuset_and(all, type ? type->cpus : all);
-}
-
-/* One number past the last stands for all that has none, which on a uniform machine is all. */
-static size_t pmu_of_cpu(const struct timing *timing, struct cpu cpu)
-{
-	vec_for_each(timed, &timing->timed)
-		if (cpuset_has(timing->plan->counters.at[timed->residency].cpus, cpu) &&
-		    (!timed->type || cpuset_has(timed->type->cpus, cpu)))
-			return timed - timing->timed.at;
-	return timing->timed.n;
-}
-
 static const struct counter *leader_of(const struct open_group *group)
 {
 	return group_leader(group->plan, group->group);
@@ -63,191 +28,10 @@ static size_t pmu_of_group(const struct timing *timing, const struct open_group 
 	size_t pmu = 0;
 
 	if (spread_is_sum(group))
-		return pmu_of_cpu(timing, group->cpu);
-	while (pmu < timing->timed.n && residency_at(timing, pmu)->pmu != leader_of(group)->pmu)
+		return timing_pmu_of(timing, group->cpu);
+	while (pmu < timing->timed.n && timing_residency(timing, pmu)->pmu != leader_of(group)->pmu)
 		pmu++;
 	return pmu;
-}
-
-/* Add what is not timed yet. Hotplug can bring a new core type. */
-static void find_timed_cpus(struct timing *timing)
-{
-	const struct plan *plan = timing->plan;
-
-	if (timing->nr_timed_cpus == cpuset_count(plan->cpus))
-		return;
-	timing->nr_timed_cpus = cpuset_count(plan->cpus);
-	vec_for_each(counter, &plan->counters) {
-		if (counter->role != ROLE_RESIDENCY)
-			continue;
-
-		/* Without a core PMU, nothing but a CPU's own dummy says where a task ran. */
-		bool by_type = timing->spreads &&
-			       (plan_divides(plan, counter->pmu) || !pmu_is_core(counter->pmu));
-
-		cpuset_for_each(cpu, counter->cpus)
-			if (pmu_of_cpu(timing, cpu) == timing->timed.n)
-				vec_push(&timing->timed,
-					 (struct timed_cpus){
-						 counter - plan->counters.at,
-						 by_type ? machine_type_of(plan->machine, cpu) :
-							   NULL });
-	}
-}
-
-static bool has_group_on(const struct plan *plan, const struct pmu *pmu)
-{
-	vec_for_each(group, &plan->groups) {
-		const struct counter *leader = group_leader(plan, group);
-
-		if (is_ours(leader) && leader->role != ROLE_RESIDENCY && leader->pmu == pmu)
-			return true;
-	}
-	return false;
-}
-
-/* Without dummies on its CPUs, a PMU that has no other group is timed by its residency counter's
- * event. */
-static bool is_opened(const struct timing *timing, const struct counter *leader)
-{
-	if (leader->role != ROLE_RESIDENCY)
-		return is_ours(leader);
-	return timing->method == TIMING_TOTAL && !has_group_on(timing->plan, leader->pmu);
-}
-
-/* An event that wants the PMU to itself would have to take turns with that dummy. */
-static const struct perf_event_attr *model_for_dummy(const struct plan *plan)
-{
-	const struct perf_event_attr *model = NULL;
-
-	vec_for_each(group, &plan->groups) {
-		const struct counter *leader = group_leader(plan, group);
-
-		if (!is_ours(leader) || leader->role == ROLE_RESIDENCY || leader->untried ||
-		    leader->pmu->kind != PMU_CORE)
-			continue;
-		if (leader->attr.exclusive && !leader->attr.pinned)
-			return NULL;
-		model = &leader->attr;
-	}
-	return model;
-}
-
-/* The descriptors that spreading adds for each task, with a dummy on every CPU. */
-static size_t cost_of_spreading(const struct plan *plan)
-{
-	size_t descriptors = cpuset_count(plan->machine->possible);
-
-	vec_for_each(group, &plan->groups) {
-		if (!group_is_spread(plan, group))
-			continue;
-
-		scoped(cpuset) struct cpuset *cpus = group_spread_cpus(plan, group);
-
-		descriptors += group->members.n * (cpuset_count(cpus) - 1);
-	}
-	return descriptors;
-}
-
-/* What --cputype or cpu= leaves out of a PMU cannot be left out in any other way. */
-static bool must_spread(const struct plan *plan)
-{
-	vec_for_each(core, &plan->machine->cores)
-		if (plan_narrows(plan, *core))
-			return true;
-	return plan->has_narrow_terms;
-}
-
-/* Every possible CPU gets a dummy, but those of the widest. */
-static void choose_widest(struct timing *timing)
-{
-	scoped(cpuset) struct cpuset *widest = cpuset_new();
-
-	for (size_t pmu = 0; pmu < timing->timed.n; pmu++) {
-		scoped(cpuset) struct cpuset *cpus = timed_cpus_at(timing, pmu);
-
-		if (cpuset_count(cpus) <= cpuset_count(widest))
-			continue;
-		cpuset_free(widest);
-		widest = take_ptr(&cpus);
-		timing->widest = pmu;
-	}
-	timing->cpus = cpuset_minus(timing->plan->machine->possible, widest);
-}
-
-void timing_init(struct timing *timing, const struct plan *plan, size_t nr_tasks,
-		 size_t descriptors)
-{
-	bool has_residency = false, has_hardware = false;
-	size_t members = 0;
-
-	*timing = (struct timing){ plan };
-	descriptors /= nr_tasks ?: 1;
-	vec_for_each(group, &plan->groups) {
-		const struct counter *leader = group_leader(plan, group);
-
-		if (!is_ours(leader))
-			continue;
-		has_residency |= leader->role == ROLE_RESIDENCY;
-		has_hardware |= leader->pmu->kind == PMU_CORE;
-		members += leader->role == ROLE_RESIDENCY ? 0 : group->members.n;
-	}
-	if (plan->rows.parts == TOPO_CORE_TYPE || must_spread(plan)) {
-		size_t cost = cost_of_spreading(plan);
-
-		timing->spreads =
-			must_spread(plan) ||
-			(members + cost < descriptors &&
-			 (!plan->rows.parts_in_brief || cost * nr_tasks <= BRIEF_DESCRIPTOR_LIMIT));
-		members += timing->spreads ? cost - cpuset_count(plan->machine->possible) : 0;
-	}
-	find_timed_cpus(timing);
-	if (has_residency) {
-		choose_widest(timing);
-		timing->method =
-			timing->spreads || members + cpuset_count(timing->cpus) < descriptors ?
-				TIMING_PER_CPU :
-				TIMING_TOTAL;
-	} else if (has_hardware && members < descriptors) {
-		timing->method = TIMING_TOTAL;
-	}
-	if (timing->method != TIMING_PER_CPU) {
-		cpuset_free(timing->cpus);
-		timing->cpus = cpuset_new();
-	}
-	/* The witnesses of the PMUs, the total, that dummy and its leader. */
-	timing->no_room_for_hardware =
-		members + cpuset_count(timing->cpus) + timing->timed.n + 3 > descriptors;
-	if (contexts_may_be_split() && !timing->no_room_for_hardware)
-		timing->hardware = model_for_dummy(plan);
-}
-
-void timing_follow_heirs(struct timing *timing, size_t nr_tasks, size_t descriptors)
-{
-	const struct plan *plan = timing->plan;
-	size_t needed = cpuset_count(plan->machine->possible) + 1;
-
-	vec_for_each(group, &plan->groups) {
-		const struct counter *leader = group_leader(plan, group);
-		scoped(cpuset) struct cpuset *cpus = NULL;
-
-		if (!is_ours(leader) || leader->role == ROLE_RESIDENCY)
-			continue;
-		cpus = group_spread_cpus(plan, group);
-		needed += group->members.n * cpuset_count(cpus);
-	}
-	if (needed * nr_tasks > MIN(descriptors, HEIR_EVENT_LIMIT))
-		return;
-	timing->heirs_leave_totals = true;
-	timing->method = TIMING_PER_CPU;
-	timing->hardware = NULL;
-	cpuset_add_all(timing->cpus, plan->machine->possible);
-}
-
-void timing_deinit(struct timing *timing)
-{
-	vec_deinit(&timing->timed);
-	cpuset_free(take_ptr(&timing->cpus));
 }
 
 static struct error *add_dummy(struct task_groups *task, int fd, pid_t tid)
@@ -272,7 +56,7 @@ struct error *task_groups_open(struct task_groups *task, const struct timing *ti
 	vec_for_each(group, &plan->groups) {
 		struct open_group open;
 
-		if (!is_opened(timing, group_leader(plan, group)))
+		if (!timing_opens(timing, group_leader(plan, group)))
 			continue;
 		if (group_leader(plan, group)->untried) {
 			vec_push(&task->postponed, group - plan->groups.at);
@@ -381,7 +165,7 @@ static struct error *read_other_dummies(const struct task_groups *task, const st
 		times->hardware_ns = totals.enabled_ns;
 	}
 	cpuset_for_each(cpu, timing->cpus) {
-		size_t pmu = pmu_of_cpu(timing, cpu);
+		size_t pmu = timing_pmu_of(timing, cpu);
 
 		TRY(read_dummy(task, next++, &totals));
 		times->at[pmu].clock_ns += totals.running_ns;
@@ -461,7 +245,7 @@ static void mark(const struct timing *timing, size_t subject, struct readings *r
 		 struct notice *notice)
 {
 	vec_for_each(counter, &timing->plan->counters)
-		if (is_ours(counter) && counter->pmu && counter->pmu->kind == PMU_CORE)
+		if (counter_is_timed(counter) && counter->pmu && counter->pmu->kind == PMU_CORE)
 			notice_touch(notice, counter - timing->plan->counters.at);
 	if (subject != NO_INDEX)
 		notice_name_subject(notice, &readings->subjects.at[subject]);
@@ -498,8 +282,8 @@ static void check_late(struct task_groups *task, const struct timing *timing,
 
 	vec_for_each(index, &task->late) {
 		const struct group *group = &timing->plan->groups.at[*index];
-		size_t pmu =
-			pmu_of_cpu(timing, cpuset_first(group_leader(timing->plan, group)->cpus));
+		size_t pmu = timing_pmu_of(timing,
+					   cpuset_first(group_leader(timing->plan, group)->cpus));
 
 		missed_ns =
 			MAX(missed_ns, pmu_times_missed_ns(times, pmu, times->at[pmu].longest_ns));
@@ -524,9 +308,9 @@ static void deliver_residency(struct task_groups *task, const struct timing *tim
 		const struct timed_cpus *timed = &timing->timed.at[pmu];
 		uint64_t ns = advance(&task->delivered_ns.at[pmu], pmu_times_spent_ns(times, pmu));
 		scoped(cpuset) struct cpuset *cpus =
-			timed->type ? timed_cpus_at(timing, pmu) : NULL;
+			timed->type ? timing_cpus_of(timing, pmu) : NULL;
 
-		if (ns && is_ours(residency_at(timing, pmu)))
+		if (ns && counter_is_timed(timing_residency(timing, pmu)))
 			vec_push(&readings->values,
 				 (struct reading){ timed->residency,
 						   cpus ? cpuset_first(cpus) : ANY_CPU, subject, 0,
@@ -545,7 +329,7 @@ static uint64_t skew_ns(const struct task_groups *task, const struct timing *tim
 struct error *task_groups_read(struct task_groups *task, struct timing *timing, size_t subject,
 			       struct readings *readings)
 {
-	find_timed_cpus(timing);
+	timing_refresh(timing);
 
 	scoped_mem struct pmu_time *by_pmu = mem_new(timing->timed.n + 1, struct pmu_time);
 	struct pmu_times times = { by_pmu, timing->timed.n + 1 };

@@ -1,49 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * task_groups.h: a plan's groups, open on one task, with the dummy events that time it.
- *
- * The kernel's enabled time cannot scale a task's count. It takes in the time on other core types,
- * and on most kernels it lacks the end of each child that exits while the event has no counter.
- */
+/* task_groups.h: a plan's groups, open on one task, with the dummy events that time it. */
 #pragma once
 
 #include "count/perf/spread.h"
-
-/* From the fewest descriptors to the most. */
-enum timing_method {
-	TIMING_KERNEL,	/* the events' own enabled time */
-	TIMING_TOTAL,	/* one dummy, and on a hybrid machine the running times of the groups */
-	TIMING_PER_CPU, /* one dummy, and one more for each CPU outside the widest core type */
-};
-
-/* CPUs on which a task's time is taken together: a core PMU's, or one of its core types'. */
-struct timed_cpus {
-	size_t residency;	      /* the PMU's counter of that role */
-	const struct core_type *type; /* NULL for the whole PMU */
-};
-
-/* How all the tasks of a run are timed. */
-struct timing {
-	const struct plan *plan;
-	enum timing_method method;
-	bool spreads; /* There are enough descriptors for what group_is_spread() asks. */
-	VEC(struct timed_cpus) timed; /* pmu_time.h calls each a PMU, and numbers it by its place */
-	size_t widest;		      /* the one whose time is what the others leave of the total */
-	int nr_timed_cpus;	      /* the plan's, when they were last sorted into those */
-	struct cpuset *cpus;	      /* those that have a dummy */
-	/* Any event of a core PMU, if each task is to have a dummy among its hardware events. */
-	const struct perf_event_attr *hardware;
-	bool no_room_for_hardware; /* That dummy was left out for want of descriptors. */
-	bool heirs_leave_totals;   /* See task_log.h. */
-	bool probed, split;	   /* See contexts.h. */
-};
-
-/* Takes the best method that @nr_tasks can have with @descriptors in all. */
-void timing_init(struct timing *timing, const struct plan *plan, size_t nr_tasks,
-		 size_t descriptors);
-/* If the descriptors allow, open every event on each CPU, and have heirs leave its totals. */
-void timing_follow_heirs(struct timing *timing, size_t nr_tasks, size_t descriptors);
-void timing_deinit(struct timing *timing);
+#include "count/perf/timing.h"
 
 /* All zero is empty. */
 struct task_groups {
