@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* event_open.h: the system call, and the room that there is for its descriptors. */
+/* event_open.h: the system call, its common settings, and the room for its descriptors. */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -11,6 +11,23 @@
 /* perf_event_open(), close-on-exec. @flags is 0 or PERF_FLAG_PID_CGROUP. Returns -1 with errno. */
 int event_open(const struct perf_event_attr *attr, pid_t pid, struct cpu cpu, int leader,
 	       unsigned long flags);
+
+#define TOTALS_FORMAT (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+/* What read() gives for a leader with PERF_FORMAT_GROUP | TOTALS_FORMAT. */
+struct group_values {
+	uint64_t n, enabled_ns, running_ns;
+	uint64_t counts[];
+};
+
+/* The event that counts nothing and needs the least privilege, with any more settings. */
+#define DUMMY_ATTR(...)                                                    \
+	((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,             \
+				   .size = sizeof(struct perf_event_attr), \
+				   .config = PERF_COUNT_SW_DUMMY,          \
+				   .exclude_kernel = true,                 \
+				   .exclude_hv = true,                     \
+				   __VA_ARGS__ })
 
 /* End each of the event's records with its time on CLOCK_MONOTONIC. */
 static inline void attr_stamp_records(struct perf_event_attr *attr)

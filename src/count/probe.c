@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include "count/probe.h"
+
 #include <errno.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 
-#include "count/probe.h"
+#include "count/event_open.h"
 #include "count/refusal.h"
-#include "count/backend.h"
 #include "util/file.h"
 
 /* Another instance's trial may hold the counters for a moment. */

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "count/event_open.h"
 #include "count/privilege.h"
-#include "count/backend.h"
 #include "util/file.h"
 
 /* Upstream kernels treat any higher perf_event_paranoid as this one. */
@@ -14,13 +14,7 @@
 /* The errno for the event that needs least privilege: a dummy on our own task, in user mode. */
 static int try_least_event(unsigned long flags)
 {
-	const struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
-					      .size = sizeof(attr),
-					      .config = PERF_COUNT_SW_DUMMY,
-					      .disabled = true,
-					      .exclude_kernel = true,
-					      .exclude_hv = true };
-	scoped_fd int fd = event_open(&attr, 0, ANY_CPU, -1, flags);
+	scoped_fd int fd = event_open(&DUMMY_ATTR(.disabled = true), 0, ANY_CPU, -1, flags);
 
 	return fd < 0 ? errno : 0;
 }

@@ -5,16 +5,9 @@
 
 static struct perf_event_attr dummy_attr(const struct perf_event_attr *base)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(struct perf_event_attr),
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.read_format = TOTALS_FORMAT,
-		.disabled = base->enable_on_exec,
-		.enable_on_exec = base->enable_on_exec,
-		.exclude_kernel = true,
-		.exclude_hv = true,
-	};
+	struct perf_event_attr attr =
+		DUMMY_ATTR(.read_format = TOTALS_FORMAT, .disabled = base->enable_on_exec,
+			   .enable_on_exec = base->enable_on_exec);
 
 	attr_inherit_like(&attr, base);
 	return attr;

@@ -10,12 +10,6 @@
 #define READ_PATIENCE_NS (10 * NS_PER_S)
 #define READ_RETRY_US 500
 
-/* What read() gives for a leader. */
-struct group_values {
-	uint64_t n, enabled_ns, running_ns;
-	uint64_t counts[];
-};
-
 struct error *open_group_init(struct open_group *open, const struct plan *plan,
 			      const struct group *group, struct perf_event_attr base, pid_t pid,
 			      struct cpu cpu, unsigned long flags)

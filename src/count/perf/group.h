@@ -12,8 +12,6 @@ struct totals {
 	uint64_t raw, enabled_ns, running_ns;
 };
 
-#define TOTALS_FORMAT (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
-
 struct open_member {
 	int fd;
 	struct totals now, delivered;

@@ -28,18 +28,6 @@ struct task_log {
 
 DEFINE_SCOPED(task_log, struct task_log *, task_log_close)
 
-static struct perf_event_attr dummy_with_times(void)
-{
-	struct perf_event_attr attr = { .size = sizeof(attr),
-					.type = PERF_TYPE_SOFTWARE,
-					.config = PERF_COUNT_SW_DUMMY,
-					.exclude_kernel = true,
-					.exclude_hv = true };
-
-	attr_stamp_records(&attr);
-	return attr;
-}
-
 static size_t ring_pages(void)
 {
 	return RING_BYTES / getpagesize() ?: 1;
@@ -55,10 +43,10 @@ static bool keep(struct task_log *log, int fd)
 /* Only one CPU at a time may write to a ring, so all threads' events on a CPU share one. */
 static bool log_lives_on(struct task_log *log, const struct threads *threads, struct cpu cpu)
 {
-	struct perf_event_attr attr = dummy_with_times();
+	struct perf_event_attr attr = DUMMY_ATTR(.inherit = true, .task = true, .comm = true);
 	struct source *source = vec_add(&log->sources);
 
-	attr.inherit = attr.task = attr.comm = true;
+	attr_stamp_records(&attr);
 	source->fd = ring_open(&source->ring, attr, threads->at->tid, cpu, ring_pages());
 	if (!keep(log, source->fd))
 		return false;
@@ -80,9 +68,9 @@ static bool log_lives_on(struct task_log *log, const struct threads *threads, st
  */
 static bool forbid_swaps(struct task_log *log, const struct threads *threads)
 {
-	struct perf_event_attr attr = dummy_with_times();
+	struct perf_event_attr attr = DUMMY_ATTR(.inherit = true);
 
-	attr.inherit = true;
+	attr_stamp_records(&attr);
 	attr.sample_type |= PERF_SAMPLE_READ | PERF_SAMPLE_TID;
 	vec_for_each(thread, threads)
 		if (!keep(log, event_open(&attr, thread->tid, ANY_CPU, -1, 0)))

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "count/event_open.h"
 #include "count/refusal.h"
 #include "util/clock.h"
 
@@ -147,11 +148,6 @@ static struct error *add_groups(struct recipe *recipe, const struct plan *plan)
 /* Without a timer of its own, a zone's time would pass for multiplexing in the others. */
 static struct error *ensure_timer(struct recipe *recipe, const struct plan *plan, size_t zone)
 {
-	const struct perf_event_attr dummy = { .size = sizeof(dummy),
-					       .type = PERF_TYPE_SOFTWARE,
-					       .config = PERF_COUNT_SW_DUMMY,
-					       .exclude_kernel = true,
-					       .exclude_hv = true };
 	struct recipe_group added = { .first_event = recipe->nr_events,
 				      .zone = zone,
 				      .per_cpu = recipe->nr_zones > 1,
@@ -165,7 +161,7 @@ static struct error *ensure_timer(struct recipe *recipe, const struct plan *plan
 		    counter->group != NO_INDEX && counts_in(plan, counter, zone))
 			return add_group(recipe, plan, &plan->groups.at[counter->group], zone,
 					 true);
-	TRY(add_event(recipe, &dummy, NO_COUNTER, NULL));
+	TRY(add_event(recipe, &DUMMY_ATTR(), NO_COUNTER, NULL));
 	end_group(recipe, added);
 	return NULL;
 }

@@ -53,7 +53,7 @@ struct meter_state {
 
 	/* This is room to work in, since a sample must not allocate. */
 	struct slice_timer *timers;
-	struct own_values *values;
+	struct group_values *values;
 	uint64_t *others;
 };
 
@@ -255,7 +255,7 @@ void meter_sample_fully(struct meter *meter)
 static inline bool read_quickly(struct meter_state *self, const struct quick_read *read)
 {
 	const struct own_group *own = read->own;
-	struct own_values *values = self->values;
+	struct group_values *values = self->values;
 
 	if (!own_group_read(own, values) ||
 	    values->enabled_ns - values->running_ns != read->idle_ns)

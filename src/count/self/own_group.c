@@ -20,8 +20,7 @@ static int open_member(struct own_group *own, const struct recipe *recipe)
 	int leader = own->nr_open ? own->members[0].fd : -1;
 
 	event.attr.disabled = leader < 0;
-	event.attr.read_format =
-		PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	event.attr.read_format = PERF_FORMAT_GROUP | TOTALS_FORMAT;
 
 	/* event_open() would cut the attr down to the size that this build knows. */
 	scoped_fd int fd = (int)syscall(SYS_perf_event_open, &event.attr, 0, own->cpu.nr, leader,

@@ -4,13 +4,8 @@
 
 #include <sys/syscall.h>
 
+#include "count/event_open.h"
 #include "count/self/recipe.h"
-
-/* What read() gives for a leader. */
-struct own_values {
-	uint64_t n, enabled_ns, running_ns;
-	uint64_t counts[];
-};
 
 struct own_member {
 	int fd;
@@ -22,7 +17,7 @@ struct own_group {
 	struct cpu cpu;
 	struct own_member *members;
 	size_t nr_open;
-	struct own_values *values; /* as of the meter's last full sample */
+	struct group_values *values; /* as of the meter's last full sample */
 	size_t values_size;
 };
 
@@ -36,7 +31,7 @@ int own_group_open(struct own_group *own, const struct recipe *recipe,
 void own_group_close(struct own_group *own, bool has_pages);
 
 /* The C library's read() would be a point of cancellation. Leaves @ret alone if it fails. */
-static inline bool own_group_read(const struct own_group *own, struct own_values *ret)
+static inline bool own_group_read(const struct own_group *own, struct group_values *ret)
 {
 	return syscall(SYS_read, own->members[0].fd, ret, own->values_size) ==
 	       (long)own->values_size;

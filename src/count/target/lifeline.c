@@ -4,13 +4,13 @@
 #include <poll.h>
 #include <sys/mman.h>
 
-#include "count/perf/dummy.h"
+#include "count/event_open.h"
 
 /* An event can be polled only while it is mapped, and an inherited one only if it has a CPU. */
 bool lifeline_open(struct lifeline *line, pid_t tid, bool inherit)
 {
-	scoped_fd int fd = dummy_open(&(struct perf_event_attr){ .inherit = inherit }, tid,
-				      (struct cpu){ 0 }, 0);
+	scoped_fd int fd =
+		event_open(&DUMMY_ATTR(.inherit = inherit), tid, (struct cpu){ 0 }, -1, 0);
 	void *page = fd < 0 ? MAP_FAILED : mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
 
 	if (page == MAP_FAILED)

@@ -7,8 +7,8 @@ void offspring_watch_init(struct offspring_watch *watch, const struct plan *plan
 	if (!task_row_target(plan->selection) || plan->selection->no_inherit)
 		return;
 	vec_for_each(thread, threads)
-		drop_fd(&(int){ ring_open(vec_add(watch), (struct perf_event_attr){ .task = true },
-					  thread->tid, ANY_CPU, 1) });
+		drop_fd(&(int){ ring_open(vec_add(watch), DUMMY_ATTR(.task = true), thread->tid,
+					  ANY_CPU, 1) });
 }
 
 void offspring_watch_deinit(struct offspring_watch *watch)

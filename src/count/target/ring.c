@@ -23,10 +23,6 @@ bool ring_map(struct ring *ring, int fd, size_t pages)
 int ring_open(struct ring *ring, struct perf_event_attr attr, pid_t tid, struct cpu cpu,
 	      size_t pages)
 {
-	attr.size = sizeof(attr);
-	attr.type = PERF_TYPE_SOFTWARE;
-	attr.config = PERF_COUNT_SW_DUMMY;
-	attr.exclude_kernel = attr.exclude_hv = true;
 	attr.watermark = true;
 	attr.wakeup_watermark = pages * getpagesize() / 4;
 

@@ -14,7 +14,7 @@ struct ring {
  * open. An inherited event can be mapped only if it is bound to a CPU.
  */
 bool ring_map(struct ring *ring, int fd, size_t pages);
-/* Open a dummy event with @attr's other settings, and map it. Returns its descriptor, or -1. */
+/* Open an event that wakes its reader at a quarter full, and map it. Returns its fd, or -1. */
 int ring_open(struct ring *ring, struct perf_event_attr attr, pid_t tid, struct cpu cpu,
 	      size_t pages);
 void ring_close(struct ring *ring);
