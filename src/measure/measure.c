@@ -17,7 +17,7 @@ struct measure {
 	struct readings last;
 	bool last_is_in_means;
 	uint64_t elapsed_ns;
-	struct sums *last_sums, *run_sums, *means; /* each may be NULL */
+	struct sums *run_sums, *means; /* either may be NULL */
 };
 
 struct error *measure_new(const struct request *request, const struct platform *platform,
@@ -36,7 +36,6 @@ struct error *measure_new(const struct request *request, const struct platform *
 
 static void forget_run(struct measure *measure)
 {
-	sums_free(take_ptr(&measure->last_sums));
 	sums_free(take_ptr(&measure->run_sums));
 	readings_deinit(&measure->last);
 	measure->last_is_in_means = true;
@@ -171,14 +170,11 @@ void measure_note_means(struct measure *measure, const struct notices *notices)
 		sums_notice(measure->means, notice);
 }
 
-struct report *measure_report(struct measure *measure, enum span span)
+struct report *measure_report(const struct measure *measure, enum span span)
 {
-	if (span != SPAN_LAST_READ)
-		return report_new(span == SPAN_RUN ? measure->run_sums : measure->means);
-	sums_free(measure->last_sums);
-	measure->last_sums = sums_new(measure->plan);
-	sums_add(measure->last_sums, &measure->last);
-	return report_new(measure->last_sums);
+	if (span == SPAN_LAST_READ)
+		return measure_report_of(measure, &measure->last);
+	return report_new(span == SPAN_RUN ? measure->run_sums : measure->means);
 }
 
 struct report *measure_report_of(const struct measure *measure, const struct readings *readings)

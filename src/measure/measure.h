@@ -92,7 +92,7 @@ must_check struct error *measure_service(struct measure *measure);
 void measure_note_means(struct measure *measure, const struct notices *notices);
 
 /* The span's sums must have been kept. The caller frees the report. */
-struct report *measure_report(struct measure *measure, enum span span);
+struct report *measure_report(const struct measure *measure, enum span span);
 /* A report on @readings alone, for a client that counts the plan's groups itself and opens nothing.
  */
 struct report *measure_report_of(const struct measure *measure, const struct readings *readings);
