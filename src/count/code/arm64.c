@@ -62,7 +62,7 @@ bool instruction_next(const struct libraries *libs, struct extent *code, struct 
 		return false;
 	while ((word & pattern->mask) != pattern->value)
 		pattern++;
-	*ret = (struct instruction){ code->address, WORD, pattern->flow, 0, pattern->takes_probe };
+	*ret = (struct instruction){ code->address, pattern->flow, 0, pattern->takes_probe };
 	if (pattern->bits)
 		ret->target =
 			code->address + WORD * signed_field(word, pattern->shift, pattern->bits);

@@ -15,7 +15,7 @@ struct search {
 	const struct symbol *ifunc; /* one that matched, and whose pick is not known */
 };
 
-bool function_starts_at(const struct function *function, struct location location)
+static bool function_starts_at(const struct function *function, struct location location)
 {
 	vec_for_each(start, &function->starts)
 		if (start->binary == location.binary && start->address == location.address)

@@ -29,5 +29,3 @@ struct functions {
 must_check struct error *functions_find(struct binaries *binaries, const char *list,
 					struct functions *functions);
 void functions_deinit(struct functions *functions);
-
-bool function_starts_at(const struct function *function, struct location location);

@@ -29,7 +29,7 @@ enum flow {
 };
 
 struct instruction {
-	uint64_t address, size;
+	uint64_t address;
 	enum flow flow;
 	uint64_t target; /* 0 if it has none */
 	bool takes_probe;

@@ -55,7 +55,7 @@ bool instruction_next(const struct libraries *libs, struct extent *code, struct 
 	if (!code->size || ZYAN_FAILED(libs->ZydisDecoderDecodeInstruction(&decoder, NULL, code->at,
 									   code->size, &decoded)))
 		return false;
-	*ret = (struct instruction){ code->address, decoded.length, flow_of(&decoded) };
+	*ret = (struct instruction){ code->address, flow_of(&decoded) };
 	ret->takes_probe = ret->flow != FLOW_STOP && takes_probe(&decoded);
 	extent_skip(code, decoded.length);
 	if (decoded.raw.imm[0].is_relative)

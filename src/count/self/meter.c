@@ -225,7 +225,7 @@ static bool read_in_place(struct meter_state *self, struct cpu *cpu, uint64_t *s
 	return cpu->nr == sched_getcpu();
 }
 
-void meter_sample_fully(struct meter *meter)
+static void sample_fully(struct meter *meter)
 {
 	struct meter_state *self = state_of(meter);
 	bool failed = meter->errnum, whole;
@@ -289,10 +289,10 @@ void meter_sample_with_kernel(struct meter *meter, enum meter_edge edge)
 
 	if (sample_quickly(self, edge))
 		return;
-	meter_sample_fully(meter);
+	sample_fully(meter);
 	/* Where that costs no system call, a start leaves the full sample's own work out. */
 	if (edge == METER_START && !meter->needs_kernel && !meter_read_mapped(meter))
-		meter_sample_fully(meter);
+		sample_fully(meter);
 	*self->errno_at = kept_errno;
 }
 
@@ -377,8 +377,8 @@ struct meter *meter_open(const struct recipe *recipe)
 	if (self->meter.errnum)
 		close_groups(self);
 	/* The groups started one after another, so the first slice says nothing about the next. */
-	meter_sample_fully(&self->meter);
-	meter_sample_fully(&self->meter);
+	sample_fully(&self->meter);
+	sample_fully(&self->meter);
 	return &self->meter;
 }
 

@@ -71,7 +71,6 @@ enum meter_edge {
 };
 
 void meter_sample_with_kernel(struct meter *meter, enum meter_edge edge);
-void meter_sample_fully(struct meter *meter);
 
 /* Bring the tally up to date. */
 static inline __attribute__((always_inline)) void meter_sample(struct meter *meter,

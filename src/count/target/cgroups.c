@@ -21,13 +21,9 @@ enum {
 	REPETITION_LIMIT = 1024
 };
 
-struct pattern {
+struct cgroup_pattern {
 	regex_t regex;
 	char *shown;
-};
-
-struct cgroup_filter {
-	VEC_FIELDS(struct pattern);
 };
 
 const char *cgroup_row_name(const char *path)
@@ -53,12 +49,11 @@ void cgroups_free(struct cgroups *cgroups)
 {
 	if (!cgroups)
 		return;
-	vec_for_each(pattern, cgroups->filter) {
+	vec_for_each(pattern, &cgroups->patterns) {
 		regfree(&pattern->regex);
 		free(pattern->shown);
 	}
-	vec_deinit(cgroups->filter);
-	free(cgroups->filter);
+	vec_deinit(&cgroups->patterns);
 	clear_list(&cgroups->found);
 	notices_deinit(&cgroups->notices);
 	free(cgroups->mount);
@@ -110,14 +105,14 @@ static struct error *find_mount(struct cgroups *cgroups)
 	return NULL;
 }
 
-static bool pattern_matches(const struct pattern *pattern, const char *path)
+static bool pattern_matches(const struct cgroup_pattern *pattern, const char *path)
 {
 	return !regexec(&pattern->regex, path, 0, NULL, 0);
 }
 
 bool cgroups_match(const struct cgroups *cgroups, const char *path)
 {
-	vec_for_each(pattern, cgroups->filter)
+	vec_for_each(pattern, &cgroups->patterns)
 		if (pattern_matches(pattern, path))
 			return true;
 	return false;
@@ -248,7 +243,7 @@ static struct error *add_pattern(struct cgroups *cgroups, const char *text)
 		return error_new(EINVAL, "patterns are POSIX basic regular expressions, as in grep",
 				 "bad cgroup pattern '%s': %s", shown, reason);
 	}
-	vec_push(cgroups->filter, (struct pattern){ pattern, take_ptr(&shown) });
+	vec_push(&cgroups->patterns, (struct cgroup_pattern){ pattern, take_ptr(&shown) });
 	return NULL;
 }
 
@@ -288,7 +283,7 @@ static struct error *add_each(struct cgroups *cgroups, const char *list)
 	return NULL;
 }
 
-static bool matches_any(const struct pattern *pattern, const struct cgroup_list *list)
+static bool matches_any(const struct cgroup_pattern *pattern, const struct cgroup_list *list)
 {
 	vec_for_each(cgroup, list)
 		if (pattern_matches(pattern, cgroup->path))
@@ -298,7 +293,7 @@ static bool matches_any(const struct pattern *pattern, const struct cgroup_list 
 
 static struct error *check_found(struct cgroups *cgroups, const char *each)
 {
-	vec_for_each(pattern, cgroups->filter)
+	vec_for_each(pattern, &cgroups->patterns)
 		if (!matches_any(pattern, &cgroups->found))
 			notices_add(&cgroups->notices, NOTICE_CGROUP_ABSENT,
 				    "no cgroup matches %s yet", pattern->shown);
@@ -322,7 +317,6 @@ struct error *cgroups_new(const struct plan *plan, struct cgroups **ret)
 	scoped(cgroups) struct cgroups *cgroups = mem_new(1, struct cgroups);
 	const char *each = plan->selection->each_cgroup;
 
-	cgroups->filter = mem_new(1, struct cgroup_filter);
 	TRY(find_mount(cgroups));
 	if (each)
 		TRY(add_each(cgroups, each));

@@ -22,7 +22,7 @@ struct cgroups {
 	/* Those of -G, or those of --for-each-cgroup in the order of their rows. */
 	struct cgroup_list found;
 	struct notices notices; /* for the back end to pass on */
-	struct cgroup_filter *filter;
+	VEC(struct cgroup_pattern) patterns;
 };
 
 /* A missing cgroup is an error for -G. For --for-each-cgroup it is a warning, as is no match. */

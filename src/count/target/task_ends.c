@@ -7,8 +7,9 @@
 #include <signal.h>
 #include <sys/syscall.h>
 
+#include "count/target/tasks.h"
+
 #define POLL_MS 20
-#define STATE_TO_THREADS 17 /* fields of /proc/PID/stat */
 
 static struct error *add(struct task_ends *ends, pid_t pid, bool whole)
 {
@@ -59,6 +60,7 @@ void task_ends_deinit(struct task_ends *ends)
 
 static bool has_ended(const struct awaited_task *task)
 {
+	uint64_t fields[STAT_NUM_THREADS + 1];
 	char stat[512] = "";
 
 	if (!task->polled)
@@ -70,14 +72,13 @@ static bool has_ended(const struct awaited_task *task)
 		return errno == ESRCH;
 
 	/* The name before the state may hold any byte. */
-	const char *field = strrchr(stat, ')');
+	char *name_end = strrchr(stat, ')');
 
-	if (!field || !(str_after(field, ") Z") || str_after(field, ") X")))
+	if (!name_end || !(str_after(name_end, ") Z") || str_after(name_end, ") X")))
 		return false;
 	/* A process whose first thread has ended shows as a zombie, while the others run on. */
-	for (int i = 0; field && i <= STATE_TO_THREADS; i++)
-		field = strchr(field + 1, ' ');
-	return !task->whole || !field || strtol(field, NULL, 10) <= 1;
+	str_to_numbers(name_end + 2, fields, ARRAY_SIZE(fields));
+	return !task->whole || fields[STAT_NUM_THREADS] <= 1;
 }
 
 bool task_ends_reached(struct task_ends *ends)

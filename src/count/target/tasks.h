@@ -75,6 +75,7 @@ enum stat_field {
 	STAT_STIME,
 	STAT_CUTIME,
 	STAT_CSTIME,
+	STAT_NUM_THREADS = 17,
 };
 
 /* The first @n of them, of a process or of one thread. False if it is gone. */
