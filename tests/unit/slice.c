@@ -18,7 +18,7 @@ enum {
 /* Each timer was enabled for 1000 ns. */
 static struct slice solve(struct slice_timer *timers, size_t n, uint64_t seen_in)
 {
-	struct slice slice = { timers, n, seen_in, SKEW_NS };
+	struct slice slice = { { timers, n }, seen_in, SKEW_NS };
 
 	for (size_t i = 0; i < n; i++)
 		timers[i].enabled_ns += 1000;

@@ -37,8 +37,8 @@ struct meter_state {
 	const struct recipe *recipe;
 	pid_t pid;
 	struct own_group *groups;
-	struct lane *lanes;
-	size_t nr_groups, nr_lanes;
+	size_t nr_groups;
+	VEC(struct lane) lanes; /* Its room is allocated once, and it never grows. */
 
 	/* These are as of the last full sample. */
 	uint64_t settled_ns[RECIPE_ZONE_LIMIT]; /* the time in each zone */
@@ -56,9 +56,6 @@ struct meter_state {
 	struct group_values *values;
 	uint64_t *others;
 };
-
-#define for_each_lane(lane, self) \
-	for (struct lane *lane = (self)->lanes; lane < (self)->lanes + (self)->nr_lanes; lane++)
 
 static struct meter_state *state_of(struct meter *meter)
 {
@@ -105,22 +102,21 @@ static struct slice_timer lane_progress(struct lane *lane)
 /* Add the slice since the last full sample. False if a group of this zone lacked counters in it. */
 static bool settle(struct meter_state *self, uint64_t zone_bit, uint64_t skew_ns)
 {
-	struct slice slice = { self->timers, 0, self->zone_bit | zone_bit,
+	struct slice slice = { { self->timers },
+			       self->zone_bit | zone_bit,
 			       self->skew_ns + skew_ns };
 	const struct slice_timer *timer = self->timers;
 	uint64_t *tally = self->meter.tally;
 	bool whole = true;
 
-	for_each_lane(lane, self)
-	{
+	vec_for_each(lane, &self->lanes) {
 		for (size_t i = 0; i < lane->group->nr_events; i++)
 			advance(&tally[lane->group->counts + i], lane_count(lane, i));
 		if (lane->group->is_timer)
-			self->timers[slice.nr_timers++] = lane_progress(lane);
+			self->timers[slice.timers.n++] = lane_progress(lane);
 	}
 	slice_solve(&slice);
-	for_each_lane(lane, self)
-	{
+	vec_for_each(lane, &self->lanes) {
 		if (!lane->group->is_timer)
 			continue;
 		whole &= !timer->missed_ns || timer->zone != self->meter.zone;
@@ -191,8 +187,7 @@ static void prepare_quick(struct meter_state *self, struct cpu cpu)
 	struct meter *meter = &self->meter;
 
 	for (int timers = 0; timers <= 1; timers++)
-		for_each_lane(lane, self)
-		{
+		vec_for_each(lane, &self->lanes) {
 			const struct own_group *own = running_part(self, lane, cpu);
 
 			if (own && lane->group->is_timer == timers &&
@@ -318,7 +313,7 @@ static void close_groups(struct meter_state *self)
 
 	while (self->nr_groups)
 		own_group_close(&self->groups[--self->nr_groups], has_pages);
-	self->nr_lanes = 0;
+	self->lanes.n = 0;
 }
 
 static int open_lane(struct meter_state *self, const struct recipe_group *group)
@@ -338,7 +333,7 @@ static int open_lane(struct meter_state *self, const struct recipe_group *group)
 			return errnum;
 		}
 	}
-	self->lanes[self->nr_lanes++] =
+	self->lanes.at[self->lanes.n++] =
 		(struct lane){ group, first, self->groups + self->nr_groups };
 	return 0;
 }
@@ -353,7 +348,7 @@ static bool allocate(struct meter_state *self)
 	       (self->meter.counters = calloc(nr_events, sizeof(*self->meter.counters))) &&
 	       (self->values = malloc(sizeof(*self->values) + nr_events * sizeof(uint64_t))) &&
 	       (self->groups = calloc(count_groups(recipe) + 1, sizeof(*self->groups))) &&
-	       (self->lanes = calloc(nr_lanes, sizeof(*self->lanes))) &&
+	       (self->lanes.at = calloc(nr_lanes, sizeof(*self->lanes.at))) &&
 	       (self->reads = calloc(nr_lanes, sizeof(*self->reads))) &&
 	       (self->timers = calloc(nr_lanes, sizeof(*self->timers)));
 }
@@ -395,7 +390,7 @@ void meter_close(struct meter *meter)
 	free(self->others);
 	free(self->values);
 	free(self->groups);
-	free(self->lanes);
+	free(self->lanes.at);
 	free(self->reads);
 	free(self->timers);
 	free(self);

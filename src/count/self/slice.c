@@ -5,10 +5,6 @@
 
 #include "util/clock.h"
 
-#define for_each_timer(timer, slice)                      \
-	for (struct slice_timer *timer = (slice)->timers; \
-	     timer < (slice)->timers + (slice)->nr_timers; timer++)
-
 static bool has(uint64_t zones, int zone)
 {
 	return zones >> zone & 1;
@@ -20,10 +16,10 @@ static uint64_t crowded_zones(const struct slice *slice, uint64_t visited)
 {
 	uint64_t crowded = 0;
 
-	for_each_timer(timer,
-		       slice) if (!timer->running_ns ||
-				  slice->zone_ns[timer->zone] > timer->running_ns + slice->skew_ns)
-		crowded |= 1ULL << timer->zone;
+	vec_for_each(timer, &slice->timers)
+		if (!timer->running_ns ||
+		    slice->zone_ns[timer->zone] > timer->running_ns + slice->skew_ns)
+			crowded |= 1ULL << timer->zone;
 	return crowded & visited;
 }
 
@@ -57,10 +53,9 @@ static uint64_t missed_ns(const struct slice *slice, const struct slice_timer *t
 void slice_solve(struct slice *slice)
 {
 	uint64_t visited = slice->seen_in;
-	uint64_t total_ns = slice->nr_timers ? UINT64_MAX : 0, explained_ns = 0;
+	uint64_t total_ns = slice->timers.n ? UINT64_MAX : 0, explained_ns = 0;
 
-	for_each_timer(timer, slice)
-	{
+	vec_for_each(timer, &slice->timers) {
 		uint64_t *zone_ns = &slice->zone_ns[timer->zone];
 
 		explained_ns += advance(zone_ns, timer->running_ns);
@@ -73,5 +68,6 @@ void slice_solve(struct slice *slice)
 		advance(&slice->zone_ns[__builtin_ctzll(visited)], total_ns);
 	else if (slice->moved && total_ns > explained_ns + slice->skew_ns)
 		share_out(slice, visited, total_ns - explained_ns);
-	for_each_timer(timer, slice) timer->missed_ns = missed_ns(slice, timer);
+	vec_for_each(timer, &slice->timers)
+		timer->missed_ns = missed_ns(slice, timer);
 }

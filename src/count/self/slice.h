@@ -6,6 +6,7 @@
 #pragma once
 
 #include "count/self/recipe.h"
+#include "util/vec.h"
 
 /* One timer's progress over the slice. */
 struct slice_timer {
@@ -16,8 +17,7 @@ struct slice_timer {
 };
 
 struct slice {
-	struct slice_timer *timers;
-	size_t nr_timers;
+	VEC(struct slice_timer) timers; /* The caller owns them. */
 	uint64_t seen_in; /* a bit for each zone in which the thread is known to have been */
 	uint64_t skew_ns; /* how far apart the timers were read, at both ends together */
 
