@@ -47,5 +47,5 @@ static inline void attr_inherit_like(struct perf_event_attr *attr,
 		attr_stamp_records(attr);
 }
 
-/* How many more descriptors may go to what a run can do without, and leave enough for the rest. */
+/* The descriptors that are still free, less a reserve for what every run needs. */
 size_t spare_descriptors(void);

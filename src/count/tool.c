@@ -141,9 +141,7 @@ static struct error *read_cpus(struct tool *self, struct cputime *used, size_t n
 	for (size_t i = 0; i < n; i++) {
 		struct cputime *last = &self->timed.at[i].last;
 
-		/*
-		 * A CPU that has just joined has times from before the run, which are not counted.
-		 */
+		/* A CPU that has just joined has times from before the run. Skip them. */
 		if (!last->user_ns && !last->system_ns)
 			*last = now[i];
 		cputime_advance(last, &now[i], &used[i]);

@@ -38,9 +38,8 @@ struct recent {
 };
 
 struct thread {
-	struct recent
-		recent[TABLE_SIZE]; /* by address, so that most calls need not hash the name */
-	struct meter *meter;	    /* NULL until the first region, also after a fork */
+	struct recent recent[TABLE_SIZE]; /* by address, so that most calls hash no name */
+	struct meter *meter;		  /* NULL until the first region, also after a fork */
 	struct region *buckets[TABLE_SIZE];
 	LIST_ENTRY(thread) link;
 };

@@ -19,8 +19,7 @@ must_check struct error *backend_set_rehearse(struct plan *plan,
 					      const struct backend_ops *const *table);
 
 must_check struct error *backend_set_read(struct backend_set *set, struct readings *readings);
-/* The CPUs that were offline at the last read, or NULL if that is of no concern. The caller frees
- * them. */
+/* A new set of the CPUs that were offline at the last read, or NULL if hotplug is not watched. */
 struct cpuset *backend_set_offline(const struct backend_set *set);
 
 int backend_set_fd(const struct backend_set *set);

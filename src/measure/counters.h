@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * counters.h: a plan's counters while they are open for one run. Its functions are those of
- * measure.h, but give readings and keep no sums. Private to src/measure.
+ * measure.h, but give readings and keep no sums. Private to src/measure, except that
+ * tests/tools/scripted-hstat.c is linked in its place.
  */
 #pragma once
 

@@ -43,8 +43,7 @@ enum span {
 /* The sums to keep. They grow with each new thread and cgroup, so ask only for what is reported. */
 struct keep {
 	bool run, means;
-	uint64_t forget_ns; /* Unless it is 0, a run drops the subjects that are gone for this long.
-			     */
+	uint64_t forget_ns; /* Unless it is 0, a run drops subjects that are gone for this long. */
 	size_t max_cgroups; /* Unless it is 0, a run adds up the cgroups past so many. */
 };
 
@@ -93,6 +92,5 @@ void measure_note_means(struct measure *measure, const struct notices *notices);
 
 /* The span's sums must have been kept. The caller frees the report. */
 struct report *measure_report(const struct measure *measure, enum span span);
-/* A report on @readings alone, for a client that counts the plan's groups itself and opens nothing.
- */
+/* A report on @readings alone, for a client that counts the plan's groups itself. */
 struct report *measure_report_of(const struct measure *measure, const struct readings *readings);

@@ -91,10 +91,7 @@ struct error *child_hold(struct child *child, const struct child_options *option
 
 struct error *child_release(struct child *child, const char *variable)
 {
-	/*
-	 * A child that was killed while it waited has closed the socket; its exit status will say
-	 * so.
-	 */
+	/* A child that was killed while it waited gives EPIPE; its exit status will say so. */
 	if (send(child->gate, variable, strlen(variable) + 1, MSG_NOSIGNAL) < 0 && errno != EPIPE)
 		return error_sys(errno, NULL, "cannot start the command");
 	child->held = false;

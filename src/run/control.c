@@ -46,9 +46,7 @@ static struct error *copy_fd(const char *number, int access, int *ret)
 
 	int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
 
-	/*
-	 * A descriptor that closes on exec cannot have been inherited, so it is one of hstat's own.
-	 */
+	/* One that closes on exec cannot have been inherited, so it is hstat's own. */
 	if (fcntl(fd, F_GETFD) != 0 || (mode != O_RDWR && mode != access))
 		return error_new(EBADF, "open it in the shell: exec 9<>FIFO",
 				 "descriptor %d is not open for %s", fd,

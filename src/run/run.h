@@ -36,8 +36,7 @@ struct run_options {
 /* Any may be NULL. An error from one ends the runs. */
 struct run_listener {
 	must_check struct error *(*report)(void *context, const struct report *report);
-	/* The whole of one run alone, after each that was not interrupted, and before its report.
-	 */
+	/* The totals of each run that was not interrupted. It comes before report(). */
 	must_check struct error *(*each_run)(void *context, const struct report *report);
 	/* The counters of a run, the first being 0, are open and about to start. */
 	must_check struct error *(*starting)(void *context, int run);

@@ -301,9 +301,7 @@ static struct error *finish_run(struct single_run *self)
 	if (self->phase == PHASE_TIMED_OUT)
 		child_signal(&self->command, SIGTERM);
 	TRY(await_command(self));
-	/*
-	 * An interrupted run would falsify the means. It counts only if its intervals were shown.
-	 */
+	/* An interrupted run would falsify the means, so it counts only if it had intervals. */
 	if (!self->options->interval_ns && runner->has_means && runner->stop_signal &&
 	    runner->nr_runs)
 		return NULL;

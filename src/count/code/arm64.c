@@ -7,8 +7,7 @@
 #define WORD 4
 #define PAGE_OFFSET 0xfffULL
 
-/* The first row that fits decides. arch/arm64/kernel/probes/decode-insn.c says what takes a probe.
- */
+/* The first row that fits decides. For takes_probe, see arch/arm64/kernel/probes/decode-insn.c. */
 static const struct pattern {
 	uint32_t mask, value;
 	enum flow flow;

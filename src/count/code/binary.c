@@ -21,8 +21,7 @@ static struct error *not_elf(const struct binary *binary)
 				     "not a 64-bit program or library for this machine");
 }
 
-/* The kernel writes other tools' uprobes into private mappings only, so this one has the true code.
- */
+/* The kernel writes uprobes into private mappings only, so a shared one has the true code. */
 static struct error *map_file(struct binary *binary, const char *path)
 {
 	struct stat about;

@@ -12,8 +12,7 @@ struct body {
 
 /*
  * The function that holds @location, by its symbol or its unwind table. False if it has neither, or
- * if it does not decode to its very end: a probe on data, or within an instruction, would change
- * it.
+ * does not decode to its very end: a probe would corrupt data, or the middle of an instruction.
  */
 bool body_around(const struct libraries *libs, struct location location, struct body *ret);
 

@@ -68,8 +68,7 @@ const struct debug_info *debug_info_of(struct binary *binary, const struct libra
 	debug->callbacks = (Dwfl_Callbacks){ .find_debuginfo = libs->dwfl_standard_find_debuginfo,
 					     .debuginfo_path = &debug->search_path };
 	debug->session = mem_check(libs->dwfl_begin(&debug->callbacks));
-	/* With this base, its addresses are those of the file. It keeps the descriptor on success.
-	 */
+	/* A base of 0 gives the file's own addresses. On success, libdw owns @fd. */
 	debug->module = libs->dwfl_report_elf(debug->session, path, path, fd, 0, true);
 	if (debug->module)
 		take_fd(&fd);

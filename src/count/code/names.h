@@ -24,8 +24,7 @@ enum name_form {
 	NAME_BARE,  /* geo::solve */
 };
 
-/* A new string. A copy that the compiler has made, such as solve.part.0, has the original's name.
- */
+/* A new string. A copy that the compiler made, such as solve.part.0, has the original's name. */
 char *function_name(const char *symbol, enum name_form form);
 
 /* Whether @glob is or matches @symbol, or any form of its name. */

@@ -11,7 +11,7 @@
 
 struct descendants;
 
-/* @log and @threads must outlive them. */
+/* @log must outlive them. */
 struct descendants *descendants_new(const struct plan *plan, struct task_log *log,
 				    const struct threads *threads);
 void descendants_free(struct descendants *self);

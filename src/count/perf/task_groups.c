@@ -257,8 +257,7 @@ static void check_times(struct task_groups *task, const struct timing *timing,
 {
 	uint64_t unexplained_ns = times->guessed ? pmu_times_unexplained_ns(times) : 0;
 
-	/* Without the hardware's own clock, a stall between the contexts looks like multiplexing.
-	 */
+	/* Without the hardware's clock, a stall between the contexts looks like multiplexing. */
 	if (times->split && timing->no_room_for_hardware)
 		unexplained_ns = MAX(unexplained_ns, most_missed_ns(task, timing, times));
 	if (advance(&task->unexplained_ns, unexplained_ns))

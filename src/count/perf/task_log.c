@@ -178,7 +178,9 @@ static int by_time(const void *left, const void *right)
 	return ORDER(a->time_ns, b->time_ns) ?: ORDER(a->news, b->news);
 }
 
-/* A record that is newer than the start of the drain may follow one that the drain has passed by.
+/*
+ * A record from after the drain began waits for the next, since an earlier one may have come to a
+ * ring that was drained already.
  */
 bool task_log_read(struct task_log *log, task_record_visitor *visit, void *context)
 {

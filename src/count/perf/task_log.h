@@ -43,8 +43,7 @@ void task_log_close(struct task_log *log);
 
 /* Whether events may be opened with inherit_stat. */
 bool task_log_takes_totals(const struct task_log *log);
-/* Have the totals of these events of one thread logged for each descendant that ends, if that can
- * be. */
+/* Log the totals of one thread's @events for each descendant that ends, as far as rings allow. */
 void task_log_follow(struct task_log *log, const struct descriptors *events);
 
 /* Make @epoll readable whenever a ring is filling. Only epoll_wait() makes it unreadable again. */

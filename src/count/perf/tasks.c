@@ -20,8 +20,7 @@ struct perf_tasks {
 	struct task_groups *groups; /* beside threads */
 	struct timing timing;
 	struct detach_watch detach;
-	/* Rows of tasks need to know of later tasks: from the log for own rows, or else the watch.
-	 */
+	/* Rows of tasks learn of later tasks from the log, or without one from the watch. */
 	struct task_log *log;
 	struct descendants *descendants;
 	struct offspring_watch offspring;

@@ -5,7 +5,7 @@
 
 #include "count/perf/contexts.h"
 
-/* A footer is not worth the time that it takes to open more events than this. */
+/* The brief rows by core type are not worth the time to open more events than this. */
 #define BRIEF_DESCRIPTOR_LIMIT 8192
 
 /* Each of these events takes a ring buffer, and is copied at every fork. */
@@ -65,8 +65,7 @@ static bool has_group_on(const struct plan *plan, const struct pmu *pmu)
 	return false;
 }
 
-/* Without dummies on its CPUs, a PMU that has no other group is timed by its residency counter's
- * event. */
+/* Without dummies on its CPUs, a PMU with no other group is timed by its residency event. */
 bool timing_opens(const struct timing *timing, const struct counter *leader)
 {
 	if (leader->role != ROLE_RESIDENCY)
@@ -74,7 +73,10 @@ bool timing_opens(const struct timing *timing, const struct counter *leader)
 	return timing->method == TIMING_TOTAL && !has_group_on(timing->plan, leader->pmu);
 }
 
-/* An event that wants the PMU to itself would have to take turns with that dummy. */
+/*
+ * The event to lead the dummy among the hardware events. NULL if there is none, or if one wants the
+ * PMU to itself, and would have to take turns with that dummy.
+ */
 static const struct perf_event_attr *model_for_dummy(const struct plan *plan)
 {
 	const struct perf_event_attr *model = NULL;
@@ -174,7 +176,10 @@ void timing_init(struct timing *timing, const struct plan *plan, size_t nr_tasks
 		cpuset_free(timing->cpus);
 		timing->cpus = cpuset_new();
 	}
-	/* The witnesses of the PMUs, the total, that dummy and its leader. */
+	/*
+	 * Each PMU may need its residency event. The 3 are the total, the dummy among the hardware
+	 * events, and its leader.
+	 */
 	timing->no_room_for_hardware =
 		members + cpuset_count(timing->cpus) + timing->timed.n + 3 > descriptors;
 	if (contexts_may_be_split() && !timing->no_room_for_hardware)

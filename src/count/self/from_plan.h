@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* from_plan.h: from a plan to a recipe, and from that recipe's tallies back to the plan's readings.
- */
+/* from_plan.h: from a plan to a recipe, and from its tallies back to the plan's readings. */
 #pragma once
 
 #include "count/self/recipe.h"

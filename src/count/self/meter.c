@@ -27,8 +27,7 @@ struct quick_read {
 	const struct own_group *own;
 	uint64_t *sums;	  /* in the tally */
 	uint64_t *others; /* for each member, what it has counted on the lane's other CPUs */
-	uint64_t idle_ns; /* If its enabled time gains on its running time, it has not been running.
-			   */
+	uint64_t idle_ns; /* enabled less running time, which grows if it stops running */
 	bool gives_time;
 };
 

@@ -29,8 +29,8 @@ struct meter {
 	bool needs_kernel; /* A sample cannot be taken from user space alone. */
 	struct quick_counter *counters, *counters_end;
 	struct user_clock clock;
-	uint64_t *zone_ns,
-		zone_ns_at_start; /* the zone's time: its place, and when the clock started */
+	uint64_t *zone_ns;	   /* the zone's time, in the tally */
+	uint64_t zone_ns_at_start; /* what that was when the clock started */
 
 	/* If the groups did not open, this is why, and every sample is counted as a failure. */
 	int errnum;

@@ -157,8 +157,7 @@ static inline uint64_t pmc_ticks(void)
 }
 #endif
 
-#else /* Without the instructions, or without a guard for them, every counter is left to read(). \
-       */
+#else /* Without the instructions or a guard for them, every counter is left to read(). */
 
 static inline void *pmc_sequence(void)
 {

@@ -52,8 +52,7 @@ struct region_record {
 	_Atomic uint32_t is_open;    /* The thread is inside the region. */
 	_Atomic uint32_t stray_ends; /* the ends that had no begin */
 	_Atomic uint32_t sequence;   /* It is odd while the sums are being changed. */
-	/* A tally of the calls that have ended, and then their number for each zone that they began
-	 * in. */
+	/* A tally of the calls that have ended, then how many of them began in each zone. */
 	uint64_t sums[];
 };
 

@@ -25,8 +25,7 @@ struct regions {
 	struct backend base;
 	struct recipe *recipe;
 	int fd;
-	/* The command can write anything here, so no number from it is used as an index unchecked.
-	 */
+	/* The command can write anything here, so check every index that comes from it. */
 	struct region_area *area;
 	VEC(struct delivered) delivered; /* by record */
 	struct tally comms;

@@ -10,8 +10,7 @@ static bool has(uint64_t zones, int zone)
 	return zones >> zone & 1;
 }
 
-/* The zones in which no group ran, or some ran for longer than others, so that counters were short.
- */
+/* The zones that were short of counters: a group never ran there, or ran less than another. */
 static uint64_t crowded_zones(const struct slice *slice, uint64_t visited)
 {
 	uint64_t crowded = 0;

@@ -20,8 +20,7 @@ struct user_counter {
 	uint64_t spare_bits; /* the upper ones of 64 that the hardware counter lacks */
 };
 
-/* The one step that differs between architectures. It is as pmc_read(), and tests bring their own.
- */
+/* As pmc_read(), the one step that differs between architectures. Tests bring their own. */
 typedef bool pmc_reader(const struct pmc *pmc, uint64_t *ret);
 
 /* False if the event has no counter now, or if the kernel does not let user space read it. */

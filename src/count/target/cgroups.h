@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* cgroups.h: finds the cgroups that a plan names, in the hierarchy that has the perf_event
- * controller. */
+/* cgroups.h: finds the cgroups that a plan names, in the perf_event controller's hierarchy. */
 #pragma once
 
 #include "plan/plan.h"

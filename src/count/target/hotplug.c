@@ -60,8 +60,7 @@ static struct error *read_online(const struct machine *machine, struct cpuset **
 
 /*
  * A CPU is listed as online before perf accepts events on it, and for a while after perf has
- * stopped doing so. The kernel holds the lock of the CPU's device meanwhile, and this read takes
- * it.
+ * stopped doing so. The kernel holds the CPU device's lock meanwhile, and this read takes it.
  */
 static void wait_for_transition(const struct machine *machine, struct cpu cpu)
 {

@@ -38,8 +38,7 @@ struct notice *offspring_notice(const struct plan *plan, struct notices *notices
 		plan->fallback);
 }
 
-/* The first record does not say whether a process has made only threads, which belong in its row.
- */
+/* The first record does not say whether a process made only threads, which belong in its row. */
 static struct notice *notice_for(const struct plan *plan, const struct ring *ring,
 				 struct notices *notices)
 {

@@ -27,10 +27,7 @@ static struct error *add(struct task_ends *ends, pid_t pid, bool whole)
 	if (fd < 0)
 		return NULL;
 	vec_push(ends, (struct awaited_task){ fd, polled, whole });
-	/*
-	 * tgkill() finds no such thread unless it is the first of its process, which keeps its
-	 * number.
-	 */
+	/* tgkill() finds only a process's first thread, which keeps its number in an exec. */
 	if (!whole && tgkill(pid, pid, 0) && errno == ESRCH)
 		lifeline_open(&ends->at[ends->n - 1].line, pid, false);
 	return NULL;
