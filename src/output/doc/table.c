@@ -3,13 +3,7 @@
 
 #include <sys/param.h>
 
-static const struct {
-	const char *sign, *meaning;
-} marks[] = {
-	[QUALITY_EXACT] = { "" },
-	[QUALITY_ESTIMATED] = { "~", "estimated" },
-	[QUALITY_INCOMPLETE] = { "!", "incomplete" },
-};
+#include "report/names.h"
 
 struct table_cell *table_add(struct table *table, enum align align, const char *fmt, ...)
 {
@@ -39,7 +33,7 @@ struct table_cell *table_add_number(struct table *table, long double value, int 
 	struct table_cell *cell;
 
 	put_grouped(&digits, table->grouping ?: &(struct digit_grouping){}, value, decimals);
-	cell = table_add(table, ALIGN_RIGHT, "%s%.*s", marks[quality].sign, (int)digits.n,
+	cell = table_add(table, ALIGN_RIGHT, "%s%.*s", quality_sign(quality), (int)digits.n,
 			 digits.at);
 	cell->kind = CELL_NUMBER;
 	cell->value = value;
@@ -119,7 +113,7 @@ size_t table_nr_columns(const struct table *table)
 char *table_legend(const struct table *table)
 {
 	scoped(strings) struct strings items = {};
-	bool used[ARRAY_SIZE(marks)] = {}, absent = false;
+	bool used[QUALITY_INCOMPLETE + 1] = {}, absent = false;
 
 	vec_for_each(cell, &table->cells) {
 		used[cell->quality] |= cell->kind == CELL_NUMBER;
@@ -127,9 +121,9 @@ char *table_legend(const struct table *table)
 	}
 	if (absent)
 		strings_addf(&items, "- did not run there");
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		if (used[i] && marks[i].meaning)
-			strings_addf(&items, "%s %s", marks[i].sign, marks[i].meaning);
+	for (enum quality quality = QUALITY_ESTIMATED; quality <= QUALITY_INCOMPLETE; quality++)
+		if (used[quality])
+			strings_addf(&items, "%s %s", quality_sign(quality), quality_name(quality));
 	return strings_join(&items, "   ");
 }
 

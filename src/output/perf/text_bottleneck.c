@@ -16,15 +16,12 @@ enum {
 /* tma_memory_bound is "memory". */
 static void put_step(struct buffer *out, const struct metric_value *node)
 {
-	static const char *const marks[] = {
-		[QUALITY_EXACT] = "", [QUALITY_ESTIMATED] = "~", [QUALITY_INCOMPLETE] = "!"
-	};
 	scoped_mem char *name = str_dup(str_after(node->info->name, "tma_") ?: node->info->name);
 
 	if (str_ends_with(name, "_bound"))
 		name[strlen(name) - strlen("_bound")] = '\0';
 	put_printable(out, name);
-	put_fmt(out, " %s%.0f%%", marks[node->quality], node->value);
+	put_fmt(out, " %s%.0f%%", quality_sign(node->quality), node->value);
 }
 
 static void put_wrapped(struct buffer *out, const char *text, int indent, size_t columns)
