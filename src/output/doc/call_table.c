@@ -193,11 +193,6 @@ static void add_per_call(struct table *table, const struct scope *scope,
 		table_add_event(table, scope, event);
 }
 
-static void add_blank(struct table *table)
-{
-	table_add(table, ALIGN_RIGHT, "%s", "");
-}
-
 static void add_line(const struct layout *layout, const struct scope *scope)
 {
 	const struct metric_value *time = value_of(scope, METRIC_CALL_TIME, NULL);
@@ -223,12 +218,12 @@ static void add_line(const struct layout *layout, const struct scope *scope)
 		table_cell_set_suffix(
 			table_add_number(table, slowdown->value, 1, slowdown->quality), "x");
 	else if (layout->has_types)
-		add_blank(table);
+		table_add_blank(table);
 	if (calls.overhead > OVERHEAD_LIMIT)
 		table_add_number(table, 100 * calls.overhead, 0, QUALITY_EXACT)->colour =
 			COLOUR_YELLOW;
 	else if (layout->has_overhead)
-		add_blank(table);
+		table_add_blank(table);
 	table_end_row(table);
 }
 

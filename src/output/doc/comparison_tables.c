@@ -84,7 +84,7 @@ static void add_stats(struct comparison_ctx *ctx, struct table *table,
 	if (!stats_are_counted(stats)) {
 		table_add(table, ALIGN_RIGHT, stats ? "<%s>" : "-", why_no_value(stats))->colour =
 			COLOUR_DIM;
-		table_add(table, ALIGN_RIGHT, "%s", "");
+		table_add_blank(table);
 		return;
 	}
 	s = &stats->summary;
@@ -94,7 +94,7 @@ static void add_stats(struct comparison_ctx *ctx, struct table *table,
 	if (isfinite(s->spread))
 		table_add(table, ALIGN_RIGHT, "%.1f%%", s->spread);
 	else
-		table_add(table, ALIGN_RIGHT, "%s", "");
+		table_add_blank(table);
 }
 
 static void note_outliers(struct comparison_ctx *ctx, struct strings *notes,
@@ -163,20 +163,13 @@ static void add_name(struct table *table, const struct series *series)
 	table_add(table, ALIGN_LEFT, "%s", title);
 }
 
-static void add_row(struct comparison_ctx *ctx, struct table *table, const struct side_pair *pair,
-		    const struct pair_row *row)
+static void add_change(struct table *table, const struct change *change, bool percent_wanted)
 {
-	const struct change *change = &row->change;
-	scoped(change_text) struct change_text text =
-		describe_change(change, row->series->id.kind != SERIES_RESIDENCY);
+	scoped(change_text) struct change_text text = describe_change(change, percent_wanted);
 
-	add_stats(ctx, table, row->before);
-	add_stats(ctx, table, row->after);
 	table_add(table, ALIGN_RIGHT, "%s", text.value)->colour =
 		change->finding == FINDING_CHANGED ? COLOUR_BOLD : COLOUR_NONE;
 	table_add(table, ALIGN_RIGHT, "%s", text.interval);
-	add_notes(ctx, table, pair, row);
-	table_end_row(table);
 }
 
 static void add_scope(struct table *table, const struct series_id *id)
@@ -212,7 +205,11 @@ static void add_pair(struct comparison_ctx *ctx, const struct side_pair *pair)
 			table_add(table, ALIGN_LEFT, "  %s", id->pmu);
 		else
 			add_name(table, row->series);
-		add_row(ctx, table, pair, row);
+		add_stats(ctx, table, row->before);
+		add_stats(ctx, table, row->after);
+		add_change(table, &row->change, id->kind != SERIES_RESIDENCY);
+		add_notes(ctx, table, pair, row);
+		table_end_row(table);
 		total = id->pmu ? total : row;
 	}
 }
@@ -220,7 +217,7 @@ static void add_pair(struct comparison_ctx *ctx, const struct side_pair *pair)
 static void add_sweep_line(struct comparison_ctx *ctx, struct table *table,
 			   const struct compared_side *side, const struct main_series *columns)
 {
-	const struct change *first = NULL;
+	const struct change *elapsed = NULL;
 
 	table_add(table, ALIGN_LEFT, "%s", side->name)->colour = COLOUR_BOLD;
 	vec_for_each(column, columns)
@@ -228,14 +225,10 @@ static void add_sweep_line(struct comparison_ctx *ctx, struct table *table,
 	vec_for_each(pair, &ctx->comparison->pairs)
 		vec_for_each(row, &pair->rows)
 			if (pair->after == side && row->series->id.kind == SERIES_TIME)
-				first = &row->change;
-	if (first) {
-		scoped(change_text) struct change_text text = describe_change(first, true);
-
-		table_add(table, ALIGN_RIGHT, "%s", text.value)->colour =
-			first->finding == FINDING_CHANGED ? COLOUR_BOLD : COLOUR_NONE;
-		table_add(table, ALIGN_RIGHT, "%s", text.interval);
-		table_add(table, ALIGN_SPAN, "%s", noise_note(first) ?: "")->colour = COLOUR_DIM;
+				elapsed = &row->change;
+	if (elapsed) {
+		add_change(table, elapsed, true);
+		table_add(table, ALIGN_SPAN, "%s", noise_note(elapsed) ?: "")->colour = COLOUR_DIM;
 	}
 	table_end_row(table);
 }

@@ -98,7 +98,7 @@ static void add_group(struct table *table, const struct plan *plan, const struct
 		leader->cgroup ?: "", source, descriptors, descriptors == 1 ? "" : "s",
 		each ? " for each " : "", each ?: "");
 
-	add_line(table, COLOUR_NONE, "");
+	table_add_gap(table);
 	add_line(table, COLOUR_BOLD, title);
 	vec_for_each(member, &group->members)
 		add_counter(table, &plan->counters.at[*member]);
@@ -111,7 +111,7 @@ static void add_heading(struct table *table, const char *text, bool *done)
 	if (*done)
 		return;
 	*done = true;
-	add_line(table, COLOUR_NONE, "");
+	table_add_gap(table);
 	add_line(table, COLOUR_BOLD, text);
 }
 

@@ -184,7 +184,7 @@ static void add_sum(struct table *sums, const struct table *table, const struct 
 		else if (!column->has_presence)
 			table_add_absent(sums);
 		else
-			table_add(sums, ALIGN_RIGHT, "%s", "");
+			table_add_blank(sums);
 	}
 	table_end_row(sums);
 }

@@ -50,6 +50,11 @@ void table_cell_set_suffix(struct table_cell *cell, const char *suffix)
 		str_replace(&cell->text, str_fmt("%s%s", cell->text, suffix));
 }
 
+struct table_cell *table_add_blank(struct table *table)
+{
+	return table_add(table, ALIGN_RIGHT, "%s", "");
+}
+
 struct table_cell *table_add_absent(struct table *table)
 {
 	struct table_cell *cell = table_add(table, ALIGN_RIGHT, "-");

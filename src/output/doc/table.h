@@ -53,6 +53,7 @@ struct table_cell *table_add_number(struct table *table, long double value, int 
 				    enum quality quality);
 /* @suffix must outlive the table, and may be NULL. */
 void table_cell_set_suffix(struct table_cell *cell, const char *suffix);
+struct table_cell *table_add_blank(struct table *table);
 struct table_cell *table_add_absent(struct table *table);
 struct table_cell *table_add_missing(struct table *table, const char *why);
 /* The next cell starts a row. */

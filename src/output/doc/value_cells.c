@@ -5,15 +5,10 @@
 
 #include "output/perf/row.h"
 
-static struct table_cell *add_blank(struct table *table)
-{
-	return table_add(table, ALIGN_RIGHT, "%s", "");
-}
-
 struct table_cell *table_add_share(struct table *table, const struct scope *scope)
 {
 	if (!scope || (isnan(scope->time_share) && scope->whole->time_ns))
-		return add_blank(table);
+		return table_add_blank(table);
 	if (!scope->time_ns)
 		return table_add_absent(table);
 	return table_add_number(table, 100 * scope->time_share, 1, scope->time_quality);
@@ -22,7 +17,7 @@ struct table_cell *table_add_share(struct table *table, const struct scope *scop
 struct table_cell *table_add_moves(struct table *table, const struct scope *scope)
 {
 	if (!scope || isnan(scope->moves))
-		return add_blank(table);
+		return table_add_blank(table);
 	if (!scope->time_ns)
 		return table_add_absent(table);
 	return table_add_number(table, scope->moves, scope->moves == floor(scope->moves) ? 0 : 1,
@@ -60,7 +55,7 @@ struct table_cell *table_add_event(struct table *table, const struct scope *scop
 	const struct count *total = scope ? scope_total(scope, event) : NULL;
 
 	if (!total)
-		return add_blank(table);
+		return table_add_blank(table);
 	if (total->reason == REASON_DID_NOT_RUN && total->quality != QUALITY_INCOMPLETE)
 		return table_add_absent(table);
 	if (!count_has_value(total))
@@ -122,5 +117,5 @@ struct table_cell *table_add_metric(struct table *table, const struct scope *sco
 	if (scope && scope->whole && !scope->time_ns && scope->whole->time_ns &&
 	    (value || (metric->shown_on && metric->shown_on->pmu->kind != PMU_UNCORE)))
 		return table_add_absent(table);
-	return value ? table_add_missing(table, "no value") : add_blank(table);
+	return value ? table_add_missing(table, "no value") : table_add_blank(table);
 }

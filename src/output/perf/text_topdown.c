@@ -173,10 +173,8 @@ static void add_block(struct table *table, struct topdown_tree *tree, const stru
 {
 	scoped_mem char *title = block_title(report, scope);
 
-	if (table->cells.n) {
-		table_add(table, ALIGN_SPAN, "%s", "");
-		table_end_row(table);
-	}
+	if (table->cells.n)
+		table_add_gap(table);
 	table_add(table, ALIGN_LEFT, "%s", title)->colour = COLOUR_BOLD;
 	vec_for_each(pmu, &tree->pmus) {
 		table_add(table, ALIGN_RIGHT, "%s%s", pmu_name(*pmu) ?: "all",
