@@ -54,6 +54,21 @@ void put_printable(struct buffer *out, const char *text)
 		put_character(out, &c, "\\");
 }
 
+void put_between(struct buffer *out, const char *before, const char *name, const char *after)
+{
+	put(out, before);
+	put_printable(out, name);
+	put(out, after);
+}
+
+void put_left(struct buffer *out, const char *text, size_t width)
+{
+	size_t start = out->n;
+
+	put_printable(out, text);
+	align_left(out, start, width);
+}
+
 size_t printable_width(struct buffer *out, const char *text)
 {
 	size_t start = out->n, width;

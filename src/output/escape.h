@@ -9,6 +9,10 @@
 
 /* For a terminal. */
 void put_printable(struct buffer *out, const char *text);
+/* The same, between two texts of hstat's own. */
+void put_between(struct buffer *out, const char *before, const char *name, const char *after);
+/* The same, padded on the right to @width columns. */
+void put_left(struct buffer *out, const char *text, size_t width);
 /* The columns that put_printable() would take. It leaves @out as it was. */
 size_t printable_width(struct buffer *out, const char *text);
 /* For -x, whose readers split at @separator and know no quoting: it becomes \xNN too. */

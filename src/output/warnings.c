@@ -26,9 +26,8 @@ void warnings_print(struct warnings *warnings, const char *text)
 
 	if (!is_new(warnings, text))
 		return;
-	put_fmt(&line, "%s: warning: ", warnings->program);
-	put_printable(&line, text);
-	put_char(&line, '\n');
+	put(&line, warnings->program);
+	put_between(&line, ": warning: ", text, "\n");
 	warnings->lost = error_first(warnings->lost, sink_to_stderr(&line));
 }
 

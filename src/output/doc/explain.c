@@ -179,11 +179,8 @@ struct explained {
 
 static void put_preset(struct buffer *out, const char *preset)
 {
-	if (!preset)
-		return;
-	put(out, "HSTAT_OPTIONS: ");
-	put_printable(out, preset);
-	put_char(out, '\n');
+	if (preset)
+		put_between(out, "HSTAT_OPTIONS: ", preset, "\n");
 }
 
 static void put_plan(struct buffer *out, const struct plan *plan)
@@ -220,11 +217,10 @@ static void put_text(struct buffer *out, const void *data)
 	if (explained->pin)
 		put_pin(out, plan->machine, explained->pin);
 	put_plan(out, plan);
-	vec_for_each(notice, &plan->notices) {
-		put(out, notice == plan->notices.at ? "\nWarning: " : "Warning: ");
-		put_printable(out, notice->text);
-		put_char(out, '\n');
-	}
+	vec_for_each(notice, &plan->notices)
+		put_between(out,
+			    notice == plan->notices.at ? "\nWarning: " : "Warning: ", notice->text,
+			    "\n");
 }
 
 static void put_json_index(struct buffer *out, const char *key, size_t index)
@@ -342,9 +338,7 @@ static void put_attr(struct buffer *out, const struct counter *counter)
 {
 	scoped(attr_fields) struct attr_fields fields = attr_fields(&counter->attr);
 
-	put(out, "\nperf_event_attr: ");
-	put_printable(out, counter->label);
-	put_char(out, '\n');
+	put_between(out, "\nperf_event_attr: ", counter->label, "\n");
 	vec_for_each(field, &fields) {
 		put_fmt(out, "  %-32s ", field->name);
 		put_attr_value(out, field);

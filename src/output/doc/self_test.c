@@ -95,13 +95,6 @@ static void add_score(struct table *table, const struct score *score, struct str
 	table_end_row(table);
 }
 
-static void put_line(struct buffer *out, const char *title, const char *text)
-{
-	put(out, title);
-	put_printable(out, text);
-	put_char(out, '\n');
-}
-
 static void put_scores(struct buffer *out, const struct scorecard *scorecard)
 {
 	scoped(table) struct table table = {};
@@ -115,10 +108,10 @@ static void put_scores(struct buffer *out, const struct scorecard *scorecard)
 		put_char(out, '\n');
 	for (size_t i = 0; i < notes.n; i++) {
 		put_fmt(out, "[%zu] ", i + 1);
-		put_line(out, "", notes.at[i]);
+		put_between(out, "", notes.at[i], "\n");
 	}
 	vec_for_each(notice, &scorecard->notices)
-		put_line(out, "While counting: ", notice->text);
+		put_between(out, "While counting: ", notice->text, "\n");
 }
 
 static void put_cores(struct buffer *out, const struct machine *machine)
@@ -157,12 +150,12 @@ static void put_text(struct buffer *out, const void *data)
 		scorecard_count(scorecard, SCORE_MISMATCH),
 		scorecard_count(scorecard, SCORE_SKIPPED));
 	put_fmt(out, "hstat:      %s, as uid %u\n", PACKAGE_VERSION, geteuid());
-	put_line(out, "Kernel:     ", kernel);
+	put_between(out, "Kernel:     ", kernel, "\n");
 	for (size_t i = 0; i < ARRAY_SIZE(sysctls); i++)
 		if (read_sysctl(sysctls[i], &value))
 			put_fmt(out, "            kernel.%s = %d\n", sysctls[i], value);
 	if (processor)
-		put_line(out, "Processor:  ", processor);
+		put_between(out, "Processor:  ", processor, "\n");
 	put_fmt(out, "CPUs:       %s online\n", online);
 	if (test->machine->cores.n)
 		put_cores(out, test->machine);

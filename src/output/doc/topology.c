@@ -126,11 +126,9 @@ static void put_vendor_data(struct buffer *out, const struct topology *topology)
 		strings_addf(&lines, topology->machine->cores.n ?
 					     "none" :
 					     "none: it needs hardware counters");
-	vec_for_each(line, &lines) {
-		put(out, line == lines.at ? "Vendor data:   " : "               ");
-		put_printable(out, *line);
-		put_char(out, '\n');
-	}
+	vec_for_each(line, &lines)
+		put_between(out, line == lines.at ? "Vendor data:   " : "               ", *line,
+			    "\n");
 }
 
 static void put_summary(struct buffer *out, const struct topology *topology)
@@ -147,10 +145,11 @@ static void put_summary(struct buffer *out, const struct topology *topology)
 		put_fmt(out, "%zu%s", machine->types.n, machine->types.n > 1 ? " (hybrid)" : "");
 	else
 		put(out, "none: this machine has no hardware counters for its cores");
-	put(out, "\nBPF counters:  ");
-	put(out, topology->why_no_bpf ? "cannot load: " : "can load");
-	put_printable(out, topology->why_no_bpf ? topology->why_no_bpf->cause : "");
-	put_char(out, '\n');
+	if (topology->why_no_bpf)
+		put_between(out, "\nBPF counters:  cannot load: ", topology->why_no_bpf->cause,
+			    "\n");
+	else
+		put(out, "\nBPF counters:  can load\n");
 	put_vendor_data(out, topology);
 }
 

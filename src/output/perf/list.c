@@ -93,13 +93,6 @@ static void put_description(const struct list_printer *printer, const struct lis
 	put(printer->out, "]\n");
 }
 
-static void put_between(struct buffer *out, const char *before, const char *name, const char *after)
-{
-	put(out, before);
-	put_printable(out, name);
-	put(out, after);
-}
-
 static void put_event(struct list_printer *printer, const struct list_entry *entry)
 {
 	struct buffer *out = printer->out;

@@ -49,12 +49,9 @@ static void end_cell(struct buffer *out, size_t start, const char *title)
 
 static void put_columns_cgroup(const struct output_ctx *ctx, const char *name)
 {
-	size_t start = ctx->out->n;
-
 	if (!ctx->info->has_cgroups)
 		return;
-	put_printable(ctx->out, name);
-	align_left(ctx->out, start, CGROUP_WIDTH);
+	put_left(ctx->out, name, CGROUP_WIDTH);
 	put_char(ctx->out, ' ');
 }
 

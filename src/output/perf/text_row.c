@@ -47,14 +47,6 @@ size_t text_unit_width(const struct plan_info *info)
 	return width;
 }
 
-static void put_left(struct buffer *out, const char *text, size_t width)
-{
-	size_t start = out->n;
-
-	put_printable(out, text);
-	align_left(out, start, width);
-}
-
 static void put_subject(struct buffer *out, const struct subject *subject)
 {
 	scoped_mem char *title = subject_title(subject);
