@@ -9,14 +9,6 @@
 #include "output/json_writer.h"
 #include "report/bottleneck.h"
 
-#define PUT_ARRAY(ctx, key, vec, put_element)      \
-	do {                                       \
-		json_begin_array((ctx)->out, key); \
-		vec_for_each(element, vec)         \
-			put_element(ctx, element); \
-		json_end_array((ctx)->out);        \
-	} while (0)
-
 static void put_scope(struct buffer *out, const struct scope *scope)
 {
 	struct scope_fields fields = scope_fields(scope);
@@ -114,14 +106,14 @@ static void put_metric(const struct output_ctx *ctx, const struct metric_value *
 	json_end_object(out);
 }
 
-static void put_step(const struct output_ctx *ctx, const struct metric_value *const *node)
+static void put_step(struct buffer *out, const struct metric_value *node)
 {
-	json_begin_object(ctx->out, NULL);
-	json_put_string(ctx->out, "name", (*node)->info->name);
-	json_put_real(ctx->out, "value", (*node)->value);
-	json_put_string(ctx->out, "quality", quality_name((*node)->quality));
-	json_put_string(ctx->out, "description", (*node)->info->meaning);
-	json_end_object(ctx->out);
+	json_begin_object(out, NULL);
+	json_put_string(out, "name", node->info->name);
+	json_put_real(out, "value", node->value);
+	json_put_string(out, "quality", quality_name(node->quality));
+	json_put_string(out, "description", node->info->meaning);
+	json_end_object(out);
 }
 
 static void put_bottlenecks(const struct output_ctx *ctx, const struct scope *scope)
@@ -135,7 +127,7 @@ static void put_bottlenecks(const struct output_ctx *ctx, const struct scope *sc
 		json_begin_object(ctx->out, NULL);
 		json_put_string(ctx->out, "pmu", (*core)->name);
 		put_scope(ctx->out, scope);
-		PUT_ARRAY(ctx, "path", &found.path, put_step);
+		JSON_PUT_ARRAY(ctx->out, "path", node, &found.path, put_step(ctx->out, *node));
 		json_put_bool(ctx->out, "goes_deeper", found.goes_deeper);
 		json_end_object(ctx->out);
 	}
@@ -190,22 +182,20 @@ static void put_notice(const struct output_ctx *ctx, const struct notice *notice
 		if (report_touches(ctx->report, notice, counter))
 			put_touched(out, counter);
 	json_end_array(out);
-	json_begin_array(out, "subjects");
-	vec_for_each(key, &notice->subjects)
-		json_put_string(out, NULL, subject_key_name(*key));
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "subjects", key, &notice->subjects,
+		       json_put_string(out, NULL, subject_key_name(*key)));
 	if (notice->cpu.nr >= 0)
 		json_put_u64(out, "cpu", notice->cpu.nr);
 	json_put_string(out, "message", notice->text);
 	json_end_object(out);
 }
 
-static void put_pmu(const struct output_ctx *ctx, const struct pmu *const *pmu)
+static void put_pmu(struct buffer *out, const struct pmu *pmu)
 {
-	json_begin_object(ctx->out, NULL);
-	json_put_string(ctx->out, "name", (*pmu)->name);
-	json_put_cpus(ctx->out, "cpus", (*pmu)->cpus);
-	json_end_object(ctx->out);
+	json_begin_object(out, NULL);
+	json_put_string(out, "name", pmu->name);
+	json_put_cpus(out, "cpus", pmu->cpus);
+	json_end_object(out);
 }
 
 /* A core type with no CPU online comes last. */
@@ -216,11 +206,6 @@ static int by_first_cpu(const void *left, const void *right)
 	return ORDER((unsigned int)cpuset_first((*a)->cpus).nr, (unsigned int)cpuset_first((*b)->cpus).nr) ?: ORDER(*a, *b);
 }
 
-static void put_run(const struct output_ctx *ctx, const uint64_t *elapsed_ns)
-{
-	json_put_u64(ctx->out, NULL, *elapsed_ns);
-}
-
 static void put_pmus(const struct output_ctx *ctx)
 {
 	VEC(const struct pmu *) cores = {};
@@ -228,7 +213,7 @@ static void put_pmus(const struct output_ctx *ctx)
 	vec_for_each(core, &ctx->info->cores)
 		vec_push(&cores, *core);
 	vec_sort(&cores, by_first_cpu);
-	PUT_ARRAY(ctx, "pmus", &cores, put_pmu);
+	JSON_PUT_ARRAY(ctx->out, "pmus", core, &cores, put_pmu(ctx->out, *core));
 	vec_deinit(&cores);
 }
 
@@ -247,7 +232,8 @@ static void put_times(const struct output_ctx *ctx)
 	}
 	if (report_is_repeated(report)) {
 		json_put_real(out, "elapsed_error_ns", report->elapsed_error_ns);
-		PUT_ARRAY(ctx, "run_elapsed_ns", &report->run_elapsed_ns, put_run);
+		JSON_PUT_ARRAY(out, "run_elapsed_ns", ns, &report->run_elapsed_ns,
+			       json_put_u64(out, NULL, *ns));
 	}
 }
 
@@ -260,18 +246,19 @@ static void put_report(const struct output_ctx *ctx)
 	put_times(ctx);
 	json_put_string(out, "backend", ctx->info->backend);
 	put_pmus(ctx);
-	PUT_ARRAY(ctx, "counters", &report->counters, put_counter);
-	PUT_ARRAY(ctx, "totals", &report->totals, put_total);
-	PUT_ARRAY(ctx, "metrics", &report->metrics, put_metric);
-	PUT_ARRAY(ctx, "residency", &report->residency, put_residency);
+	JSON_PUT_ARRAY(out, "counters", count, &report->counters, put_counter(ctx, count));
+	JSON_PUT_ARRAY(out, "totals", total, &report->totals, put_total(ctx, total));
+	JSON_PUT_ARRAY(out, "metrics", metric, &report->metrics, put_metric(ctx, metric));
+	JSON_PUT_ARRAY(out, "residency", part, &report->residency, put_residency(ctx, part));
 	if (ctx->info->finds_bottlenecks)
-		PUT_ARRAY(ctx, "bottlenecks", &report->scopes, put_bottlenecks);
+		JSON_PUT_ARRAY(out, "bottlenecks", scope, &report->scopes,
+			       put_bottlenecks(ctx, scope));
 	if (ctx->info->lists_waits) {
-		PUT_ARRAY(ctx, "off_cpu_waits", &report->waits, put_wait);
+		JSON_PUT_ARRAY(out, "off_cpu_waits", wait, &report->waits, put_wait(ctx, wait));
 		json_put_u64(out, "off_cpu_waits_total", report->nr_waits);
 		json_put_u64(out, "off_cpu_waits_lost", report->lost_waits);
 	}
-	PUT_ARRAY(ctx, "notices", &report->notices, put_notice);
+	JSON_PUT_ARRAY(out, "notices", notice, &report->notices, put_notice(ctx, notice));
 	json_put_warnings(out, &report->notices);
 	if (report->has_exit_status)
 		json_put_u64(out, "exit_status", report->exit_status);

@@ -64,18 +64,12 @@ void json_put_exact(struct buffer *out, const char *key, long double value)
 
 void json_put_strings(struct buffer *out, const char *key, const struct strings *list)
 {
-	json_begin_array(out, key);
-	vec_for_each(text, list)
-		json_put_string(out, NULL, *text);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, key, text, list, json_put_string(out, NULL, *text));
 }
 
 void json_put_warnings(struct buffer *out, const struct notices *notices)
 {
-	json_begin_array(out, "warnings");
-	vec_for_each(notice, notices)
-		json_put_string(out, NULL, notice->text);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "warnings", notice, notices, json_put_string(out, NULL, notice->text));
 }
 
 void json_put_hex(struct buffer *out, const char *key, uint64_t value)

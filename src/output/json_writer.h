@@ -40,6 +40,15 @@ void json_end_object(struct buffer *out);
 void json_begin_array(struct buffer *out, const char *key);
 void json_end_array(struct buffer *out);
 
+/* An array for which @put_it is run with each @it of @vec, as in vec_for_each(). */
+#define JSON_PUT_ARRAY(out, key, it, vec, put_it) \
+	do {                                      \
+		json_begin_array(out, key);       \
+		vec_for_each(it, vec)             \
+			put_it;                   \
+		json_end_array(out);              \
+	} while (0)
+
 json_inline void json_put_null(struct buffer *out, const char *key)
 {
 	json_put_key(out, key);

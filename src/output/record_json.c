@@ -56,20 +56,14 @@ static void put_notice(struct buffer *out, const struct kept_notice *notice)
 
 void json_put_side_notices(struct buffer *out, const struct side *side)
 {
-	json_begin_array(out, "notices");
-	vec_for_each(notice, &side->notices)
-		put_notice(out, notice);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "notices", notice, &side->notices, put_notice(out, notice));
 }
 
 static void put_series(struct buffer *out, const struct series *series)
 {
 	json_begin_object(out, NULL);
 	json_put_series(out, series, json_put_exact);
-	json_begin_array(out, "values");
-	vec_for_each(value, &series->values)
-		json_put_exact(out, NULL, *value);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "values", value, &series->values, json_put_exact(out, NULL, *value));
 	json_end_object(out);
 }
 
@@ -100,10 +94,7 @@ static void put_side(struct buffer *out, const struct side *side)
 	json_put_string(out, "command", side->command);
 	json_put_string(out, "pin", side->pin);
 	json_put_u64(out, "runs", side->runs);
-	json_begin_array(out, "series");
-	vec_for_each(series, &side->series)
-		put_series(out, series);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "series", series, &side->series, put_series(out, series));
 	json_put_side_notices(out, side);
 	json_end_object(out);
 }

@@ -13,14 +13,8 @@ static void put_stats(struct buffer *out, const struct series_stats *stats)
 	json_put_real(out, "stddev", stats->summary.deviation);
 	json_put_real(out, "min", stats->summary.min);
 	json_put_real(out, "max", stats->summary.max);
-	json_begin_array(out, "values");
-	vec_for_each(value, &series->values)
-		json_put_real(out, NULL, *value);
-	json_end_array(out);
-	json_begin_array(out, "outliers");
-	vec_for_each(run, &stats->outliers)
-		json_put_u64(out, NULL, *run + 1);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "values", value, &series->values, json_put_real(out, NULL, *value));
+	JSON_PUT_ARRAY(out, "outliers", run, &stats->outliers, json_put_u64(out, NULL, *run + 1));
 	json_end_object(out);
 }
 
@@ -33,10 +27,7 @@ static void put_side(struct buffer *out, const struct compared_side *side)
 	json_put_string(out, "command", side->side->command);
 	json_put_string(out, "pin", side->side->pin);
 	json_put_u64(out, "runs", side->side->runs);
-	json_begin_array(out, "series");
-	vec_for_each(stats, &side->stats)
-		put_stats(out, stats);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "series", stats, &side->stats, put_stats(out, stats));
 	json_put_side_notices(out, side->side);
 	json_end_object(out);
 }
@@ -93,18 +84,10 @@ void put_comparison_json(struct buffer *out, const struct comparison *comparison
 	json_put_string(out, "time", comparison->record->time);
 	json_put_string(out, "baseline_time",
 			comparison->baseline ? comparison->baseline->time : NULL);
-	json_begin_array(out, "sides");
-	vec_for_each(side, &comparison->sides)
-		put_side(out, side);
-	json_end_array(out);
-	json_begin_array(out, "pairs");
-	vec_for_each(pair, &comparison->pairs)
-		put_pair(out, pair);
-	json_end_array(out);
-	json_begin_array(out, "gates");
-	vec_for_each(verdict, &comparison->verdicts)
-		put_verdict(out, comparison, verdict);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "sides", side, &comparison->sides, put_side(out, side));
+	JSON_PUT_ARRAY(out, "pairs", pair, &comparison->pairs, put_pair(out, pair));
+	JSON_PUT_ARRAY(out, "gates", verdict, &comparison->verdicts,
+		       put_verdict(out, comparison, verdict));
 	json_put_strings(out, "warnings", &comparison->warnings);
 	json_end_document(out);
 }

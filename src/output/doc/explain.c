@@ -233,10 +233,7 @@ static void put_json_index(struct buffer *out, const char *key, size_t index)
 
 static void put_json_indexes(struct buffer *out, const char *key, const struct indexes *indexes)
 {
-	json_begin_array(out, key);
-	vec_for_each(index, indexes)
-		put_json_index(out, NULL, *index);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, key, index, indexes, put_json_index(out, NULL, *index));
 }
 
 static void put_json_counter(struct buffer *out, const struct counter *counter)
@@ -305,18 +302,9 @@ static void put_json(struct buffer *out, const void *data)
 	json_put_cpus(out, "cpus", plan->cpus);
 	if (explained->pin)
 		json_put_cpus(out, "pin", explained->pin);
-	json_begin_array(out, "counters");
-	vec_for_each(counter, &plan->counters)
-		put_json_counter(out, counter);
-	json_end_array(out);
-	json_begin_array(out, "groups");
-	vec_for_each(group, &plan->groups)
-		put_json_group(out, plan, group);
-	json_end_array(out);
-	json_begin_array(out, "metrics");
-	vec_for_each(bound, &plan->metrics)
-		put_json_metric(out, bound);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "counters", counter, &plan->counters, put_json_counter(out, counter));
+	JSON_PUT_ARRAY(out, "groups", group, &plan->groups, put_json_group(out, plan, group));
+	JSON_PUT_ARRAY(out, "metrics", bound, &plan->metrics, put_json_metric(out, bound));
 	json_begin_object(out, "descriptors");
 	json_put_u64(out, "fixed", count_descriptors(plan, NULL));
 	json_put_u64(out, "per_task", count_descriptors(plan, target_tasks.opened_for));

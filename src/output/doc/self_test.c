@@ -243,10 +243,7 @@ static void put_json(struct buffer *out, const void *data)
 	json_begin_document(out, "self-test");
 	json_put_string(out, "version", PACKAGE_VERSION);
 	json_put_string(out, "result", results[scorecard_result(test->scorecard)]);
-	json_begin_array(out, "checks");
-	vec_for_each(score, test->scorecard)
-		put_json_score(out, score);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "checks", score, test->scorecard, put_json_score(out, score));
 	put_json_notices(out, &test->scorecard->notices);
 	json_put_u64(out, "uid", geteuid());
 	put_json_kernel(out, &test->kernel);

@@ -246,14 +246,9 @@ static void put_json(struct buffer *out, const void *data)
 	json_put_cpus(out, "possible", machine->possible);
 	json_put_cpus(out, "online", machine->online);
 	json_put_bool(out, "hybrid", machine_is_hybrid(machine));
-	json_begin_array(out, "pmus");
-	vec_for_each(core, &machine->cores)
-		put_json_core(out, topology, *core);
-	json_end_array(out);
-	json_begin_array(out, "core_types");
-	vec_for_each(type, &machine->types)
-		put_json_type(out, machine, *type);
-	json_end_array(out);
+	JSON_PUT_ARRAY(out, "pmus", core, &machine->cores, put_json_core(out, topology, *core));
+	JSON_PUT_ARRAY(out, "core_types", type, &machine->types,
+		       put_json_type(out, machine, *type));
 	json_begin_array(out, "other_pmus");
 	vec_for_each(pmu, &machine->pmus) {
 		if (!is_other(pmu))
