@@ -198,21 +198,14 @@ size_t width_since(struct buffer *out, size_t start)
 	return width;
 }
 
-static size_t shortfall(struct buffer *out, size_t start, size_t width)
-{
-	size_t has = width_since(out, start);
-
-	return has < width ? width - has : 0;
-}
-
 void align_left(struct buffer *out, size_t start, size_t width)
 {
-	put_repeated(out, ' ', shortfall(out, start, width));
+	put_repeated(out, ' ', excess(width, width_since(out, start)));
 }
 
 void align_right(struct buffer *out, size_t start, size_t width)
 {
-	size_t spaces = shortfall(out, start, width);
+	size_t spaces = excess(width, width_since(out, start));
 
 	memset(open_gap(out, start, spaces), ' ', spaces);
 }

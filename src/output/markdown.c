@@ -5,7 +5,7 @@
 
 static void put_article(struct buffer *out, const struct article *article)
 {
-	markdown_heading(out, 3, article->headline);
+	markdown_heading(out, article->headline);
 	if (article->subtitle)
 		markdown_paragraph(out, article->subtitle);
 	markdown_table(out, &article->verdicts);

@@ -156,16 +156,9 @@ static void put_values(struct exposition *e, const struct metric_family *family)
 		if (!count_has_value(count) || count->counter->is_snapshot != (family == &level))
 			continue;
 		begin_count(e, family, count);
-		end_labels(e);
-		put_count_value(e->ctx->out, e->ctx->report, count);
+		put_count_value(end_labels(e), e->ctx->report, count);
 		put_char(e->out, '\n');
 	}
-}
-
-/* The lean set keeps the qualities that are marks, so that no count goes without its own. */
-static bool is_left_out(const struct exposition *e, enum quality quality)
-{
-	return e->series == SERIES_COUNTS_ONLY && quality == QUALITY_EXACT;
 }
 
 static void put_times(struct exposition *e, const struct metric_family *family)
@@ -194,10 +187,11 @@ static void end_with_quality(struct exposition *e, enum quality quality)
 	end_with_number(e, 1);
 }
 
+/* SERIES_COUNTS_ONLY still gives the quality of a count that is not exact. */
 static void put_event_qualities(struct exposition *e)
 {
 	vec_for_each(count, &e->ctx->report->counters) {
-		if (is_left_out(e, count->quality))
+		if (e->series == SERIES_COUNTS_ONLY && count->quality == QUALITY_EXACT)
 			continue;
 		begin_count(e, &event_quality, count);
 		end_with_quality(e, count->quality);

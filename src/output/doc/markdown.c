@@ -61,10 +61,9 @@ static void put_text(struct buffer *out, const char *text, bool in_table)
 	}
 }
 
-void markdown_heading(struct buffer *out, int level, const char *text)
+void markdown_heading(struct buffer *out, const char *text)
 {
-	put_repeated(out, '#', level);
-	put_char(out, ' ');
+	put(out, "### ");
 	put_text(out, text, false);
 	put(out, "\n\n");
 }

@@ -5,7 +5,7 @@
 #include "output/doc/table.h"
 
 /* Each ends with an empty line, and puts nothing if it has nothing to show. */
-void markdown_heading(struct buffer *out, int level, const char *text);
+void markdown_heading(struct buffer *out, const char *text);
 void markdown_paragraph(struct buffer *out, const char *text);
 void markdown_table(struct buffer *out, const struct table *table);
 void markdown_list(struct buffer *out, const struct strings *items);

@@ -64,16 +64,6 @@ static void add_numbers(struct table *table, const struct score *score)
 }
 
 /* Many lines may be skipped for one reason, so each reason is a numbered note below the table. */
-static size_t note_number(struct strings *notes, const char *text)
-{
-	size_t i = 0;
-
-	strings_add_once(notes, "%s", text);
-	while (!str_equal(notes->at[i], text))
-		i++;
-	return i + 1;
-}
-
 static void add_score(struct table *table, const struct score *score, struct strings *notes)
 {
 	const char *verdict = verdicts[score->verdict].name;
@@ -86,7 +76,7 @@ static void add_score(struct table *table, const struct score *score, struct str
 		for (int column = 0; column < 4; column++)
 			table_add(table, ALIGN_RIGHT, "-");
 		cell = table_add(table, ALIGN_LEFT, "%s [%zu]", verdict,
-				 note_number(notes, score->why_skipped));
+				 strings_index(notes, score->why_skipped) + 1);
 	} else {
 		add_numbers(table, score);
 		cell = table_add(table, ALIGN_LEFT, "%s", verdict);

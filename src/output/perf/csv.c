@@ -56,8 +56,7 @@ static void put_start(const struct output_ctx *ctx, const struct scope *scope, i
 		end_field(ctx);
 	if (ctx->info->level == TOPO_MACHINE)
 		return;
-	put_name(ctx, row_place(scope));
-	end_field(ctx);
+	put_name_field(ctx, row_place(scope));
 	if (rows_have_cpus(ctx)) {
 		put_u64(ctx->out, nr_cpus);
 		end_field(ctx);
