@@ -8,6 +8,7 @@
 #include "output/doc/document.h"
 #include "output/json_writer.h"
 #include "output/doc/terminal.h"
+#include "output/doc/topology.h"
 #include "util/file.h"
 
 struct self_test {
@@ -39,14 +40,6 @@ static bool read_sysctl(const char *name, int *ret)
 	scoped_mem char *text = file_value("/proc/sys/kernel/%s", name);
 
 	return text && str_to_int(text, INT_MIN, INT_MAX, ret);
-}
-
-/* The numbers that identify a design, or NULL. The caller frees them. */
-static char *design_id(const struct core_model *model)
-{
-	if (model->midr)
-		return str_fmt("MIDR 0x%" PRIx64, model->midr);
-	return model->family ? str_fmt("family %u model %u", model->family, model->model) : NULL;
 }
 
 static void add_numbers(struct table *table, const struct score *score)
@@ -111,11 +104,9 @@ static void put_cores(struct buffer *out, const struct machine *machine)
 	table_titles(&table, "CORE PMU|CPUS|>TYPE|MODEL|ID");
 	vec_for_each(core, &machine->cores) {
 		struct core_model model = machine_core_model(machine, *core);
-		scoped_mem char *cpus = cpuset_format((*core)->cpus), *id = design_id(&model);
+		scoped_mem char *id = core_model_id(&model);
 
-		table_add(&table, ALIGN_LEFT, "%s", (*core)->name);
-		table_add(&table, ALIGN_LEFT, "%s", *cpus ? cpus : "none online");
-		table_add(&table, ALIGN_RIGHT, "%u", (*core)->type);
+		table_add_pmu(&table, *core);
 		table_add(&table, ALIGN_LEFT, "%s", model.name ?: "unknown");
 		table_add(&table, ALIGN_LEFT, "%s", id ?: "unknown");
 		table_end_row(&table);
@@ -212,7 +203,7 @@ static void put_json_topology(struct buffer *out, const struct machine *machine)
 	json_begin_array(out, "pmus");
 	vec_for_each(core, &machine->cores) {
 		struct core_model model = machine_core_model(machine, *core);
-		scoped_mem char *id = design_id(&model);
+		scoped_mem char *id = core_model_id(&model);
 
 		json_begin_object(out, NULL);
 		json_put_string(out, "name", (*core)->name);

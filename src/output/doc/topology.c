@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* --topology */
+#include "output/doc/topology.h"
+
 #include "output/doc/document.h"
 #include "output/escape.h"
 #include "output/json_writer.h"
@@ -24,8 +26,7 @@ static const char *const kinds[] = {
 	[PMU_OTHER] = "other",
 };
 
-/* The numbers that identify a design, or NULL. The caller frees them. */
-static char *model_id(const struct core_model *model)
+char *core_model_id(const struct core_model *model)
 {
 	if (model->midr)
 		return str_fmt("MIDR 0x%llx", (unsigned long long)model->midr);
@@ -38,7 +39,7 @@ static bool is_other(const struct pmu *pmu)
 	return pmu->kind != PMU_CORE && !str_equal(pmu->name, "tool");
 }
 
-static void add_pmu(struct table *table, const struct pmu *pmu)
+void table_add_pmu(struct table *table, const struct pmu *pmu)
 {
 	scoped_mem char *cpus = cpuset_format(pmu->cpus);
 
@@ -50,17 +51,14 @@ static void add_pmu(struct table *table, const struct pmu *pmu)
 static void add_core(struct table *table, const struct topology *topology, const struct pmu *core)
 {
 	struct core_model model = machine_core_model(topology->machine, core);
-	scoped_mem char *id = model_id(&model);
+	scoped_mem char *id = core_model_id(&model);
+	const char *nameless = machine_shares_pmu(topology->machine, core) ? "several" : "unknown";
 
-	add_pmu(table, core);
+	table_add_pmu(table, core);
 	if (model.name && id)
 		table_add(table, ALIGN_LEFT, "%s (%s)", model.name, id);
 	else
-		table_add(table, ALIGN_LEFT, "%s",
-			  model.name					      ?:
-				  id					      ?:
-				  machine_shares_pmu(topology->machine, core) ? "several" :
-										"unknown");
+		table_add(table, ALIGN_LEFT, "%s", model.name ?: id ?: nameless);
 	table_add(table, ALIGN_LEFT, "%s", catalog_pfm_table(topology->catalog, core) ?: "none");
 	table_end_row(table);
 }
@@ -168,7 +166,7 @@ static void put_text(struct buffer *out, const void *data)
 			add_core(&cores, topology, pmu);
 		if (!is_other(pmu))
 			continue;
-		add_pmu(&others, pmu);
+		table_add_pmu(&others, pmu);
 		table_add(&others, ALIGN_LEFT,
 			  pmu->kind == PMU_UNCORE ? "system-wide only" : "CPUs or tasks");
 		table_end_row(&others);
@@ -212,7 +210,7 @@ static void put_json_core(struct buffer *out, const struct topology *topology,
 			  const struct pmu *core)
 {
 	struct core_model model = machine_core_model(topology->machine, core);
-	scoped_mem char *id = model_id(&model);
+	scoped_mem char *id = core_model_id(&model);
 
 	begin_pmu(out, core);
 	json_put_string(out, "vendor", vendors[model.vendor]);
