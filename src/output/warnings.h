@@ -15,8 +15,3 @@ struct warnings {
 
 void warnings_print(struct warnings *warnings, const char *text);
 void warnings_deinit(struct warnings *warnings);
-
-static inline void drop_warnings(struct warnings *warnings)
-{
-	warnings_deinit(warnings);
-}

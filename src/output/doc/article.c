@@ -98,7 +98,7 @@ void article_of_comparison(struct article *article, const struct comparison *com
 	vec_deinit(&tables.results);
 }
 
-void article_deinit(struct article *article)
+void drop_article(struct article *article)
 {
 	free(article->headline);
 	free(article->subtitle);

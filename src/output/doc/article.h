@@ -21,9 +21,4 @@ struct article {
 void article_of_report(struct article *article, const struct output_ctx *ctx);
 void article_of_comparison(struct article *article, const struct comparison *comparison,
 			   const struct comparison_style *style);
-void article_deinit(struct article *article);
-
-static inline void drop_article(struct article *article)
-{
-	article_deinit(article);
-}
+void drop_article(struct article *article);

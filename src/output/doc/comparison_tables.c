@@ -309,7 +309,7 @@ void comparison_tables_fill(struct comparison_tables *tables, const struct compa
 	add_verdicts(&tables->verdicts, comparison);
 }
 
-void comparison_tables_deinit(struct comparison_tables *tables)
+void drop_comparison_tables(struct comparison_tables *tables)
 {
 	vec_for_each(table, &tables->results)
 		table_deinit(table);

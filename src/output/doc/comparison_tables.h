@@ -15,12 +15,7 @@ struct comparison_tables {
 
 void comparison_tables_fill(struct comparison_tables *tables, const struct comparison *comparison,
 			    const struct comparison_style *style);
-void comparison_tables_deinit(struct comparison_tables *tables);
-
-static inline void drop_comparison_tables(struct comparison_tables *tables)
-{
-	comparison_tables_deinit(tables);
-}
+void drop_comparison_tables(struct comparison_tables *tables);
 
 /* A row for each verdict. */
 void add_verdicts(struct table *table, const struct comparison *comparison);

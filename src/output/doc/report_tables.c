@@ -101,7 +101,7 @@ void report_tables_fill(struct report_tables *tables, const struct output_ctx *c
 			 ctx->options->metric_only ? LINES_METRICS : LINES_ALL);
 }
 
-void report_tables_deinit(struct report_tables *tables)
+void drop_report_tables(struct report_tables *tables)
 {
 	free(tables->title);
 	table_deinit(&tables->subjects);

@@ -14,9 +14,4 @@ struct report_tables {
 
 /* It also adds the caveats that the tables need to @ctx. */
 void report_tables_fill(struct report_tables *tables, const struct output_ctx *ctx);
-void report_tables_deinit(struct report_tables *tables);
-
-static inline void drop_report_tables(struct report_tables *tables)
-{
-	report_tables_deinit(tables);
-}
+void drop_report_tables(struct report_tables *tables);

@@ -156,7 +156,7 @@ struct metric_columns metric_columns_new(const struct output_ctx *ctx, bool topd
 	return columns;
 }
 
-void metric_columns_deinit(struct metric_columns *columns)
+void drop_metric_columns(struct metric_columns *columns)
 {
 	strings_deinit(&columns->titles);
 	vec_deinit(&columns->column_of);

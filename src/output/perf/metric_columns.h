@@ -16,12 +16,7 @@ struct metric_columns {
 
 /* With @topdown false, the top-down tree gets no columns. */
 struct metric_columns metric_columns_new(const struct output_ctx *ctx, bool topdown);
-void metric_columns_deinit(struct metric_columns *columns);
-
-static inline void drop_metric_columns(struct metric_columns *columns)
-{
-	metric_columns_deinit(columns);
-}
+void drop_metric_columns(struct metric_columns *columns);
 
 /* Set the cells to a scope's values. Returns the number of its CPUs. */
 int metric_columns_fill(struct metric_columns *columns, const struct scope *scope);

@@ -7,6 +7,7 @@
 #include "output/escape.h"
 
 enum {
+	TIME_WIDTH = 16,
 	COMM_WIDTH = 16,
 	TID_WIDTH = 7,
 	CPUS_WIDTH = 4,

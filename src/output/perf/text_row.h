@@ -6,7 +6,6 @@
 #include "output/perf/row.h"
 
 enum {
-	TIME_WIDTH = 16,
 	COUNT_WIDTH = 18,
 	CGROUP_WIDTH = 16,
 };
