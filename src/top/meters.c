@@ -34,12 +34,18 @@ static struct error *start_counting(struct measure *measure)
 	return measure_enable(measure, NULL, true);
 }
 
+static void keep_report(struct meter *meter)
+{
+	report_free(meter->report);
+	meter->report = measure_report(meter->setup.measure, SPAN_LAST_READ);
+}
+
 static struct error *meter_start(struct meter *meter)
 {
 	TRY(request_options_finish(&meter->options, false));
 	TRY(setup_init(&meter->setup, &meter->options));
 	TRY(start_counting(meter->setup.measure));
-	meter->report = measure_report(meter->setup.measure, SPAN_LAST_READ);
+	keep_report(meter);
 	return NULL;
 }
 
@@ -94,12 +100,6 @@ void meters_close(struct meters *meters)
 {
 	meter_free(take_ptr(&meters->lines));
 	meter_free(take_ptr(&meters->types));
-}
-
-static void keep_report(struct meter *meter)
-{
-	report_free(meter->report);
-	meter->report = measure_report(meter->setup.measure, SPAN_LAST_READ);
 }
 
 struct error *meters_read(struct meters *meters, bool keep)

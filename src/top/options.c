@@ -65,15 +65,6 @@ static struct error *set_format(struct top_options *options, const char *arg)
 							 unknown("format", arg, "use text or json");
 }
 
-static struct error *set_limit(struct view *view, const char *arg)
-{
-	int limit;
-
-	TRY(option_int(arg, 0, INT_MAX, &limit));
-	view->limit = limit;
-	return NULL;
-}
-
 static struct error *apply(void *input, int key, const char *arg)
 {
 	struct top_options *options = input;
@@ -89,7 +80,7 @@ static struct error *apply(void *input, int key, const char *arg)
 	case KEY_BY:		 return set_grouping(&options->view, arg);
 	case KEY_SORT:		 str_replace(&options->view.sort, str_dup(arg)); break;
 	case KEY_MATCH:		 str_replace(&options->view.filter, str_dup(arg)); break;
-	case KEY_LIMIT:		 return set_limit(&options->view, arg);
+	case KEY_LIMIT:		 return option_int(arg, 0, INT_MAX, &options->view.limit);
 	case 'I':		 return option_int(arg, INTERVAL_MIN_MS, INT_MAX, &options->interval_ms);
 	case KEY_INTERVAL_COUNT: return option_int(arg, 0, INT_MAX, &options->nr_frames);
 	case KEY_ONCE:		 options->once = true; break;

@@ -16,7 +16,7 @@ struct view {
 	enum grouping_by by;
 	char *sort;   /* as --sort takes it; NULL puts the busiest first */
 	char *filter; /* text that a line's name must hold, in any letter case; NULL for all */
-	size_t limit; /* 0 for as many lines as there are, or as fit */
+	int limit;    /* 0 for as many lines as there are, or as fit */
 };
 
 /* The target of the lines' subjects. Its subject_key is the grouping's name. */
