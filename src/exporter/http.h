@@ -5,10 +5,7 @@
 #include "util/error.h"
 #include "util/mem.h"
 
-/*
- * Past this many connections, a new one evicts the oldest, so idle clients cannot keep a scraper
- * out.
- */
+/* A connection past this many evicts the oldest, so idle clients cannot keep a scraper out. */
 #define HTTP_CONNECTION_LIMIT 64
 /* For a request and the head of its answer together. */
 #define HTTP_REQUEST_LIMIT (16 << 10)

@@ -48,8 +48,7 @@ static bool take_container(struct cgroup_identity *identity, const char *id, con
 
 static void find_container(struct cgroup_identity *identity, const char *parent, const char *name)
 {
-	/* containerd writes "SLICE:cri-containerd:ID" if it and the kubelet use different drivers.
-	 */
+	/* containerd writes "SLICE:cri-containerd:ID" if its driver is not the kubelet's. */
 	const char *mixed = strstr(name, ":cri-containerd:");
 
 	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++)

@@ -5,8 +5,7 @@
 /* Each is NULL if the path does not say. The innermost of each kind counts. */
 struct cgroup_identity {
 	char *unit;	     /* systemd's: "nginx.service" */
-	const char *runtime; /* as in Kubernetes' container ids: "docker", "containerd", "cri-o"; or
-				"podman" */
+	const char *runtime; /* "docker", "containerd", "cri-o" or "podman" */
 	char *container_id;
 	char *pod_uid;
 };

@@ -67,8 +67,8 @@ static void begin_row(struct csv_row *row, const char *record)
 }
 
 /*
- * Put those fields of the row's scope whose columns lie from @first up to @end. Their keys are
- * titles too, but they come in another order.
+ * Put those fields of the row's scope whose columns lie from @first up to @end. A field's key is
+ * its column's title, but the fields are not in the order of the columns.
  */
 static void put_scope_fields(struct csv_row *row, enum csv_column first, enum csv_column end)
 {

@@ -202,8 +202,9 @@ static void put_pmu(struct buffer *out, const struct pmu *pmu)
 static int by_first_cpu(const void *left, const void *right)
 {
 	const struct pmu *const *a = left, *const *b = right;
+	unsigned int a_first = cpuset_first((*a)->cpus).nr, b_first = cpuset_first((*b)->cpus).nr;
 
-	return ORDER((unsigned int)cpuset_first((*a)->cpus).nr, (unsigned int)cpuset_first((*b)->cpus).nr) ?: ORDER(*a, *b);
+	return ORDER(a_first, b_first) ?: ORDER(*a, *b);
 }
 
 static void put_pmus(const struct output_ctx *ctx)

@@ -54,8 +54,10 @@ struct output;
 must_check struct error *output_open(const struct output_options *options, struct output **ret);
 /* Call it when counting starts. Only now is a file emptied, and given the date. */
 must_check struct error *output_start(struct output *output);
-/* Writes and flushes. A failed write is an error. Warnings go to standard error, each once. @judged
- * has the verdicts of gates, or is NULL. */
+/*
+ * Writes and flushes. A failed write is an error. Warnings go to standard error, each once.
+ * @judged has the verdicts of gates, or is NULL.
+ */
 must_check struct error *output_report(struct output *output, const struct report *report,
 				       const struct comparison *judged);
 /* Print those that have not been printed yet. */

@@ -20,6 +20,7 @@ void json_put_trust(struct buffer *out, enum quality quality, const struct trust
 void json_put_series(struct buffer *out, const struct series *series,
 		     json_number_writer *put_number);
 
-/* Under the key "notices". */
+/* Under the key "parameters", if the side has any. */
 void json_put_parameters(struct buffer *out, const struct side *side);
+/* Under the key "notices". */
 void json_put_side_notices(struct buffer *out, const struct side *side);

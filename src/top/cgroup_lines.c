@@ -6,8 +6,7 @@
 /* As docker ps and kubectl shorten them. */
 #define SHORT_CONTAINER_ID 12
 #define SHORT_POD_UID 8
-/* Without BPF, a cgroup and its children are not read at one instant, so their times differ a bit.
- */
+/* Without BPF, a cgroup and its children are read one by one, so their times differ a bit. */
 #define LEAST_OWN_PERCENT 1
 
 static char *parent_of(const char *path)

@@ -19,7 +19,7 @@ struct frame {
 	uint64_t time_ns, elapsed_ns; /* as in struct report */
 	enum grouping_by by;
 	struct table types; /* titles, and then a row for each core type */
-	struct table watts; /* one cell for the packages, or none */
+	struct table watts; /* one cell: the packages' power, or a dash */
 	struct table lines;
 	size_t nr_lines; /* before any were cut */
 	struct sort_order order;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* keys.h: what each key does. It changes only the user's choices, and leaves the rest to its
- * caller. */
+/* keys.h: what each key does. It changes the user's choices, and the caller acts on them. */
 #pragma once
 
 #include "top/frame.h"

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "output/doc/attr.h"
 
-#define NUMBER(field)                      \
-	{                                  \
-#field, attr->field, false \
-	}
-#define BITS(field)                       \
-	{                                 \
-#field, attr->field, true \
-	}
+/* clang-format off */
+#define NUMBER(field) { #field, attr->field, false }
+#define BITS(field) { #field, attr->field, true }
+/* clang-format on */
 
 struct attr_fields attr_fields(const struct perf_event_attr *attr)
 {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "output/doc/call_table.h"
-#include "report/names.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -8,10 +7,11 @@
 
 #include "output/counts.h"
 #include "output/doc/value_cells.h"
-#include "output/perf/text_row.h"
+#include "output/perf/row.h"
+#include "report/names.h"
 #include "util/clock.h"
 
-/* What a line is about, and what the table has columns for. */
+/* The scopes that get a line, and the events and ratios that get a column. */
 struct layout {
 	struct table *table;
 	const struct report *report;
@@ -31,7 +31,7 @@ static const struct metric_value *value_of(const struct scope *scope, enum metri
 	return NULL;
 }
 
-/* The calls of a scope, and the share of its time or its counts that probes have at most. */
+/* A scope's calls, and the largest share that probes have of its time or of any count. */
 struct calls {
 	double n, ns, overhead;
 	enum quality quality;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* document.h: the output of a mode that counts nothing: --topology, --list, --explain. */
+/* document.h: output that is no report, such as that of --topology, --list or --explain. */
 #pragma once
 
 #include "output/buffer.h"

@@ -5,7 +5,7 @@
 
 #include "output/counts.h"
 #include "output/doc/value_cells.h"
-#include "output/perf/text_row.h"
+#include "output/perf/row.h"
 
 /* The lines of one subject. */
 struct block {
@@ -101,8 +101,7 @@ static void add_metric_label(struct block *block, const struct metric_info *metr
 	const struct event_info *event = metric_stands_under(metric);
 	scoped_mem char *name = str_fmt("%s%s", metric->name, metric->user_only ? ":u" : "");
 
-	/* With no line for its event above it, a share of misses or a value per run must name it.
-	 */
+	/* A share of misses or a value per run names its event, if that has no line. */
 	if (event && block->lines != LINES_ALL &&
 	    (metric->style == STYLE_MISS_RATE || metric->kind == METRIC_PER_RUN))
 		add_label(block, depth, event->name, metric->unit);

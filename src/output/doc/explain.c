@@ -4,11 +4,11 @@
 
 #include "output/doc/attr.h"
 #include "output/doc/document.h"
+#include "output/doc/terminal.h"
 #include "output/escape.h"
 #include "output/json_writer.h"
 #include "output/sink.h"
 #include "plan/plan.h"
-#include "output/doc/terminal.h"
 
 static const struct wording {
 	const char *name, *text;

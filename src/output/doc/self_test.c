@@ -6,9 +6,9 @@
 #include <sys/utsname.h>
 
 #include "output/doc/document.h"
-#include "output/json_writer.h"
 #include "output/doc/terminal.h"
 #include "output/doc/topology.h"
+#include "output/json_writer.h"
 #include "util/file.h"
 
 struct self_test {

@@ -175,8 +175,7 @@ static const struct scope *part_on(const struct scope *whole, const struct core_
 	return NULL;
 }
 
-/* A notice that spoils every count of a scope, as that of a shared row does, spoils its time too.
- */
+/* If every count of a scope is incomplete, as in a shared row, then so is its time. */
 static enum quality quality_of_time(const struct scope *whole)
 {
 	bool all_spoilt = false;

@@ -27,8 +27,7 @@ struct table_cell {
 	long double value; /* of a number, for sorting and for charts */
 	int decimals;
 	const char *suffix; /* after its digits, or NULL */
-	/* A line that sums others adds up these numbers, or takes their mean if they have weights.
-	 */
+	/* In a line of totals, these numbers are added up, or averaged if they have weights. */
 	bool adds_up;
 	double weight;
 	enum quality quality;

@@ -3,9 +3,9 @@
 #include "output/doc/topology.h"
 
 #include "output/doc/document.h"
+#include "output/doc/terminal.h"
 #include "output/escape.h"
 #include "output/json_writer.h"
-#include "output/doc/terminal.h"
 #include "pmu/event/vendor.h"
 
 struct topology {

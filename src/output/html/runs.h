@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* runs.h: the charts of a comparison: every run as a dot, and each side's mean with its interval.
- */
+/* runs.h: a comparison's charts: each run as a dot, and each side's mean with its interval. */
 #pragma once
 
 #include "output/doc/comparison.h"

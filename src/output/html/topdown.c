@@ -18,12 +18,12 @@ struct slices {
 
 static void add_slices(struct slices *slices, const struct scope *scope, const char *bar)
 {
-	vec_for_each(metric, &scope->metrics)
+	vec_for_each(metric, &scope->metrics) {
+		const char *pmu = pmu_name(metric->info->pmu) ?: "all";
+
 		if (metric->info->topdown_level && isfinite(metric->value))
-			vec_push(slices,
-				 (struct slice){ metric, bar				     ?:
-								 pmu_name(metric->info->pmu) ?:
-								 "all" });
+			vec_push(slices, (struct slice){ metric, bar ?: pmu });
+	}
 }
 
 static struct slices slices_of(const struct scope *whole)

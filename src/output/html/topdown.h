@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* topdown.h: top-down as stacked bars: a chart for each node that has children, a bar for each PMU.
- */
+/* topdown.h: top-down as stacked bars: a chart for each parent node, a bar for each PMU. */
 #pragma once
 
 #include "output/buffer.h"

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "output/escape.h"
-#include "output/perf/metric_columns.h"
 #include "output/perf/caveats.h"
+#include "output/perf/metric_columns.h"
 #include "report/names.h"
 
 static void end_field(const struct output_ctx *ctx)

@@ -2,10 +2,10 @@
 /* -j: an object for each row, spaced as perf spaces it, since scripts also read it with grep. */
 #include <math.h>
 
-#include "output/escape.h"
-#include "output/perf/metric_columns.h"
-#include "output/perf/caveats.h"
 #include "output/doc/document.h"
+#include "output/escape.h"
+#include "output/perf/caveats.h"
+#include "output/perf/metric_columns.h"
 #include "report/names.h"
 
 enum {
@@ -41,7 +41,6 @@ static void put_quoted_number(struct buffer *out, long double value, int decimal
 
 static void put_place(const struct output_ctx *ctx, const struct scope *scope, int nr_cpus)
 {
-
 	put_key(ctx->out, level_name(scope->level ?: ctx->info->level));
 	if (scope->level == TOPO_CPU) {
 		put_quoted_number(ctx->out, scope->cpu.nr, 0);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* list_entries.h: a listing as the entries of `perf list`, with perf's spellings and in its order.
- */
+/* list_entries.h: a listing as the entries of `perf list`, in perf's spelling and order. */
 #pragma once
 
 #include "output/perf/dialect.h"

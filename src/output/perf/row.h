@@ -28,9 +28,9 @@ const char *metric_mark(const struct metric_value *metric);
 /* Running over enabled time; 100 for a counter that was never enabled. */
 long double row_running_percent(const struct count *count);
 
-/* Whether rows start with a thread, or with one of several BPF programs. */
+/* Whether rows start with a task, a function, a region, or one of several BPF programs. */
 bool rows_have_subjects(const struct output_ctx *ctx);
-/* That thread or program, or NULL. A cgroup is named later in the row. */
+/* That subject, or NULL. A cgroup is named later in the row. */
 const struct subject *row_subject(const struct output_ctx *ctx, const struct scope *scope);
 /* The place that a row starts with, if rows have one. */
 static inline const char *row_place(const struct scope *scope)

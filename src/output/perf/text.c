@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Text, laid out as perf does it. What hstat adds is in text_footer.c and text_topdown.c. */
+/* Text, laid out as perf does it. The files text_{footer,topdown,bottleneck}.c add to it. */
 #include <math.h>
 #include <sys/param.h>
 

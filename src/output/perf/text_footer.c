@@ -4,10 +4,10 @@
 #include <math.h>
 
 #include "output/counts.h"
-#include "output/escape.h"
 #include "output/doc/event_table.h"
 #include "output/doc/terminal.h"
 #include "output/doc/value_cells.h"
+#include "output/escape.h"
 #include "output/perf/text_row.h"
 #include "util/clock.h"
 
@@ -116,6 +116,7 @@ static void add_runs(const struct output_ctx *ctx, struct table *table, const st
 {
 	scoped_mem char *title = scope_title(count->scope);
 	scoped(buffer) struct buffer runs = {};
+
 	put_grouped(&runs, ctx->grouping, count->runs, count->runs == floor(count->runs) ? 0 : 2);
 	table_add(table, ALIGN_RIGHT, "%.*s %s of", (int)runs.n, runs.at,
 		  ctx->info->calls_of ? "calls" : "runs");

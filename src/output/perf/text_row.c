@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "output/perf/text_row.h"
-#include "report/names.h"
 
 #include <sys/param.h>
 
 #include "output/escape.h"
+#include "report/names.h"
 
 enum {
 	TIME_WIDTH = 16,
@@ -16,8 +16,7 @@ enum {
 	RATIO_WIDTH = 38,
 	RATIO_VALUE_WIDTH = 8,
 	NOISE_WIDTH = 6,
-	/* Of a ratio that has a line to itself. As in perf 6.12, it is not quite under the others.
-	 */
+	/* Of a ratio on a line of its own. As in perf 6.12, it is not quite under the others. */
 	RATIO_INDENT = 49,
 	RATIO_INDENT_PER_CPU = 8, /* more */
 	HEADING_WIDTH_7_3 = 21,
