@@ -16,13 +16,11 @@ struct progress progress_start(bool wanted)
 
 void progress_show(struct progress *progress, const char *fmt, ...)
 {
-	va_list args;
-
 	if (!progress->enabled)
 		return;
-	va_start(args, fmt);
-	scoped_mem char *text = str_vfmt(fmt, args);
-	va_end(args);
+
+	scoped_mem char *text = STR_FMT_ARGS(fmt);
+
 	/* In brackets, since whatever the command prints follows on the same line. */
 	fprintf(stderr, ERASE_LINE "[%s] ", text);
 	progress->shown = true;

@@ -111,11 +111,8 @@ static struct notice *find_or_add(struct notices *notices, enum notice_code code
 
 struct notice *notices_add(struct notices *notices, enum notice_code code, const char *fmt, ...)
 {
-	va_list args;
+	scoped_mem char *text = STR_FMT_ARGS(fmt);
 
-	va_start(args, fmt);
-	scoped_mem char *text = str_vfmt(fmt, args);
-	va_end(args);
 	return find_or_add(notices, code, text);
 }
 

@@ -1,21 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "util/error.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "util/mem.h"
 #include "util/str.h"
-
-#define FORMAT_ARGS(fmt)                         \
-	({                                       \
-		va_list args;                    \
-		va_start(args, fmt);             \
-		char *out = str_vfmt(fmt, args); \
-		va_end(args);                    \
-		out;                             \
-	})
 
 static struct error *error_make(int errnum, const char *hint, char *cause)
 {
@@ -29,12 +19,12 @@ static struct error *error_make(int errnum, const char *hint, char *cause)
 
 struct error *error_new(int errnum, const char *hint, const char *fmt, ...)
 {
-	return error_make(errnum, hint, FORMAT_ARGS(fmt));
+	return error_make(errnum, hint, STR_FMT_ARGS(fmt));
 }
 
 struct error *error_sys(int errnum, const char *hint, const char *fmt, ...)
 {
-	scoped_mem char *what = FORMAT_ARGS(fmt);
+	scoped_mem char *what = STR_FMT_ARGS(fmt);
 
 	return error_make(errnum, hint, str_fmt("%s: %s", what, strerror(errnum)));
 }
@@ -42,7 +32,7 @@ struct error *error_sys(int errnum, const char *hint, const char *fmt, ...)
 struct error *error_hint(struct error *err, const char *fmt, ...)
 {
 	if (err)
-		str_replace(&err->hint, FORMAT_ARGS(fmt));
+		str_replace(&err->hint, STR_FMT_ARGS(fmt));
 	return err;
 }
 
@@ -51,7 +41,7 @@ struct error *error_prefix(struct error *err, const char *fmt, ...)
 	if (!err)
 		return NULL;
 
-	scoped_mem char *prefix = FORMAT_ARGS(fmt);
+	scoped_mem char *prefix = STR_FMT_ARGS(fmt);
 
 	str_replace(&err->cause, str_fmt("%s: %s", prefix, err->cause));
 	return err;

@@ -70,13 +70,9 @@ struct error *file_read_text(const char *path, size_t limit, char **ret)
 
 char *file_value(const char *path_fmt, ...)
 {
-	scoped_mem char *path = NULL;
+	scoped_mem char *path = STR_FMT_ARGS(path_fmt);
 	char *value = NULL;
-	va_list args;
 
-	va_start(args, path_fmt);
-	path = str_vfmt(path_fmt, args);
-	va_end(args);
 	errno = read_all(path, VALUE_LIMIT, NULL, &value);
 	return value ? str_trim(value) : NULL;
 }

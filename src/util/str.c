@@ -33,13 +33,7 @@ char *str_vfmt(const char *fmt, va_list args)
 
 char *str_fmt(const char *fmt, ...)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, fmt);
-	text = str_vfmt(fmt, args);
-	va_end(args);
-	return text;
+	return STR_FMT_ARGS(fmt);
 }
 
 size_t utf8_decode(const char *text, uint32_t *code)
@@ -195,21 +189,13 @@ bool str_to_double(const char *text, double *ret)
 
 void strings_addf(struct strings *list, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	vec_push(list, str_vfmt(fmt, args));
-	va_end(args);
+	vec_push(list, STR_FMT_ARGS(fmt));
 }
 
 void strings_add_once(struct strings *list, const char *fmt, ...)
 {
-	scoped_mem char *text = NULL;
-	va_list args;
+	scoped_mem char *text = STR_FMT_ARGS(fmt);
 
-	va_start(args, fmt);
-	text = str_vfmt(fmt, args);
-	va_end(args);
 	if (!strings_has(list, text))
 		vec_push(list, take_ptr(&text));
 }

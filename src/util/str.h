@@ -18,6 +18,16 @@ char *str_printable(const char *text);
 /* For quoting input in a message: no more than a line's worth, then "...". */
 char *str_excerpt(const char *text);
 
+/* str_fmt() of the calling function's own @fmt and the "..." after it. */
+#define STR_FMT_ARGS(fmt)                           \
+	({                                          \
+		va_list args_;                      \
+		va_start(args_, fmt);               \
+		char *text_ = str_vfmt(fmt, args_); \
+		va_end(args_);                      \
+		text_;                              \
+	})
+
 /* Free *@var, and give it @text to own. */
 void str_replace(char **var, char *text);
 
