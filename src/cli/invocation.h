@@ -37,8 +37,4 @@ must_check struct error *invocation_parse(struct invocation *invocation, int arg
 /* For a run that failed: advice if its command is a subcommand of perf, else NULL. Free it. */
 char *invocation_hint(const struct invocation *invocation, char **argv);
 void invocation_deinit(struct invocation *invocation);
-
-static inline void drop_invocation(struct invocation *invocation)
-{
-	invocation_deinit(invocation);
-}
+DEFINE_SCOPED_STRUCT(invocation, invocation_deinit)

@@ -20,8 +20,4 @@ must_check struct error *setup_init(struct setup *setup, const struct request_op
 /* For a plan that will only be shown: the machine of HSTAT_SYSFS need not be this one. */
 must_check struct error *setup_init_dry(struct setup *setup, const struct request_options *options);
 void setup_deinit(struct setup *setup);
-
-static inline void drop_setup(struct setup *setup)
-{
-	setup_deinit(setup);
-}
+DEFINE_SCOPED_STRUCT(setup, setup_deinit)

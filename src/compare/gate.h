@@ -32,11 +32,7 @@ struct gates {
 /* Append a gate. */
 must_check struct error *gates_parse(struct gates *gates, const char *text);
 void gates_deinit(struct gates *gates);
-
-static inline void drop_gates(struct gates *gates)
-{
-	gates_deinit(gates);
-}
+DEFINE_SCOPED_STRUCT(gates, gates_deinit)
 
 /* Find the one of @names that it means. @names must outlive it. */
 must_check struct error *gate_resolve(struct gate *gate, const struct side *names);

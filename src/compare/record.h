@@ -122,11 +122,7 @@ struct kept_notice *side_add_notice(struct side *side, const char *code, enum qu
 				    const char *message);
 
 void side_deinit(struct side *side);
-
-static inline void drop_side(struct side *side)
-{
-	side_deinit(side);
-}
+DEFINE_SCOPED_STRUCT(side, side_deinit)
 
 bool series_same_scope(const struct series_id *a, const struct series_id *b);
 /* Equal for equal ids, for a lookup. The caller frees it. */
@@ -154,8 +150,4 @@ static inline bool record_is_sweep(const struct record *record)
 }
 
 void record_deinit(struct record *record);
-
-static inline void drop_record(struct record *record)
-{
-	record_deinit(record);
-}
+DEFINE_SCOPED_STRUCT(record, record_deinit)

@@ -18,11 +18,7 @@ struct sweep {
 /* Append a parameter: "n=1..4", "mode=fast,safe", or a list that has both kinds. */
 must_check struct error *sweep_parse(struct sweep *sweep, const char *text);
 void sweep_deinit(struct sweep *sweep);
-
-static inline void drop_sweep(struct sweep *sweep)
-{
-	sweep_deinit(sweep);
-}
+DEFINE_SCOPED_STRUCT(sweep, sweep_deinit)
 
 /* An empty sweep has one point, which changes nothing. */
 size_t sweep_nr_points(const struct sweep *sweep);

@@ -131,11 +131,7 @@ const struct notice *notices_find(const struct notices *notices, enum notice_cod
 /* Later notices move up by one. */
 void notices_remove(struct notices *notices, const struct notice *notice);
 void notices_deinit(struct notices *notices);
-
-static inline void drop_notices(struct notices *notices)
-{
-	notices_deinit(notices);
-}
+DEFINE_SCOPED_STRUCT(notices, notices_deinit)
 
 void notice_touch(struct notice *notice, size_t counter);
 void notice_touch_all(struct notice *notice, const struct indexes *counters);

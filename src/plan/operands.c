@@ -9,10 +9,7 @@
 #define AUTO_DEPTH 3
 #include "pmu/event/syntax.h"
 
-static void drop_formulas(struct formulas *formulas)
-{
-	vec_deinit(formulas);
-}
+DEFINE_SCOPED_STRUCT(formulas, vec_deinit)
 
 static bool same_encoding(const struct encoding *a, const struct encoding *b)
 {

@@ -68,11 +68,7 @@ size_t readings_add_subject(struct readings *readings, const struct subject *sub
 /* NO_INDEX if it has not been added. */
 size_t readings_find_subject(const struct readings *readings, const struct subject *subject);
 void readings_deinit(struct readings *readings);
-
-static inline void drop_readings(struct readings *readings)
-{
-	readings_deinit(readings);
-}
+DEFINE_SCOPED_STRUCT(readings, readings_deinit)
 
 /* The copy has a name of its own, which the caller frees. */
 struct subject subject_copy(const struct subject *subject);

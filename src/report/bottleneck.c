@@ -11,10 +11,7 @@ struct values {
 	VEC_FIELDS(const struct metric_value *);
 };
 
-static void drop_values(struct values *values)
-{
-	vec_deinit(values);
-}
+DEFINE_SCOPED_STRUCT(values, vec_deinit)
 
 static void add_values(const struct scope *scope, const struct pmu *core, struct values *values)
 {

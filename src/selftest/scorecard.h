@@ -68,8 +68,4 @@ enum self_test_result {
 enum self_test_result scorecard_result(const struct scorecard *scorecard);
 
 void scorecard_deinit(struct scorecard *scorecard);
-
-static inline void drop_scorecard(struct scorecard *scorecard)
-{
-	scorecard_deinit(scorecard);
-}
+DEFINE_SCOPED_STRUCT(scorecard, scorecard_deinit)

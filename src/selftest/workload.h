@@ -28,10 +28,7 @@ struct route {
 	VEC_FIELDS(struct cpu);
 };
 
-static inline void drop_route(struct route *route)
-{
-	vec_deinit(route);
-}
+DEFINE_SCOPED_STRUCT(route, vec_deinit)
 
 /* An error if there is no loop for this architecture. */
 must_check struct error *workload_check(void);

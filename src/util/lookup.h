@@ -16,8 +16,4 @@ size_t lookup_add(struct lookup *map, const void *key, size_t len, size_t index)
 
 void lookup_remove(struct lookup *map, const void *key, size_t len);
 void lookup_deinit(struct lookup *map);
-
-static inline void drop_lookup(struct lookup *map)
-{
-	lookup_deinit(map);
-}
+DEFINE_SCOPED_STRUCT(lookup, lookup_deinit)

@@ -47,6 +47,12 @@ static inline void drop_mem(void *var)
 		if (*var)                                                 \
 			release(*var);                                    \
 	}
+/* The same for a `scoped(name) struct name` that is no pointer: @deinit gets its address. */
+#define DEFINE_SCOPED_STRUCT(name, deinit)                                       \
+	__attribute__((unused)) static inline void drop_##name(struct name *var) \
+	{                                                                        \
+		deinit(var);                                                     \
+	}
 #define scoped(name) __attribute__((cleanup(drop_##name)))
 
 /* Hand on what a scoped variable owns. */

@@ -69,11 +69,7 @@ bool strings_has(const struct strings *list, const char *text);
 /* Where @text stands in the list, to which it is added if it is new. */
 size_t strings_index(struct strings *list, const char *text);
 void strings_deinit(struct strings *list);
-
-static inline void drop_strings(struct strings *list)
-{
-	strings_deinit(list);
-}
+DEFINE_SCOPED_STRUCT(strings, strings_deinit)
 
 /* The best match so far for a misspelt word: offer it every name, then read @name. */
 struct nearest {

@@ -61,7 +61,4 @@ struct indexes {
 /* Where @index stands in @indexes, or NO_INDEX. */
 size_t indexes_find(const struct indexes *indexes, size_t index);
 
-static inline void drop_indexes(struct indexes *indexes)
-{
-	vec_deinit(indexes);
-}
+DEFINE_SCOPED_STRUCT(indexes, vec_deinit)
