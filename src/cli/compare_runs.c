@@ -43,7 +43,7 @@ static struct error *add_side(struct bench *bench, const char *line, const struc
 		side->rank = pin.rank;
 		pin_deinit(&pin);
 	}
-	side->command = typed ? str_printable(typed) : NULL;
+	side->command = str_printable(typed);
 	return line ? error_prefix(split_line(line, variant), "--compare '%s'", shown) : NULL;
 }
 

@@ -105,7 +105,7 @@ static void say_nothing_matches(const char *pattern, struct catalog *catalog)
 static void warn_of_folder(struct catalog *catalog)
 {
 	scoped_mem char *warning = vendor_warning(catalog_vendor_data(catalog));
-	scoped_mem char *shown = warning ? str_printable(warning) : NULL;
+	scoped_mem char *shown = str_printable(warning);
 
 	if (shown)
 		fprintf(stderr, "hstat: warning: %s\n", shown);

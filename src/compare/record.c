@@ -13,18 +13,13 @@ const char *const series_kind_names[NR_SERIES_KINDS] = {
 	[SERIES_RESIDENCY] = "residency",
 };
 
-static char *printable(const char *text)
-{
-	return text ? str_printable(text) : NULL;
-}
-
 static struct series_id id_copy(const struct series_id *id)
 {
 	return (struct series_id){ id->kind,
-				   printable(id->name),
-				   printable(id->pmu),
-				   printable(id->subject),
-				   printable(id->place),
+				   str_printable(id->name),
+				   str_printable(id->pmu),
+				   str_printable(id->subject),
+				   str_printable(id->place),
 				   id->occurrence };
 }
 
@@ -130,7 +125,7 @@ struct kept_notice *side_add_notice(struct side *side, const char *code, enum qu
 
 void kept_notice_touch(struct kept_notice *notice, const char *event, const char *pmu)
 {
-	vec_push(&notice->counters, (struct touched){ printable(event), printable(pmu) });
+	vec_push(&notice->counters, (struct touched){ str_printable(event), str_printable(pmu) });
 }
 
 static void kept_notice_deinit(struct kept_notice *notice)

@@ -266,9 +266,9 @@ static struct error *read_side(const char *text, struct json_object *object, str
 	TRY(get_optional_text(object, "pin", &pin));
 	TRY(get_int(object, "runs", 1, RUN_LIMIT, &runs));
 	TRY(get(object, "series", json_type_array, &list));
-	side->name = name ? str_printable(name) : NULL;
-	side->command = command ? str_printable(command) : NULL;
-	side->pin = pin ? str_printable(pin) : NULL;
+	side->name = str_printable(name);
+	side->command = str_printable(command);
+	side->pin = str_printable(pin);
 	side->runs = runs;
 	TRY(read_each(text, list, "series", read_series, side));
 	return side->series.n ? read_notices(text, object, side) : damaged("it has no series");

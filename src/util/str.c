@@ -64,6 +64,9 @@ bool unicode_is_control(uint32_t code)
 
 char *str_printable(const char *text)
 {
+	if (!text)
+		return NULL;
+
 	char *safe = mem_new(4 * strlen(text) + 1, char), *out = safe;
 
 	while (*text) {

@@ -14,7 +14,7 @@ char *str_ndup(const char *text, size_t len);
 char *str_fmt(const char *fmt, ...) printf_like(1, 2);
 char *str_vfmt(const char *fmt, va_list args) printf_like(1, 0);
 /* Safe on a terminal: control characters and bytes that are not UTF-8 become \xNN. */
-char *str_printable(const char *text);
+char *str_printable(const char *text); /* NULL stays NULL */
 /* For quoting input in a message: no more than a line's worth, then "...". */
 char *str_excerpt(const char *text);
 
