@@ -116,14 +116,18 @@ static mode_t default_mode(void)
 	return 0666 & ~mask;
 }
 
+static bool is_same_inode(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* What /dev/stdout leads to: a file that we hold open would be lost to us if it were replaced. */
 static bool is_standard_stream(const struct stat *file)
 {
 	struct stat stream;
 
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-		if (!fstat(fd, &stream) && stream.st_dev == file->st_dev &&
-		    stream.st_ino == file->st_ino)
+		if (!fstat(fd, &stream) && is_same_inode(&stream, file))
 			return true;
 	return false;
 }
@@ -159,11 +163,6 @@ struct error *file_replace(const char *path, const void *data, size_t len)
 	err = error_sys(errno, NULL, "cannot write %s", path);
 	unlink(draft);
 	return err;
-}
-
-static bool is_same_inode(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 /* Returns the last part of @path, or NULL if its folder is not there. */

@@ -14,9 +14,7 @@ static int compare(const void *left, const void *right)
 {
 	const struct pair *a = left, *b = right;
 
-	if (a->len != b->len)
-		return a->len < b->len ? -1 : 1;
-	return memcmp(a->key, b->key, a->len);
+	return ORDER(a->len, b->len) ?: memcmp(a->key, b->key, a->len);
 }
 
 static struct pair *find(const struct lookup *map, const void *key, size_t len)
