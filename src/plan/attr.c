@@ -11,8 +11,8 @@ enum {
 struct trial trial_of(const struct counter *leader, const struct perf_event_attr *attrs, size_t n)
 {
 	return (struct trial){ attrs, n, cpuset_first(leader->cpus),
-			       (leader->target == &target_tasks ||
-				leader->target == &target_regions) ||
+			       leader->target == &target_tasks ||
+				       leader->target == &target_regions ||
 				       counter_is_waiting(leader) };
 }
 
@@ -35,13 +35,11 @@ bool planner_user_mode_only(const struct planner *planner)
 	struct perf_event_attr attr = { .size = sizeof(attr),
 					.type = PERF_TYPE_SOFTWARE,
 					.config = PERF_COUNT_SW_DUMMY };
-	struct trial trial = { &attr, 1, ANY_CPU, true };
-	size_t failed;
 
-	if (planner->probe->open(planner->probe, &trial, &failed) != EACCES)
+	if (probe_try_event(planner->probe, &attr) != EACCES)
 		return false;
 	attr.exclude_kernel = attr.exclude_hv = true;
-	return !planner->probe->open(planner->probe, &trial, &failed);
+	return !probe_try_event(planner->probe, &attr);
 }
 
 static void set_code(struct perf_event_attr *attr, const struct event_code *code)

@@ -15,7 +15,7 @@ static size_t counter_on(const struct operand_index *known, size_t id, const str
 	vec_for_each(index, &known->of_event[id]) {
 		const struct pmu *pmu = counter_at(known->planner, *index)->pmu;
 
-		if (!core || !pmu || pmu == core || pmu->kind != PMU_CORE)
+		if (!core || pmu == core || !pmu_is_core(pmu))
 			return *index;
 	}
 	return NO_INDEX;
@@ -164,12 +164,6 @@ static void bind_wanted(struct operand_index *known, const struct wanted_metric 
 		free(metric.why_not);
 }
 
-static bool is_clock_event(const struct counter *counter)
-{
-	return str_equal(counter->encoding->generic, "task-clock") ||
-	       str_equal(counter->encoding->generic, "cpu-clock");
-}
-
 static bool has_clock_event(const struct operand_index *known, const struct counter *shown)
 {
 	vec_for_each(index, &known->clock_events)
@@ -247,7 +241,7 @@ static void bind_ratio(struct operand_index *known, const struct formula *formul
 static void bind_ratios(struct operand_index *known, size_t index)
 {
 	const struct counter *counter = counter_at(known->planner, index);
-	struct formulas ratios = {};
+	scoped(formulas) struct formulas ratios = {};
 
 	if (counter->role != ROLE_ROW || counter->support != SUPPORTED ||
 	    counter->encoding->snapshot || counter->event->kind == EVENT_TOOL ||
@@ -256,7 +250,6 @@ static void bind_ratios(struct operand_index *known, size_t index)
 	metrics_ratios(known->planner->plan->formulas, counter->encoding->generic, &ratios);
 	vec_for_each(formula, &ratios)
 		bind_ratio(known, *formula, index);
-	vec_deinit(&ratios);
 }
 
 static bool is_one_group(const struct planner *planner, const struct bound_metric *metric)
@@ -309,7 +302,8 @@ void planner_bind_metrics(struct planner *planner)
 		vec_push(&known.of_event[counter->id], i);
 		if (counter->encoding->generic && counter->support == SUPPORTED &&
 		    counter->role == ROLE_ROW)
-			vec_push(is_clock_event(counter) ? &known.clock_events : &known.generic, i);
+			vec_push(counter_is_clock(counter) ? &known.clock_events : &known.generic,
+				 i);
 	}
 	/* What was asked for gets its groups first; the default top-down level gets them last. */
 	vec_for_each(wanted, &planner->wanted)

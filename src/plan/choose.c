@@ -48,11 +48,10 @@ static const char *intern_cgroup(struct plan *plan, const char *name)
 {
 	if (!*name)
 		return NULL;
-	vec_for_each(known, &plan->cgroups)
-		if (str_equal(*known, name))
-			return *known;
-	vec_push(&plan->cgroups, str_dup(name));
-	return plan->cgroups.at[plan->cgroups.n - 1];
+
+	size_t index = strings_index(&plan->cgroups, name);
+
+	return plan->cgroups.at[index];
 }
 
 /* Where the next name of -G goes, counting events as they were typed. */

@@ -6,11 +6,6 @@
 #include "pmu/event/syntax.h"
 #include "util/lookup.h"
 
-static bool is_core(const struct pmu *pmu)
-{
-	return pmu && pmu->kind == PMU_CORE;
-}
-
 static bool is_uncore(const struct pmu *pmu)
 {
 	return pmu && pmu->kind == PMU_UNCORE;
@@ -87,7 +82,7 @@ static enum method choose_method(const struct plan *plan, const struct counter *
 	if (!wants_bpf || target->bpf == BPF_NEVER || is_uncore(counter->pmu) ||
 	    counter->encoding->snapshot || kind == EVENT_BREAKPOINT)
 		return METHOD_PERF;
-	return target->bpf == BPF_IF_ASKED || is_core(counter->pmu) ? METHOD_BPF : METHOD_PERF;
+	return target->bpf == BPF_IF_ASKED || pmu_is_core(counter->pmu) ? METHOD_BPF : METHOD_PERF;
 }
 
 static struct error *check_off_cpu(const struct plan *plan, const struct counter *counter,
@@ -217,7 +212,8 @@ static struct error *expand_block(struct planner *planner, size_t first, size_t 
 	for (size_t id = first; id < end; id++) {
 		bpf |= plan->events.at[id].mods.bpf;
 		vec_for_each(encoding, &plan->events.at[id].encodings)
-			if (is_core(encoding->pmu) && (!first_core || encoding->pmu < first_core))
+			if (pmu_is_core(encoding->pmu) &&
+			    (!first_core || encoding->pmu < first_core))
 				first_core = encoding->pmu;
 	}
 	for (size_t pass = 0; pass < (first_core ? plan->machine->cores.n : 1); pass++) {
@@ -225,7 +221,8 @@ static struct error *expand_block(struct planner *planner, size_t first, size_t 
 
 		for (size_t id = first; id < end; id++)
 			vec_for_each(encoding, &plan->events.at[id].encodings)
-				if ((is_core(encoding->pmu) ? encoding->pmu : first_core) == core)
+				if ((pmu_is_core(encoding->pmu) ? encoding->pmu : first_core) ==
+				    core)
 					TRY(add_counter(planner, id, encoding, bpf));
 	}
 	return NULL;
@@ -239,7 +236,7 @@ static bool can_restrict(const struct event *event)
 	if (event->mods.user || event->mods.kernel || event->mods.hypervisor)
 		return false;
 	if (event->kind == EVENT_PMU)
-		return !pmu || is_core(pmu);
+		return !pmu || pmu_is_core(pmu);
 	return event->kind != EVENT_TOOL && event->kind != EVENT_OFF_CPU;
 }
 
@@ -260,21 +257,18 @@ static void restrict_if_unprivileged(struct planner *planner)
 
 struct error *planner_expand(struct planner *planner)
 {
-
 	const struct events *events = &planner->plan->events;
-	struct error *err = NULL;
 
 	restrict_if_unprivileged(planner);
-	for (size_t first = 0, end; first < events->n && !err; first = end) {
+	for (size_t first = 0, end; first < events->n; first = end) {
 		size_t braces = events->at[first].group;
 
 		end = first + 1;
 		while (braces && end < events->n && events->at[end].group == braces)
 			end++;
-		err = expand_block(planner, first, end);
+		TRY(expand_block(planner, first, end));
 	}
-
-	return err;
+	return NULL;
 }
 
 static size_t add_hidden(struct plan *plan, struct counter counter, enum counter_role role,
@@ -341,7 +335,7 @@ static void add_residency(struct planner *planner, const struct pmu *core)
 	}
 	index = model != NO_INDEX ?
 			planner_add_copy(planner, model) :
-			planner_add_hidden(planner, is_core(core) ? "cycles" : "dummy", &like);
+			planner_add_hidden(planner, pmu_is_core(core) ? "cycles" : "dummy", &like);
 	if (index == NO_INDEX)
 		return;
 	residency = &plan->counters.at[index];

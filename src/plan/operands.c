@@ -3,13 +3,11 @@
 #include <errno.h>
 
 #include "plan/planner.h"
+#include "pmu/event/syntax.h"
 #include "pmu/event/vendor.h"
 
 /* Deeper levels have so many events that each would get little time on a counter. */
 #define AUTO_DEPTH 3
-#include "pmu/event/syntax.h"
-
-DEFINE_SCOPED_STRUCT(formulas, vec_deinit)
 
 static bool same_encoding(const struct encoding *a, const struct encoding *b)
 {

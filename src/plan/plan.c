@@ -29,7 +29,8 @@ void plan_touch_all(const struct plan *plan, struct notice *notice)
 		notice_touch(notice, i);
 }
 
-const struct counter *plan_widest_residency(const struct plan *plan)
+/* The residency counter that has the most CPUs, or NULL if there is none. */
+static const struct counter *plan_widest_residency(const struct plan *plan)
 {
 	const struct counter *widest = NULL;
 

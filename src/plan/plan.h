@@ -173,6 +173,12 @@ static inline bool counter_is_one_figure(const struct plan *plan, const struct c
 		plan->target->follows_tasks || !tool_is_cpu_time(counter->encoding->code.config));
 }
 
+static inline bool counter_is_clock(const struct counter *counter)
+{
+	return str_equal(counter->encoding->generic, "task-clock") ||
+	       str_equal(counter->encoding->generic, "cpu-clock");
+}
+
 /* Only hardware has too few counters for all events. */
 static inline bool counter_multiplexes(const struct counter *counter)
 {
@@ -231,8 +237,6 @@ bool plan_divides(const struct plan *plan, const struct pmu *pmu);
 bool group_is_spread(const struct plan *plan, const struct group *group);
 struct cpuset *group_spread_cpus(const struct plan *plan, const struct group *group);
 
-/* The residency counter that has the most CPUs, or NULL if there is none. */
-const struct counter *plan_widest_residency(const struct plan *plan);
 /* Whether it is counted, and with this method. @target may be NULL for any. */
 static inline bool counter_uses(const struct counter *counter, enum method method,
 				const struct target *target)

@@ -5,6 +5,8 @@
 
 #include "plan/plan.h"
 
+DEFINE_SCOPED_STRUCT(formulas, vec_deinit)
+
 /* What the options add to one of plan->events. */
 struct event_notes {
 	const char *filter, *cgroup;

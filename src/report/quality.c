@@ -108,8 +108,7 @@ static void mark_metric(const struct scope_counts *counts, struct metric_value *
 /* The clock events count the kernel's time whatever their modifiers say. */
 bool counter_lacks_kernel(const struct counter *counter)
 {
-	return counter->user_only && !str_equal(counter->encoding->generic, "task-clock") &&
-	       !str_equal(counter->encoding->generic, "cpu-clock");
+	return counter->user_only && !counter_is_clock(counter);
 }
 
 /* A ratio of two user-mode counts is right for user mode. Any other value comes out too small. */
