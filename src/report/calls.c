@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* For a target that has calls: their time, how that compares among core types, and the overhead. */
 #include <math.h>
-#include <sys/param.h>
 
-#include "report/names.h"
 #include "report/scope_counts.h"
 
 /* A software event sees the calls of every core type, and serves where no core PMU's counter does.
@@ -12,15 +10,14 @@ static bool is_timed_by_a_core(const struct scope_counts *counts)
 {
 	vec_for_each(metric, &counts->report->info->metrics)
 		if (metric->kind == METRIC_CALL_TIME && pmu_is_core(metric->pmu) &&
-		    counts->counters[metric->shown_on - counts->report->info->counters.at].present)
+		    detail_shown_on(counts, metric)->present)
 			return true;
 	return false;
 }
 
 void scope_add_call_time(const struct scope_counts *counts, const struct metric_info *info)
 {
-	const struct count_detail *detail =
-		&counts->counters[info->shown_on - counts->report->info->counters.at];
+	const struct count_detail *detail = detail_shown_on(counts, info);
 	const struct count *count = &detail->count;
 
 	if (!detail->present || !detail->listed || !count->runs ||

@@ -196,10 +196,11 @@ static void set_total_noise(struct scope_counts *counts, const struct sum *topo_
 			noise_of(&(struct values){ .at = &totals[id * runs], .n = runs });
 }
 
-void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
-		       const struct subject_sums *subject, const struct topo_unit *topo_unit)
+void scope_counts_fill(struct scope_counts *counts, const struct subject_sums *subject)
 {
 	static const struct sum untouched;
+	const struct topo_unit *topo_unit = counts->topo_unit;
+	const struct sums *sums = counts->sums;
 	const struct plan *plan = sums->plan;
 	size_t topo_unit_index = topo_unit - plan->topo_units.at;
 	const struct sum *topo_unit_sums = topo_unit_index < subject->topo_units.n ?

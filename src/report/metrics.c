@@ -139,7 +139,6 @@ static const char *evaluate(const struct scope_counts *counts, struct metric_val
 	input.enabled_s = (double)first->count.enabled_ns / NS_PER_S;
 	/* An uncore unit's stand-in CPUs are not where its events happen. */
 	input.on_cpu_s = pmu->kind == PMU_UNCORE ? input.elapsed_s : input.enabled_s;
-	input.enabled_s = (double)first->count.enabled_ns / NS_PER_S;
 	if (!formula_eval(bound->formula, &input, &metric->value))
 		return "it divides by zero, or overflows";
 	quality_of_metric(counts, metric, details, &input);
@@ -223,8 +222,7 @@ static void add_metric(const struct scope_counts *counts, const struct metric_in
 
 static void add_per_run(const struct scope_counts *counts, const struct metric_info *info)
 {
-	const struct count_detail *detail =
-		&counts->counters[info->shown_on - counts->report->info->counters.at];
+	const struct count_detail *detail = detail_shown_on(counts, info);
 	enum quality best = detail->calls_moved ? QUALITY_ESTIMATED : QUALITY_EXACT;
 
 	if (detail->present && detail->listed && !isnan(detail->per_run))

@@ -103,7 +103,7 @@ static inline const char *pmu_name(const struct pmu *pmu)
 
 static inline bool counts_on_a_core(const struct counter_info *counter)
 {
-	return counter->pmu && counter->pmu->kind == PMU_CORE;
+	return pmu_is_core(counter->pmu);
 }
 
 /* The event that a built-in ratio belongs to, or NULL for a metric that stands by itself. */

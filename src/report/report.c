@@ -131,7 +131,7 @@ static void add_scopes(struct report *report, const struct sums *sums, bool of_p
 			scope->whole = wholes[subject];
 			vec_push(&wholes[subject]->parts, scope);
 		}
-		scope_counts_fill(&counts, sums, source->subject, source->topo_unit);
+		scope_counts_fill(&counts, source->subject);
 		add_counts(&counts);
 		scope_add_metrics(&counts);
 		scope_add_time(&counts);

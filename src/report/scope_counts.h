@@ -37,14 +37,20 @@ static inline const struct pmu *copy_of_pmu(const struct plan_info *info, const 
 	return pmu ? &info->pmus.at[pmu - plan->machine->pmus.at] : NULL;
 }
 
+/* The count on whose row a metric is shown, which must be one that the plan could bind. */
+static inline const struct count_detail *detail_shown_on(const struct scope_counts *counts,
+							 const struct metric_info *metric)
+{
+	return &counts->counters[metric->shown_on - counts->report->info->counters.at];
+}
+
 /* counts.c */
 
 /* The level at which a report of the parts, or else of the whole, has a counter's rows. */
 enum topo_level level_of_rows(const struct sums *sums, const struct counter *counter,
 			      bool of_parts);
-/* Work out the counters and totals of @subject in @topo_unit. */
-void scope_counts_fill(struct scope_counts *counts, const struct sums *sums,
-		       const struct subject_sums *subject, const struct topo_unit *topo_unit);
+/* Work out the scope's counters and totals, from the sums of its @subject. */
+void scope_counts_fill(struct scope_counts *counts, const struct subject_sums *subject);
 /* Tell PARTS_ALL_USED from PARTS_MISSING, which takes the residency of every scope. */
 void report_excuse_unused_parts(struct report *report);
 

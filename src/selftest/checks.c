@@ -197,7 +197,7 @@ static void judge_event(const struct sample *with, const struct sample *without,
 		struct observation seen = loop_alone(*whole, &without->rows.at[row].of[event]);
 		const struct expectation expected = {
 			.check = check->name,
-			.pmu = core ? core->name : NULL,
+			.pmu = pmu_name(core),
 			.event = known_events[event].name,
 			.count = (int64_t)visits_to(route, core) * rounds *
 				 known_events[event].per_round,
@@ -225,7 +225,7 @@ static void judge_event(const struct sample *with, const struct sample *without,
 static void skip(struct tester *tester, const struct check *check, const struct pmu *core,
 		 const char *why)
 {
-	const struct expectation line = { .check = check->name, .pmu = core ? core->name : NULL };
+	const struct expectation line = { .check = check->name, .pmu = pmu_name(core) };
 
 	scorecard_skip(tester->scorecard, &line, why);
 }
@@ -239,9 +239,7 @@ static struct error *count_route(struct tester *tester, const struct check *chec
 {
 	scoped_mem char *events = event_list(check);
 	struct event_option option = { .list = events };
-	const struct request request = { .events = { &option, 1 },
-
-					 .bpf = check->bpf };
+	const struct request request = { .events = { &option, 1 }, .bpf = check->bpf };
 	const struct platform platform = { tester->machine, &kernel_probe, kernel_backends };
 	scoped(measure) struct measure *measure = NULL;
 	scoped(sample) struct sample without = { .check = check, .tester = tester };
