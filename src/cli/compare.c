@@ -54,21 +54,18 @@ static struct error *name_core_type(struct compare_session *session, struct gate
 
 static struct error *resolve_gates(struct compare_session *session)
 {
-	struct gates typed = { .fail_unsure = session->options->gates.fail_unsure };
-	struct error *err = NULL;
+	bool has_pairs = session->baseline || session->bench.record.sides.n > 1;
 
-	vec_for_each(gate, &session->options->gates) {
-		vec_push(&typed, *gate);
-		err = err   ?:
-			      error_prefix(name_core_type(session, &typed.at[typed.n - 1]),
-					   "--fail-if '%s'", gate->text);
+	session->gates.fail_unsure = session->options->gates.fail_unsure;
+	vec_for_each(typed, &session->options->gates) {
+		struct gate gate = *typed;
+
+		TRY(error_prefix(name_core_type(session, &gate), "--fail-if '%s'", gate.text));
+		vec_push(&session->gates, gate);
 	}
-	err = err   ?:
-		      gates_resolve(&typed, &session->names,
-				    session->baseline || session->bench.record.sides.n > 1,
-				    &session->gates);
-	vec_deinit(&typed);
-	return err;
+	vec_for_each(gate, &session->gates)
+		TRY(gate_prepare(gate, &session->names, has_pairs));
+	return NULL;
 }
 
 /* Find all that can be wrong before anything runs. */

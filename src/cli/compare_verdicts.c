@@ -7,22 +7,15 @@
 #include "output/doc/comparison_words.h"
 #include "output/format.h"
 
-struct error *gates_resolve(const struct gates *typed, const struct side *names, bool has_pairs,
-			    struct gates *resolved)
+struct error *gate_prepare(struct gate *gate, const struct side *names, bool has_pairs)
 {
-	resolved->fail_unsure = typed->fail_unsure;
-	vec_for_each(each, typed) {
-		struct gate gate = *each;
-		struct error *err = gate_resolve(&gate, names);
+	struct error *err = gate_resolve(gate, names);
 
-		if (!err && gate.kind != GATE_VALUE && !has_pairs)
-			err = error_new(
-				EINVAL, "add --baseline, or drop the sign to limit the value",
-				"a limit with a sign is on a change, and there is nothing to compare with");
-		TRY(error_prefix(err, "--fail-if '%s'", gate.text));
-		vec_push(resolved, gate);
-	}
-	return NULL;
+	if (!err && gate->kind != GATE_VALUE && !has_pairs)
+		err = error_new(
+			EINVAL, "add --baseline, or drop the sign to limit the value",
+			"a limit with a sign is on a change, and there is nothing to compare with");
+	return error_prefix(err, "--fail-if '%s'", gate->text);
 }
 
 static bool is_about(const struct kept_notice *notice, const struct series_id *id)

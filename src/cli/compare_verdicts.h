@@ -8,9 +8,8 @@
 #include "output/sink.h"
 #include "output/warnings.h"
 
-/* Fill @resolved, which borrows from @typed and @names, and so needs only vec_deinit(). */
-must_check struct error *gates_resolve(const struct gates *typed, const struct side *names,
-				       bool has_pairs, struct gates *resolved);
+/* gate_resolve(), with errors that name the option. A gate on a change needs @has_pairs. */
+must_check struct error *gate_prepare(struct gate *gate, const struct side *names, bool has_pairs);
 
 /* Its tables, and then its warnings. */
 must_check struct error *print_comparison(struct sink *sink, struct warnings *warnings,

@@ -65,10 +65,9 @@ static const char *core_type_of(const struct record *record, const char *word)
 	return NULL;
 }
 
-static struct error *resolve(struct diff *diff, struct gate gate, bool fail_unsure)
+static struct error *resolve(struct diff *diff, struct gate gate)
 {
 	struct side *names = vec_add(&diff->names);
-	const struct gates one = { &gate, 1, .fail_unsure = fail_unsure };
 
 	gate.core_type = core_type_of(&diff->after, gate.word);
 	if (gate.core_type)
@@ -82,8 +81,10 @@ static struct error *resolve(struct diff *diff, struct gate gate, bool fail_unsu
 					    &(struct series_id){ id->kind, id->name, id->pmu }, "");
 		}
 	}
-	return error_hint(gates_resolve(&one, names, true, &diff->gates),
-			  "without gates, --diff lists the names that the files have");
+	TRY(error_hint(gate_prepare(&gate, names, true),
+		       "without gates, --diff lists the names that the files have"));
+	vec_push(&diff->gates, gate);
+	return NULL;
 }
 
 /* A ratio rightly has no value on a core type that was never used. */
@@ -124,8 +125,9 @@ struct error *diff_main(const struct invocation *invocation, int *status)
 	struct error *failed;
 
 	TRY(load(invocation, &diff));
+	diff.gates.fail_unsure = invocation->compare.gates.fail_unsure;
 	vec_for_each(gate, &invocation->compare.gates)
-		TRY(resolve(&diff, *gate, invocation->compare.gates.fail_unsure));
+		TRY(resolve(&diff, *gate));
 	diff.comparison = comparison_new(&diff.after, &diff.before, &diff.gates);
 	TRY(print(invocation, &diff));
 	warn_of_unsure_gates(&diff.warnings, diff.comparison);
