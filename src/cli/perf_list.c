@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/perf_list.h"
 
-#include "cli/stat_options.h"
 #include "output/format.h"
 
 enum {
@@ -64,7 +63,6 @@ struct error *perf_list_parse(struct invocation *invocation, int argc, char **ar
 	};
 
 	/* Of HSTAT_OPTIONS, only the dialect and the files that hold names are for a list. */
-	TRY(stat_options_parse_preset(invocation));
 	*output = (struct output_options){ &text_format, .log_fd = -1, .dialect = output->dialect };
 	invocation->what.request.cputype = NULL;
 	TRY(options_parse(&usage, argc, argv, &parsed));

@@ -3,11 +3,9 @@
 
 #include <limits.h>
 
-#include "cli/perf_options.h"
-#include "compare/words.h"
-#include "selftest/workload.h"
 #include "output/doc/subject_table.h"
 #include "output/format.h"
+#include "selftest/workload.h"
 #include "util/file.h"
 
 #define TIMEOUT_MIN_MS 10
@@ -77,13 +75,6 @@ static const struct argp_option stat_table[] = {
 	{ 0 },
 };
 
-/* The options that are combined with others once all are parsed. */
-struct parse_state {
-	struct invocation *invocation;
-	bool has_format, perf_json, big_num, metric_only, no_metric_only;
-	unsigned int modes; /* a bit for each enum mode */
-};
-
 static struct error *set_ms(uint64_t *ns, const char *arg)
 {
 	int ms;
@@ -118,7 +109,7 @@ static struct error *set_log_fd(struct output_options *output, const char *arg)
 	return NULL;
 }
 
-static void set_mode(struct parse_state *state, enum mode mode, const char *arg)
+static void set_mode(struct stat_options *state, enum mode mode, const char *arg)
 {
 	state->modes |= 1U << mode;
 	state->invocation->mode = mode;
@@ -130,7 +121,7 @@ static void set_mode(struct parse_state *state, enum mode mode, const char *arg)
 
 static struct error *apply(void *input, int key, const char *arg)
 {
-	struct parse_state *state = input;
+	struct stat_options *state = input;
 	struct run_options *run = &state->invocation->run;
 	struct output_options *output = &state->invocation->output;
 	bool on = !(key & KEY_NEGATED);
@@ -170,7 +161,12 @@ static struct error *apply(void *input, int key, const char *arg)
 	return NULL;
 }
 
-static struct error *check_conflicts(const struct parse_state *state)
+struct option_set stat_option_set(struct stat_options *state)
+{
+	return (struct option_set){ stat_table, apply, state };
+}
+
+static struct error *check_conflicts(const struct stat_options *state)
 {
 	const struct invocation *invocation = state->invocation;
 	const struct request *request = &invocation->what.request;
@@ -260,7 +256,7 @@ static void warn(struct invocation *invocation)
 		strings_addf(&invocation->what.warnings, "-D -1 counts nothing without --control");
 }
 
-static void choose_format(const struct parse_state *state)
+static void choose_format(const struct stat_options *state)
 {
 	struct output_options *output = &state->invocation->output;
 
@@ -274,7 +270,7 @@ static void choose_format(const struct parse_state *state)
 }
 
 /* Whatever is new beside --per-thread gives later tasks rows of their own, and brings the table. */
-static void choose_task_table(const struct parse_state *state)
+static void choose_task_table(const struct stat_options *state)
 {
 	struct invocation *invocation = state->invocation;
 	struct request *request = &invocation->what.request;
@@ -319,7 +315,7 @@ static enum breakdown breakdown_needed(const struct invocation *invocation)
 }
 
 /* What follows from several options together. */
-static void derive_options(const struct parse_state *state)
+static void derive_options(const struct stat_options *state)
 {
 	struct run_options *run = &state->invocation->run;
 	struct output_options *output = &state->invocation->output;
@@ -337,38 +333,7 @@ static void derive_options(const struct parse_state *state)
 	run->stdout_to_stderr = output_owns_stdout(output);
 }
 
-static bool words_stand_alone(const void *context)
-{
-	const struct invocation *invocation = context;
-
-	return invocation->mode == MODE_LIST || invocation->compare.compare ||
-	       invocation->compare.diff;
-}
-
-/*
- * HSTAT_OPTIONS is parsed by itself, so that a stray word or a missing value in it cannot swallow
- * the command line.
- */
-static struct error *parse_preset(struct invocation *invocation, struct usage usage)
-{
-	const char *line = getenv("HSTAT_OPTIONS");
-	struct parsed parsed;
-
-	if (!line || !line[strspn(line, " \t\n")])
-		return NULL;
-	invocation->output.preset = line;
-	strings_addf(&invocation->preset, "%s", usage.program);
-	TRY(error_hint(words_split(line, &invocation->preset),
-		       "it is split as a shell would, with quotes but no expansion"));
-	usage.args = NULL;
-	usage.words_stand_alone = NULL;
-	TRY(options_parse(&usage, (int)invocation->preset.n - 1, invocation->preset.at, &parsed));
-	if (parsed.answered)
-		invocation->mode = MODE_ANSWERED;
-	return NULL;
-}
-
-static struct error *finish(const struct parse_state *state)
+struct error *stat_options_finish(const struct stat_options *state)
 {
 	struct invocation *invocation = state->invocation;
 
@@ -383,65 +348,4 @@ static struct error *finish(const struct parse_state *state)
 	derive_options(state);
 	warn(invocation);
 	return NULL;
-}
-
-/* Whoever reads the command line cannot see that an option in conflict came from elsewhere. */
-static struct error *mention_preset(struct error *err, const char *preset)
-{
-	if (!err || !preset)
-		return err;
-
-	scoped_mem char *shown = str_excerpt(preset);
-
-	str_replace(&err->cause, str_fmt("%s (HSTAT_OPTIONS is '%s')", err->cause, shown));
-	return err;
-}
-
-/* With no @argv, it stops after HSTAT_OPTIONS. */
-static struct error *parse(struct invocation *invocation, int argc, char **argv)
-{
-	struct parse_state state = { .invocation = invocation };
-	struct parsed parsed;
-	const struct option_set sets[] = {
-		request_option_set(&invocation->what), task_option_set(&invocation->what),
-		{ stat_table, apply, &state },	       compare_option_set(&invocation->compare),
-		perf_option_set(invocation),
-	};
-	struct usage usage = {
-		.program = "hstat",
-		.args = "[--] [COMMAND [ARG]...]",
-		.doc = "Count hardware and software events, as perf stat does, for each core type.\v"
-		       "A switch is turned off by --no-NAME. The manual is 'man hstat'.",
-		.sets = sets,
-		.nr_sets = ARRAY_SIZE(sets),
-		.words_stand_alone = words_stand_alone,
-		.context = invocation,
-	};
-
-	TRY(error_prefix(parse_preset(invocation, usage), "HSTAT_OPTIONS"));
-	if (!argv || invocation->mode == MODE_ANSWERED)
-		return NULL;
-	if (invocation->output.as_perf)
-		usage.version = perf_version_line(invocation->output.dialect);
-	TRY(options_parse(&usage, argc, argv, &parsed));
-	if (parsed.answered) {
-		invocation->mode = MODE_ANSWERED;
-		return NULL;
-	}
-	if (invocation->mode != MODE_LIST)
-		invocation->run.command = parsed.args;
-	else
-		for (char **glob = parsed.args; glob && *glob; glob++)
-			vec_push(&invocation->globs, *glob);
-	return mention_preset(finish(&state), invocation->output.preset);
-}
-
-struct error *stat_options_parse(struct invocation *invocation, int argc, char **argv)
-{
-	return parse(invocation, argc, argv);
-}
-
-struct error *stat_options_parse_preset(struct invocation *invocation)
-{
-	return parse(invocation, 0, NULL);
 }

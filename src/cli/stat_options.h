@@ -4,6 +4,14 @@
 
 #include "cli/invocation.h"
 
-must_check struct error *stat_options_parse(struct invocation *invocation, int argc, char **argv);
-/* Take HSTAT_OPTIONS alone, and check no rule between its options. */
-must_check struct error *stat_options_parse_preset(struct invocation *invocation);
+/* The options that are combined with others once all are parsed. The rest go to the invocation. */
+struct stat_options {
+	struct invocation *invocation;
+	bool has_format, perf_json, big_num, metric_only, no_metric_only;
+	unsigned int modes; /* a bit for each enum mode */
+};
+
+struct option_set stat_option_set(struct stat_options *state);
+
+/* After the last option: finishes the other sets too, refuses conflicts and chooses the format. */
+must_check struct error *stat_options_finish(const struct stat_options *state);
