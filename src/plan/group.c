@@ -187,7 +187,7 @@ static struct error *cannot_join(const struct planner *planner, const struct ind
 }
 
 /* Make the group, on one PMU, of the braces that the counter at @first is in. */
-static struct error *group_copy(struct planner *planner, size_t first)
+static struct error *group_braces_on_pmu(struct planner *planner, size_t first)
 {
 	scoped(indexes) struct indexes members = {};
 	const struct counter leader = *counter_at(planner, first);
@@ -219,7 +219,7 @@ static struct error *group_copy(struct planner *planner, size_t first)
 	return NULL;
 }
 
-static bool opens_its_copy(const struct planner *planner, size_t index)
+static bool is_first_in_braces_on_pmu(const struct planner *planner, size_t index)
 {
 	const struct counter *counter = counter_at(planner, index);
 
@@ -235,8 +235,8 @@ static bool opens_its_copy(const struct planner *planner, size_t index)
 struct error *planner_group_braces(struct planner *planner)
 {
 	for (size_t i = 0; i < planner->plan->counters.n; i++)
-		if (opens_its_copy(planner, i))
-			TRY(group_copy(planner, i));
+		if (is_first_in_braces_on_pmu(planner, i))
+			TRY(group_braces_on_pmu(planner, i));
 	planner->nr_fixed_groups = planner->plan->groups.n;
 	return NULL;
 }

@@ -7,13 +7,14 @@
  * One core type's values in one scope, those of earlier runs first. A metric that could not be
  * planned is among them, as NaN: unlike one that only got no count, another run would not help it.
  */
-struct values {
+struct metric_values {
 	VEC_FIELDS(const struct metric_value *);
 };
 
-DEFINE_SCOPED_STRUCT(values, vec_deinit)
+DEFINE_SCOPED_STRUCT(metric_values, vec_deinit)
 
-static void add_values(const struct scope *scope, const struct pmu *core, struct values *values)
+static void add_values(const struct scope *scope, const struct pmu *core,
+		       struct metric_values *values)
 {
 	vec_for_each(metric, &scope->metrics)
 		if ((!metric->why_not || metric->info->why_not) &&
@@ -22,7 +23,7 @@ static void add_values(const struct scope *scope, const struct pmu *core, struct
 }
 
 static void add_earlier(const struct report *report, const struct scope *like,
-			const struct pmu *core, struct values *values)
+			const struct pmu *core, struct metric_values *values)
 {
 	if (!report)
 		return;
@@ -32,17 +33,17 @@ static void add_earlier(const struct report *report, const struct scope *like,
 			add_values(scope, core, values);
 }
 
-static struct values values_of(const struct report *report, const struct scope *scope,
-			       const struct pmu *core)
+static struct metric_values values_of(const struct report *report, const struct scope *scope,
+				      const struct pmu *core)
 {
-	struct values values = {};
+	struct metric_values values = {};
 
 	add_earlier(report->earlier, scope, core, &values);
 	add_values(scope, core, &values);
 	return values;
 }
 
-static const struct metric_value *value_named(const struct values *values, const char *name)
+static const struct metric_value *value_named(const struct metric_values *values, const char *name)
 {
 	vec_for_each(metric, values)
 		if (!strcasecmp((*metric)->info->name, name))
@@ -50,7 +51,8 @@ static const struct metric_value *value_named(const struct values *values, const
 	return NULL;
 }
 
-static enum threshold_state judge(const struct values *values, const struct metric_value *metric)
+static enum threshold_state judge(const struct metric_values *values,
+				  const struct metric_value *metric)
 {
 	const struct threshold *threshold = &metric->info->threshold;
 	scoped_mem double *numbers = mem_new(threshold->names.n, double);
@@ -69,7 +71,7 @@ static enum threshold_state judge(const struct values *values, const struct metr
 enum threshold_state metric_threshold_state(const struct report *report,
 					    const struct metric_value *metric)
 {
-	scoped(values) struct values values = {};
+	scoped(metric_values) struct metric_values values = {};
 
 	if (!metric->info->threshold.expr.n || metric->why_not)
 		return THRESHOLD_UNKNOWN;
@@ -88,7 +90,7 @@ static bool is_child(const struct metric_value *node, const struct metric_info *
 	       str_equal(node->info->parent, parent ? parent->name : NULL);
 }
 
-static bool awaits_children(const struct values *values, const struct metric_info *parent)
+static bool awaits_children(const struct metric_values *values, const struct metric_info *parent)
 {
 	vec_for_each(node, values)
 		if (is_child(*node, parent))
@@ -97,7 +99,7 @@ static bool awaits_children(const struct values *values, const struct metric_inf
 }
 
 /* If none is over, it gives one whose threshold depends on children that are yet to be measured. */
-static const struct metric_value *worst_child(const struct values *values,
+static const struct metric_value *worst_child(const struct metric_values *values,
 					      const struct metric_info *parent)
 {
 	const struct metric_value *worst = NULL, *undecided = NULL;
@@ -120,7 +122,7 @@ static const struct metric_value *worst_child(const struct values *values,
 struct bottleneck bottleneck_find(const struct report *report, const struct scope *scope,
 				  const struct pmu *core)
 {
-	scoped(values) struct values values = values_of(report, scope, core);
+	scoped(metric_values) struct metric_values values = values_of(report, scope, core);
 	struct bottleneck found = {};
 
 	vec_for_each(node, &values)
