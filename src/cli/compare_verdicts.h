@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* compare_verdicts.h: tells the user of a comparison, whether it was just run or read from files.
- */
+/* compare_verdicts.h: prints a comparison and its verdicts, be it of new runs or of files. */
 #pragma once
 
 #include "compare/comparison.h"

@@ -7,12 +7,12 @@
 #include "cli/compare.h"
 #include "cli/diff.h"
 #include "cli/perf_list.h"
-#include "cli/stat_run.h"
 #include "cli/setup.h"
+#include "cli/stat_run.h"
 #include "cli/topdown_runs.h"
+#include "count/backend.h"
 #include "count/probe.h"
 #include "count/refusal.h"
-#include "count/backend.h"
 #include "output/doc/self_test.h"
 #include "pmu/event/vendor.h"
 #include "selftest/checks.h"
@@ -77,10 +77,7 @@ static struct error *plan_and_use(const struct invocation *invocation, int *stat
 		err = error_prefix(err, "counting the events of %s, as there is no -e",
 				   invocation->compare.baseline);
 	err = err ?: use_setup(invocation, &setup, status);
-	/*
-	 * Any file can be the one too many, but the advice is about the counters, which took the
-	 * rest.
-	 */
+	/* Whichever file was one too many, it was the counters that took the rest. */
 	return refusal_explain_files(err, setup.measure ? measure_plan(setup.measure) : NULL);
 }
 

@@ -106,10 +106,7 @@ static error_t on_word(int key, char *arg, struct argp_state *state)
 		return apply_option(last, find_key(last->set.options, parse->last_key), arg, state);
 	if (parse->usage->words_stand_alone &&
 	    parse->usage->words_stand_alone(parse->usage->context)) {
-		/*
-		 * The operands are moved to the front of argv, over the words that have been
-		 * parsed.
-		 */
+		/* Gather them at the front of argv, over the words that have been parsed. */
 		state->argv[++parse->nr_words] = arg;
 		parse->next = state->next;
 		return 0;

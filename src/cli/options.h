@@ -12,8 +12,7 @@ struct option_set {
 	/* Called for each option in turn. The error gains the option's name. */
 	must_check struct error *(*apply)(void *input, int key, const char *arg);
 	void *input;
-	/* Optional: whether @word, which follows the value of this option, is another value of it.
-	 */
+	/* Optional: whether @word, after a value of the option @key, is one more value. */
 	bool (*takes_more)(int key, const char *word);
 };
 

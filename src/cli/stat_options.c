@@ -269,7 +269,7 @@ static void choose_format(const struct stat_options *state)
 		output->format = &perf_json_format;
 }
 
-/* Whatever is new beside --per-thread gives later tasks rows of their own, and brings the table. */
+/* With a table, --sort, --limit or --per-core-type, later tasks get rows of their own too. */
 static void choose_task_table(const struct stat_options *state)
 {
 	struct invocation *invocation = state->invocation;
@@ -285,8 +285,7 @@ static void choose_task_table(const struct stat_options *state)
 	if (request->selection.own_rows && !has_format && !output->as_perf &&
 	    !compare_prints_table(&invocation->compare))
 		output->format = &table_format;
-	/* Each event is read at each switch, so those that the table would not show are left out.
-	 */
+	/* Each event is read at each switch, so count only those that the table shows. */
 	output->has_table_events = output->format->draws_tables && request_has_defaults(request) &&
 				   !compare_wanted(&invocation->compare);
 	if (output->has_table_events)

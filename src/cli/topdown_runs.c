@@ -92,8 +92,7 @@ struct error *topdown_runs(const struct invocation *invocation, const struct run
 	search.run.repeat = 1;
 	for (int done = 0; done < options->repeat; done++) {
 		TRY(measure_level(&search, invocation->strict, status));
-		/* A command that failed or was interrupted did other work than the next run would.
-		 */
+		/* A command that failed or was interrupted did not do its usual work. */
 		if (*status || !choose_starts(&search, search.reports.at[done], depth))
 			break;
 		search.output.append = true;

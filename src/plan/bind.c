@@ -48,9 +48,7 @@ static bool may_be_grouped(const struct plan *plan, const struct formula *formul
 	       (formula->grouping == GROUP_WITHOUT_WATCHDOG && !plan->has_watchdog);
 }
 
-/*
- * Add @metric, and take its operands. The first PMU's metric is followed by the one over all PMUs.
- */
+/* Add @metric, and take its operands. After the first PMU's comes the one over all PMUs. */
 static void add_metric(struct operand_index *known, struct bound_metric metric)
 {
 	struct planner *planner = known->planner;
@@ -209,10 +207,7 @@ static void bind_ratio(struct operand_index *known, const struct formula *formul
 	};
 	scoped(indexes) struct indexes operands = {};
 
-	/*
-	 * perf prints a rate only beside a clock event. hstat prints GHz without one too, as an
-	 * extra.
-	 */
+	/* perf prints a rate only beside a clock event. hstat adds GHz without one too. */
 	if (formula->operands.n <= 1 && !has_clock_event(known, shown)) {
 		if (formula->style == STYLE_RATE || known->planner->notes.at[shown->id].operand ||
 		    shown->attr.exclude_user || shown->attr.exclude_kernel ||

@@ -112,8 +112,7 @@ static bool is_whole_core_types(const struct machine *machine, const struct cpus
 	return machine->cores.n;
 }
 
-/* A task's time is measured for each core type and no finer, so cpu= can only choose among those.
- */
+/* A task's time is measured by core type and no finer, so cpu= must name whole types. */
 static struct error *check_cpu_terms(struct plan *plan, const struct counter *counter)
 {
 	bool is_tool = counter->event->kind == EVENT_TOOL;

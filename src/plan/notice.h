@@ -119,7 +119,7 @@ struct notices {
 	VEC_FIELDS(struct notice);
 };
 
-/* Gives the notice of this code and text, which is added if it is new, until the next call. */
+/* The notice with this code and text, added if it is new. Adding another may move it. */
 struct notice *notices_add(struct notices *notices, enum notice_code code, const char *fmt, ...)
 	printf_like(3, 4);
 /* The same for a copy of @notice, with its CPU and counters but without its subjects. */

@@ -36,9 +36,9 @@ enum counter_role {
 	ROLE_LEADER,  /* the "slots" event that top-down events need as their leader */
 	/*
 	 * Its readings' enabled_ns is the tasks' time on its core PMU, and their count the moves
-	 * there from other core types, if BPF sees them. Tasks on
-	 * several core types have one for each core PMU, alone in its group. Its attr is some event
-	 * of that PMU, and it uses BPF if all of that PMU's counters do.
+	 * there from other core types, if BPF sees them. Tasks on several core types have one for
+	 * each core PMU, alone in its group. Its attr is some event of that PMU, and it uses BPF if
+	 * all of that PMU's counters do.
 	 */
 	ROLE_RESIDENCY,
 };
@@ -188,8 +188,7 @@ static inline bool counter_multiplexes(const struct counter *counter)
 
 /* False for what is counted for a whole package, or for the whole target. */
 bool counter_has_core_types(const struct plan *plan, const struct counter *counter);
-/* The level of a counter's parts: the plan's, but for `percore` events and those of no core type.
- */
+/* The level of a counter's parts: the plan's, unless it is `percore` or has no core type. */
 enum topo_level counter_level(const struct plan *plan, const struct counter *counter);
 /*
  * The index in plan->topo_units of a counter's part for a CPU that has been online. For ANY_CPU it
@@ -232,9 +231,9 @@ static inline bool counter_may_use(const struct plan *plan, const struct counter
 
 /* Whether a task's readings on a PMU have to name a CPU, since they are wanted by core type. */
 bool plan_divides(const struct plan *plan, const struct pmu *pmu);
-/* Whether a group is therefore opened on each CPU for each task, and on which. Caller frees them.
- */
+/* Whether a group is therefore opened on each CPU for each task. */
 bool group_is_spread(const struct plan *plan, const struct group *group);
+/* The CPUs that such a group is opened on. The caller frees them. */
 struct cpuset *group_spread_cpus(const struct plan *plan, const struct group *group);
 
 /* Whether it is counted, and with this method. @target may be NULL for any. */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* planner.h: a plan in the making, and the steps that make it, in their order. Private to src/plan.
- */
+/* planner.h: a plan in the making, and its steps in their order. Private to src/plan. */
 #pragma once
 
 #include "plan/plan.h"
@@ -48,8 +47,7 @@ must_check struct error *planner_choose_metrics(struct planner *planner);
 
 /* expand.c: a counter for each event on each PMU that has a requested CPU. */
 must_check struct error *planner_expand(struct planner *planner);
-/* A hidden counter of a named event on a core PMU, otherwise like @like. NO_INDEX if unsupported.
- */
+/* A hidden counter of the event @name, otherwise like @like. NO_INDEX if it is unsupported. */
 size_t planner_add_hidden(struct planner *planner, const char *name, const struct counter *like);
 /* A hidden copy of a counter, in no group yet. */
 size_t planner_add_copy(struct planner *planner, size_t index);

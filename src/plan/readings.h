@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* readings.h: what a plan's counters did since they were last read. Plain data; all zero is empty.
- */
+/* readings.h: what a plan's counters did since the last read. Plain data; all zero is empty. */
 #pragma once
 
 #include <sys/types.h>
@@ -18,8 +17,7 @@ struct subject {
 	uint64_t birth;	 /* It tells apart tasks that had the same id, and is 0 if none can. */
 	char comm[16];	 /* of the thread whose share of a region this is, with its id; else "" */
 	size_t reuse;	 /* in a report: how many subjects before it have its id */
-	size_t namesake; /* in a report on a command's tasks: its place among those of its name,
-			    from 1 */
+	size_t namesake; /* in a report on a command: 1 + the earlier tasks of its name */
 };
 
 /* One counter's progress on one CPU for one subject. A back end may leave out one that is all 0. */
@@ -30,7 +28,7 @@ struct reading {
 	uint64_t raw;	/* the increase, or the level of a snapshot event */
 	uint64_t enabled_ns; /* the subject's time on this PMU's CPUs: never its time elsewhere */
 	uint64_t running_ns; /* how much of that it had a counter */
-	uint64_t runs, counted_runs; /* of a BPF program: all, and those that had a counter */
+	uint64_t runs, counted_runs; /* calls or program runs: all, and those with a counter */
 	float overhead, overhead_ns; /* about how much of raw and enabled_ns is hstat's own */
 };
 

@@ -37,8 +37,7 @@ struct selection {
 	struct pids pids, tids;
 	bool no_inherit;
 	bool per_thread, per_process;
-	/* With either: a task that is born later gets its own row, and does not share its
-	 * ancestor's. */
+	/* With either: a task that is born later gets its own row, and not its ancestor's. */
 	bool own_rows;
 	const char *each_cgroup; /* --for-each-cgroup */
 	/* Unless it is 0, cgroups are shed from the start to leave so many descriptors free. */
@@ -80,13 +79,11 @@ struct request {
 	VEC(const char *) metrics; /* each -M list */
 	VEC(const char *) metric_files;
 	int topdown_level; /* 0 without --topdown */
-	/* --topdown=auto: how many levels, or 0 for the default; from where, or none for the top.
-	 */
 	bool topdown_auto;
-	int topdown_depth;
-	VEC(struct topdown_start) topdown_starts;
-	int detail;	  /* how many -d */
-	bool no_defaults; /* -n */
+	int topdown_depth; /* how many levels --topdown=auto takes; 0 for the default */
+	VEC(struct topdown_start) topdown_starts; /* where it starts; none for the top */
+	int detail;				  /* how many -d */
+	bool no_defaults;			  /* -n */
 	bool all_user, all_kernel;
 	const char *cputype, *pmu_filter, *event_dir;
 

@@ -4,8 +4,7 @@
 
 #include "report/scope_counts.h"
 
-/* A software event sees the calls of every core type, and serves where no core PMU's counter does.
- */
+/* A software event sees the calls of all core types. It times them only if no core PMU does. */
 static bool is_timed_by_a_core(const struct scope_counts *counts)
 {
 	vec_for_each(metric, &counts->report->info->metrics)
@@ -83,8 +82,7 @@ void report_add_slowdowns(struct report *report)
 	report->metrics = metrics;
 }
 
-/* Gather the counters in which probes have too large a share of @subject's counts, and the worst.
- */
+/* Gather the counters whose counts of @subject have too much overhead, and the worst count. */
 static void find_burdened(const struct report *view, const struct subject *subject,
 			  struct indexes *counters, const struct count **worst)
 {

@@ -145,8 +145,7 @@ static const char *evaluate(const struct scope_counts *counts, struct metric_val
 	return NULL;
 }
 
-/* Where a row mixes core types, only the first of their formulas is there, to say why it is void.
- */
+/* A row that mixes core types has only the first type's formula, to say why it has no value. */
 static bool suits_its_type(const struct scope_counts *counts, const struct bound_metric *bound)
 {
 	const struct row_options *rows = &counts->plan->rows;

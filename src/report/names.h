@@ -46,8 +46,7 @@ struct scope_fields {
 /* The place first, then the subject's name, then its id and how often that was reused. */
 struct scope_fields scope_fields(const struct scope *scope);
 
-/* Its name, and for one thread's share of a region that thread: "solve worker-273". Caller frees
- * it. */
+/* Its name, then its thread if it has one: "solve worker-273". The caller frees it. */
 char *subject_title(const struct subject *subject);
 /* For a heading: "CPU2", "bash-273", "S0 system.slice"; "" for the whole. The caller frees it. */
 char *scope_title(const struct scope *scope);

@@ -13,8 +13,7 @@ struct event_info {
 	size_t id; /* its position in the request, and in plan_info.events */
 	const char *name;
 	bool renamed;	       /* Its name comes from name=. */
-	bool has_several_pmus; /* It stands for several PMUs, whether or not they are all counted.
-				*/
+	bool has_several_pmus; /* It stands for several PMUs, counted or not. */
 	bool is_operand;       /* It is counted only because a metric needs it. */
 	size_t nr_counters;    /* those that have rows */
 	/* The label of the row that its counters share, or NULL if each has its own. */

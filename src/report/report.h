@@ -12,8 +12,7 @@
 enum status {
 	STATUS_NOT_SUPPORTED,
 	STATUS_NOT_COUNTED,
-	STATUS_INCOMPLETE, /* a total with PARTS_MISSING; only comparisons give it a status of its
-			      own */
+	STATUS_INCOMPLETE, /* a total with PARTS_MISSING; only in comparisons */
 	STATUS_COUNTED,
 	NR_STATUSES,
 };
@@ -89,8 +88,7 @@ struct metric_value {
 	bool apart;	      /* Its operands were not counted over the same time. */
 };
 
-/* The share of the tasks' time that was spent on one core PMU, or in a core type's scope on that.
- */
+/* The share of the tasks' time on one core PMU, or in a core type's scope on that type. */
 struct residency {
 	const struct pmu *pmu;
 	const struct scope *scope;
@@ -103,7 +101,7 @@ struct residency {
 
 /* A subject, if any, in a part of the machine, with the values that the report has for it. */
 struct scope {
-	const struct subject *subject; /* a thread, cgroup or program; else NULL */
+	const struct subject *subject; /* NULL for CPUs, or for all tasks together */
 	enum topo_level level;
 	struct cpu cpu;		     /* at TOPO_CPU */
 	char place[PLACE_NAME_SIZE]; /* as perf writes it: "CPU2", "S0-D0-C2"; "" at TOPO_MACHINE */
@@ -112,16 +110,13 @@ struct scope {
 	uint64_t time_ns;  /* that the target spent on its CPUs */
 	double time_share; /* 0 to 1, of the time in its whole; NaN if that is 0 or not known */
 	enum quality time_quality;
-	/* Its tasks' moves to its core type from others, or between all. NaN unless BPF saw them.
-	 */
+	/* Its tasks' moves to its core type, or between any two. NaN unless BPF saw them. */
 	double moves;
 
-	/* These link the same subject's scopes in report->parts and report->whole, if it has both.
-	 */
+	/* These link one subject's scopes in report->parts and report->whole. */
 	const struct scope *whole;
 	VEC(const struct scope *) parts;
-	struct cpuset
-		*siblings; /* the CPUs of a core that has `percore` rows under -A; else NULL */
+	struct cpuset *siblings; /* a core's CPUs, if it has `percore` rows under -A; else NULL */
 
 	/* These are slices of the report's lists of the same names. */
 	VEC(const struct count) counters, totals, topdown_times;
@@ -145,8 +140,8 @@ enum report_kind {
 struct report {
 	struct plan_info *info;
 	VEC(struct subject) subjects;
-	VEC(struct scope)
-	scopes; /* place by place, and in each the scope without a subject first */
+	/* These go place by place, and in each the scope without a subject comes first. */
+	VEC(struct scope) scopes;
 
 	/*
 	 * The same counts for the whole machine, and by core type or other place. One of these is
@@ -173,10 +168,9 @@ struct report {
 
 	/* Whoever runs the counters sets the rest. */
 	enum report_kind kind;
-	const struct report
-		*earlier;	 /* of the run that measured the top-down level above; or NULL */
-	uint64_t since_start_ns; /* an interval's time stamp */
-	bool has_exit_status;	 /* false while the command runs, or if there is none */
+	const struct report *earlier; /* of the run for the top-down level above; or NULL */
+	uint64_t since_start_ns;      /* an interval's time stamp */
+	bool has_exit_status;	      /* false while the command runs, or if there is none */
 	int exit_status;
 };
 

@@ -11,7 +11,7 @@ struct count_detail {
 	bool listed;  /* Else it is present only for metrics, since other scopes have its rows. */
 	struct count count;
 	long double estimate; /* scaled even under --no-scale, for ratios */
-	double per_run;	      /* of a BPF program, over the runs that had a counter; else NaN */
+	double per_run;	      /* for each call, or each program run that had a counter; else NaN */
 	uint64_t counted_ns;  /* wall time, less pauses; 0 for a total whose parts disagree */
 	size_t nr_parts;      /* of a total: the PMUs on which the target ran */
 	bool calls_moved;     /* Some calls began in one scope, and went on in another. */
@@ -94,7 +94,7 @@ void report_note_unlike(struct report *report, const struct event_info *event);
 /* Add the notices of @sums, and those that the report's counts call for. */
 void report_add_notices(struct report *report, const struct sums *sums);
 
-/* What the plan says of a metric, which must not be a METRIC_PER_RUN. */
+/* What the plan says of a metric, which must not be one that the report adds. */
 static inline const struct bound_metric *bound_of(const struct scope_counts *counts,
 						  const struct metric_value *metric)
 {

@@ -172,13 +172,13 @@ bool str_to_int(const char *text, int min, int max, int *ret)
 	return true;
 }
 
-/* hstat never calls setlocale(), so strtod() reads the C locale's numbers. */
 void str_to_numbers(char *line, uint64_t *numbers, size_t n)
 {
 	for (size_t i = 0; i < n; i++)
 		numbers[i] = line ? strtoull(strsep(&line, " "), NULL, 10) : 0;
 }
 
+/* hstat never calls setlocale(), so strtod() reads the C locale's numbers. */
 bool str_to_double(const char *text, double *ret)
 {
 	char *end;
