@@ -58,6 +58,20 @@ static const struct pmu *extreme_core(const struct machine *machine, int directi
 	return NULL;
 }
 
+/* The same for core types. */
+static const struct core_type *extreme_type(const struct machine *machine, int direction)
+{
+	vec_for_each(type, &machine->types) {
+		size_t beaten = 0;
+
+		vec_for_each(other, &machine->types)
+			beaten += core_type_compare(machine, *type, *other) == direction;
+		if (beaten && beaten == machine->types.n - 1)
+			return *type;
+	}
+	return NULL;
+}
+
 /* Whether @name is an Arm design ("Cortex-A55", "a55"), or a PMU that is named after it. */
 static bool names_design(const char *name, const struct core_design *design)
 {
@@ -77,20 +91,6 @@ static bool answers_to(const struct machine *machine, const struct pmu *core, co
 {
 	return name_has_words(core->name, name) ||
 	       names_design(name, machine_core_model(machine, core).design);
-}
-
-/* The same for core types. */
-static const struct core_type *extreme_type(const struct machine *machine, int direction)
-{
-	vec_for_each(type, &machine->types) {
-		size_t beaten = 0;
-
-		vec_for_each(other, &machine->types)
-			beaten += core_type_compare(machine, *type, *other) == direction;
-		if (beaten && beaten == machine->types.n - 1)
-			return *type;
-	}
-	return NULL;
 }
 
 /* 1 for big, -1 for little, and 0 for any other name. */

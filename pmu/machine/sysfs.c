@@ -2,6 +2,7 @@
 /* Single files of a machine's PMUs and CPUs. */
 #include "pmu/machine/sysfs.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,6 +16,26 @@ char *machine_pmu_file(const struct machine *machine, const struct pmu *pmu, con
 char *machine_cpu_file(const struct machine *machine, struct cpu cpu, const char *path)
 {
 	return file_value(CPU_DIR "/cpu%d/%s", machine->sysfs, cpu.nr, path);
+}
+
+int sysfs_cpu_number(const struct machine *machine, struct cpu cpu, const char *path, int otherwise)
+{
+	scoped_mem char *text = machine_cpu_file(machine, cpu, path);
+	int number;
+
+	return text && str_to_int(text, 0, INT_MAX, &number) ? number : otherwise;
+}
+
+struct cpuset *sysfs_cpu_peers(const struct machine *machine, struct cpu cpu, const char *path)
+{
+	scoped_mem char *list = machine_cpu_file(machine, cpu, path);
+	struct cpuset *set = NULL;
+
+	if (list)
+		error_free(cpuset_parse(list, &set));
+	set = set ?: cpuset_new();
+	cpuset_add(set, cpu);
+	return set;
 }
 
 char *machine_cpuinfo(const struct machine *machine, const char *key)

@@ -6,26 +6,6 @@
 #include "pmu/machine/sysfs.h"
 #include "util/file.h"
 
-int sysfs_cpu_number(const struct machine *machine, struct cpu cpu, const char *path, int otherwise)
-{
-	scoped_mem char *text = machine_cpu_file(machine, cpu, path);
-	int number;
-
-	return text && str_to_int(text, 0, INT_MAX, &number) ? number : otherwise;
-}
-
-struct cpuset *sysfs_cpu_peers(const struct machine *machine, struct cpu cpu, const char *path)
-{
-	scoped_mem char *list = machine_cpu_file(machine, cpu, path);
-	struct cpuset *set = NULL;
-
-	if (list)
-		error_free(cpuset_parse(list, &set));
-	set = set ?: cpuset_new();
-	cpuset_add(set, cpu);
-	return set;
-}
-
 static struct cpuset *siblings(const struct machine *machine, struct cpu cpu)
 {
 	return sysfs_cpu_peers(machine, cpu, "topology/thread_siblings_list");
