@@ -3,9 +3,6 @@
 #include "pmu/event/event.h"
 #include "pmu/event/intel.h"
 
-/* The bits of Arm's MIDR that name a design: its implementer and part number. */
-#define MIDR_DESIGN 0xff00fff0ULL
-
 /* Intel's architectural events, from the Software Developer's Manual, volume 3B. */
 static const struct {
 	uint16_t code;

@@ -17,7 +17,6 @@ enum {
 #define PATTERN_LIMIT 200 /* bytes; the kernel's longest has 60 */
 #define REPEAT_LIMIT 4
 #define SPECIALS "()[]|.*+?"
-#define MIDR_VERSION 0x00f0000fULL /* the variant and the revision */
 
 /* Each + doubles what regcomp() builds, and braces and back references are worse. */
 static bool is_safe_pattern(const char *pattern)
@@ -86,7 +85,7 @@ static bool x86_matches(const char *pattern, const struct machine *machine,
 static uint64_t midr_of(const struct core_model *model)
 {
 	const struct core_design *design = model->design;
-	uint64_t implementer = model->midr >> 24 & 0xff, part = model->midr >> 4 & 0xfff;
+	unsigned int implementer = midr_implementer(model->midr), part = midr_part(model->midr);
 
 	if (!design)
 		return model->midr;

@@ -57,6 +57,20 @@ enum topdown_family {
 	TOPDOWN_ARM = TOPDOWN_NEOVERSE_V1 | TOPDOWN_N2 | TOPDOWN_NEOVERSE_N3 | TOPDOWN_OTHER_ARM,
 };
 
+/* Parts of Arm's MIDR: the implementer and part number, and the variant and revision. */
+#define MIDR_DESIGN 0xff00fff0ULL
+#define MIDR_VERSION 0x00f0000fULL
+
+static inline unsigned int midr_implementer(uint64_t midr)
+{
+	return midr >> 24 & 0xff;
+}
+
+static inline unsigned int midr_part(uint64_t midr)
+{
+	return midr >> 4 & 0xfff;
+}
+
 /* A core design, on those CPU models for which everything below is the same. */
 struct core_design {
 	const char *name; /* only for display; NULL for the oldest designs */

@@ -69,7 +69,6 @@ static const struct core_design *x86_design(const struct machine *machine, enum 
 /* The PMU's name outranks the MIDR, which an offline CPU lacks and a licensee may have changed. */
 static const struct core_design *arm_design(const struct pmu *core, uint64_t midr)
 {
-	unsigned int implementer = midr >> 24 & 0xff, part = midr_part(midr);
 	const struct core_design *found = NULL;
 
 	for (const struct core_design *design = core_designs; design->vendor; design++) {
@@ -77,7 +76,7 @@ static const struct core_design *arm_design(const struct pmu *core, uint64_t mid
 			continue;
 		if (core && name_has_words(core->name, design->arm_id))
 			return design;
-		if (has_model(design, implementer, part))
+		if (has_model(design, midr_implementer(midr), midr_part(midr)))
 			found = design;
 	}
 	return found;
@@ -154,9 +153,6 @@ int machine_stepping(const struct machine *machine)
 
 bool machine_is_early(const struct machine *machine, const struct core_model *model)
 {
-	enum {
-		MIDR_VERSION = 0x00f0000f
-	}; /* the variant and the revision */
 	int before = model->design ? model->design->early.before : 0;
 
 	if (model->vendor == VENDOR_ARM)

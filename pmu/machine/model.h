@@ -18,11 +18,6 @@ bool name_has_words(const char *name, const char *words);
 /* 0 if the CPU is offline, or is not Arm's. */
 uint64_t cpu_midr(const struct machine *machine, struct cpu cpu);
 
-static inline unsigned int midr_part(uint64_t midr)
-{
-	return midr >> 4 & 0xfff;
-}
-
 /* The model of one CPU of @core, which may be NULL. A @role outranks that of the PMU's name. */
 struct core_model cpu_model(const struct machine *machine, const struct pmu *core, struct cpu cpu,
 			    enum intel_role role);

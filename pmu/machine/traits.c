@@ -12,8 +12,6 @@
 /* Servers have hundreds of CPUs, so beyond this many only the first and the last are compared. */
 #define FEW_CPUS 32
 
-#define MIDR_DESIGN 0xff00fff0 /* the implementer and the part, without variant and revision */
-
 #define AMD_TOPOLOGY_LEAF 0x80000026
 #define AMD_HETEROGENEOUS (1U << 30) /* in its EAX */
 #define INTEL_FEATURES_LEAF 7
