@@ -248,17 +248,15 @@ static struct error *list_vendor(struct lister *lister, const struct pmu *pmu)
 static void list_libpfm(void *context, const struct pfm_entry *entry)
 {
 	struct lister *lister = context;
-	scoped_mem char *own =
-		str_fmt("%s%s%s", entry->event, entry->umask ? ":" : "", entry->umask ?: "");
-	scoped_mem char *name = vendor_spelling(own);
+	scoped_mem char *name = vendor_spelling(entry->name);
 	struct listed *listed;
 
-	if (generic_named(name) || (!is_wanted(lister, name) && !is_wanted(lister, own)) ||
+	if (generic_named(name) || (!is_wanted(lister, name) && !is_wanted(lister, entry->name)) ||
 	    pebs_is_needed(catalog_encoder(lister->catalog, lister->pmu), &entry->code))
 		return;
 	listed = entry_for(lister, name, "libpfm4", entry->description);
-	if (listed && entry->umask)
-		strings_add_once(&listed->aliases, "%s", own);
+	if (listed && strchr(entry->name, ':'))
+		strings_add_once(&listed->aliases, "%s", entry->name);
 	add_pmu(listed, lister->pmu);
 }
 
@@ -410,7 +408,7 @@ struct error *catalog_list(struct catalog *catalog, const char *pattern, struct 
 	return NULL;
 }
 
-void listing_deinit(struct listing *listing)
+void drop_listing(struct listing *listing)
 {
 	vec_for_each(listed, listing)
 		listed_deinit(listed);

@@ -40,9 +40,4 @@ must_check struct error *catalog_list(struct catalog *catalog, const char *patte
  * the entries of that name, and the metrics of such a group.
  */
 void listing_prefer_exact(struct listing *listing, size_t start, const char *pattern);
-void listing_deinit(struct listing *listing);
-
-static inline void drop_listing(struct listing *listing)
-{
-	listing_deinit(listing);
-}
+void drop_listing(struct listing *listing);

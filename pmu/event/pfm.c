@@ -311,23 +311,20 @@ bool pfm_has_umask(struct pfm *pfm, const char *name, const char *suffix)
 }
 
 /* Skip the names that hstat refuses, and those that libpfm4 encodes only with more attributes. */
-static void visit_if_encoded(const struct core_table *table, struct pfm_entry *entry,
-			     pfm_visitor *visit, void *context)
+static void visit_if_encoded(const struct core_table *table, const char *name,
+			     const char *description, pfm_visitor *visit, void *context)
 {
-	scoped_mem char *name =
-		str_fmt("%s%s%s", entry->event, entry->umask ? ":" : "", entry->umask ?: "");
 	struct pfm_code found = {};
 
 	error_free(encode_for_core(table, name, &found));
-	entry->code = found.code;
 	if (found.found)
-		visit(context, entry);
+		visit(context, &(struct pfm_entry){ name, description, found.code });
 }
 
 static void walk_event(const struct core_table *table, const pfm_event_info_t *event,
 		       pfm_visitor *visit, void *context)
 {
-	struct pfm_entry entry = { .event = event->name, .description = event->desc };
+	scoped_mem char *with_umask = NULL;
 
 	for (int i = 0; i < event->nattrs; i++) {
 		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
@@ -335,12 +332,11 @@ static void walk_event(const struct core_table *table, const pfm_event_info_t *e
 		if (table->pfm->attr_info(event->idx, i, PFM_OS_PERF_EVENT, &attr) != PFM_SUCCESS ||
 		    attr.type != PFM_ATTR_UMASK)
 			continue;
-		entry.umask = attr.name;
-		entry.description = attr.desc;
-		visit_if_encoded(table, &entry, visit, context);
+		str_replace(&with_umask, str_fmt("%s:%s", event->name, attr.name));
+		visit_if_encoded(table, with_umask, attr.desc, visit, context);
 	}
-	if (!entry.umask)
-		visit_if_encoded(table, &entry, visit, context);
+	if (!with_umask)
+		visit_if_encoded(table, event->name, event->desc, visit, context);
 }
 
 void pfm_walk(struct pfm *pfm, const struct pmu *core, pfm_visitor *visit, void *context)

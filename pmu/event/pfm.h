@@ -37,7 +37,7 @@ struct pfm_code pfm_encode_generic(struct pfm *pfm, const char *name);
 bool pfm_has_umask(struct pfm *pfm, const char *name, const char *suffix);
 
 struct pfm_entry {
-	const char *event, *umask; /* the second may be NULL */
+	const char *name; /* EVENT[:UMASK] */
 	const char *description;
 	struct event_code code;
 };

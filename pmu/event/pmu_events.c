@@ -64,6 +64,11 @@ static struct model_folder *folder_named(struct pmu_events *tables, const char *
 	return folder;
 }
 
+static struct pmu_tables *tables_of(struct pmu_events *tables, const struct pmu *core)
+{
+	return core ? &tables->cores[core - tables->machine->pmus.at] : &tables->uncore;
+}
+
 struct error *pmu_events_new(const struct machine *machine, const char *dir, const char *mapfile,
 			     struct pmu_events **ret)
 {
@@ -80,7 +85,7 @@ struct error *pmu_events_new(const struct machine *machine, const char *dir, con
 	/* All the cores of an x86 machine have one model number. */
 	tables->uncore.folder = folder_named(tables, kernel_map_find(&map, machine, NULL));
 	vec_for_each(core, &machine->cores) {
-		struct pmu_tables *own = &tables->cores[*core - machine->pmus.at];
+		struct pmu_tables *own = tables_of(tables, *core);
 
 		own->unit = pmu_events_unit(machine, *core);
 		own->folder = tables->vendor == VENDOR_ARM ?
@@ -108,18 +113,11 @@ void pmu_events_free(struct pmu_events *tables)
 	free(tables);
 }
 
-const char *pmu_events_folder(const struct pmu_events *tables, const struct pmu *core)
+const char *pmu_events_folder(struct pmu_events *tables, const struct pmu *core)
 {
-	const struct model_folder *folder =
-		core ? tables->cores[core - tables->machine->pmus.at].folder :
-		       tables->uncore.folder;
+	const struct model_folder *folder = tables_of(tables, core)->folder;
 
 	return folder ? folder->path : NULL;
-}
-
-static struct pmu_tables *tables_of(struct pmu_events *tables, const struct pmu *core)
-{
-	return core ? &tables->cores[core - tables->machine->pmus.at] : &tables->uncore;
 }
 
 static bool has_compatible_pmu(const struct machine *machine, const char *compat)

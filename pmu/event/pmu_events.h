@@ -16,7 +16,7 @@ must_check struct error *pmu_events_new(const struct machine *machine, const cha
 void pmu_events_free(struct pmu_events *tables);
 
 /* The path of a core PMU's tables, or with @core NULL of the first CPU's; NULL if it has none. */
-const char *pmu_events_folder(const struct pmu_events *tables, const struct pmu *core);
+const char *pmu_events_folder(struct pmu_events *tables, const struct pmu *core);
 
 /*
  * The events of a core PMU, or with @core NULL of all uncore PMUs. With a @name, the list need only

@@ -78,16 +78,15 @@ static bool belongs_on(const struct generic_event *generic, const struct machine
 static struct error *add_extended_type(struct attempt *attempt, const struct generic_event *generic)
 {
 	const char *alias = encoder_alias_for(attempt->encoder, generic);
-	scoped_mem char *unit = NULL;
 	struct encoding *enc = &attempt->enc, own = { .code.type = enc->pmu->type };
 
 	enc->code.config |= (uint64_t)enc->pmu->type << PERF_PMU_TYPE_SHIFT;
 	if (!alias)
 		return NULL;
 	TRY(encoder_apply_alias(attempt->encoder, alias, &attempt->query->fields, &own));
-	unit = own.unit;
 	enc->has_fallback = true;
 	enc->fallback = own.code;
+	encoding_deinit(&own);
 	return NULL;
 }
 
