@@ -98,17 +98,17 @@ static const struct metric_format {
 	{ "Metrics", "MetricName", intel_entry_read },
 };
 
-/* Its file is a bare array. */
-static const struct metric_format perf_format = { "the array", "MetricName", kernel_entry_read };
+/* Its file is a bare array, with no key. */
+static const struct metric_format perf_format = { NULL, "MetricName", kernel_entry_read };
 
 /* A file of perf's may hold events too, and name standard metrics that it leaves as they are. */
 static bool is_other_entry(struct json_object *entry)
 {
-	return !json_object_object_get(entry, "MetricExpr") ?
-		       json_object_object_get(entry, "EventName") ||
-			       json_object_object_get(entry, "ArchStdEvent") :
-		       json_object_object_get(entry, "EventName") &&
-			       !json_object_object_get(entry, "MetricName");
+	bool is_event = json_object_object_get(entry, "EventName");
+
+	if (json_object_object_get(entry, "MetricExpr"))
+		return is_event && !json_object_object_get(entry, "MetricName");
+	return is_event || json_object_object_get(entry, "ArchStdEvent");
 }
 
 /* "FILE: metric 3 (cpi)", counted from 1. */
@@ -166,12 +166,9 @@ struct error *metric_file_read(const char *path, const char *intel_pmu, struct m
 		TRY(read_entries(path, root, &perf_format, NULL, table));
 	if (table->n > before)
 		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		struct json_object *entries;
-
-		if (json_object_object_get_ex(root, formats[i].list_key, &entries) && entries)
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (json_object_object_get(root, formats[i].list_key))
 			return read_entries(path, root, &formats[i], intel_pmu, table);
-	}
 	return error_new(
 		EBADMSG, FORMAT_HINT,
 		"%s: not a metric file: its top level has no \"metrics\", nor any entry a \"MetricExpr\"",

@@ -40,12 +40,6 @@ static const struct translation constants[] = {
 	{},
 };
 
-/* Top-down formulas divide this constant by the duration, so they expect ticks, not a rate. */
-static const struct translation topdown_constants[] = {
-	{ "SYSTEM_TSC_FREQ", "#system_tsc_freq * duration" },
-	{},
-};
-
 /* Suffixes that a number follows. */
 static const struct translation term_suffixes[] = {
 	{ "c", "cmask" },
@@ -117,9 +111,12 @@ static char *constant_text(const char *name)
 					      str_dup(translate(constants, name));
 }
 
+/* Top-down formulas divide this constant by the duration, so they expect ticks, not a rate. */
 static char *topdown_constant_text(const char *name)
 {
-	return str_dup(translate(topdown_constants, name)) ?: constant_text(name);
+	if (!strcasecmp(name, "SYSTEM_TSC_FREQ"))
+		return str_dup("#system_tsc_freq * duration");
+	return constant_text(name);
 }
 
 static struct error *read_aliases(struct json_object *entry, const char *key,
@@ -165,9 +162,8 @@ static const char *keep_name(struct metric_table *table, const char *name, bool 
 
 static struct error *read_level(struct json_object *entry, int *ret)
 {
-	struct json_object *level = NULL;
+	struct json_object *level = json_object_object_get(entry, "Level");
 
-	json_object_object_get_ex(entry, "Level", &level);
 	if (level && !str_to_int(json_object_get_string(level), 0, LEVEL_LIMIT, ret))
 		return error_new(EBADMSG, NULL, "\"Level\" must be a whole number up to %d",
 				 LEVEL_LIMIT);

@@ -131,7 +131,6 @@ struct error *kernel_entry_read(struct json_object *entry, struct metric_table *
 	TRY(member_text(entry, "ScaleUnit", METRIC_TEXT_LIMIT, &unit));
 	TRY(entry_scale_unit(entry, &def->scale, &unit));
 	def->author = AUTHOR_KERNEL;
-	def->pmu = NULL;
 	def->name = metric_table_keep(table, str_dup(name));
 	def->text = metric_table_keep(table, corrected(text));
 	def->unit = metric_table_keep(table, str_dup(unit));
@@ -175,11 +174,7 @@ struct error *kernel_metric_add(struct json_object *entry, const char *file,
 		table, str_fmt("%s: %.64s", file, entry_text(entry, "MetricName")));
 	if (table->n >= DEFINITION_LIMIT)
 		return error_new(E2BIG, NULL, "%s: more than %d metrics", file, DEFINITION_LIMIT);
-
-	struct error *err = kernel_entry_read(entry, table, &def);
-
-	if (err)
-		return error_prefix(err, "%s", def.location);
+	TRY(error_prefix(kernel_entry_read(entry, table, &def), "%s", def.location));
 	metric_table_add(table, &def);
 	if (kernel_node_name(def.name) != def.name)
 		add_node(def, table);

@@ -22,10 +22,9 @@ struct error *member_string(struct json_object *value, const char *key, size_t l
 struct error *member_text(struct json_object *object, const char *key, size_t limit,
 			  const char **ret)
 {
-	struct json_object *value = NULL;
+	struct json_object *value = json_object_object_get(object, key);
 
 	*ret = NULL;
-	json_object_object_get_ex(object, key, &value);
 	return value ? member_string(value, key, limit, ret) : NULL;
 }
 
@@ -39,8 +38,7 @@ struct error *member_required(struct json_object *object, const char *key, size_
 struct error *member_array(struct json_object *object, const char *key, size_t limit, size_t *len,
 			   struct json_object **ret)
 {
-	*ret = NULL;
-	json_object_object_get_ex(object, key, ret);
+	*ret = json_object_object_get(object, key);
 	if (*ret && !json_object_is_type(*ret, json_type_array))
 		return error_new(EBADMSG, NULL, "\"%s\" must be an array", key);
 	*len = *ret ? json_object_array_length(*ret) : 0;

@@ -188,14 +188,13 @@ static struct error *bind_everywhere(struct library *library, const struct defin
 			TRY(bind_each_type(library, &library->cores.at[i], name, bindings));
 			continue;
 		}
-		vec_push(bindings, binding);
 		if (holds_for_machine(binding)) {
-			bindings->n--;
 			drop_bindings(bindings);
 			binding->formula.pmu = NULL;
 			vec_push(bindings, binding);
 			break;
 		}
+		vec_push(bindings, binding);
 	}
 	vec_for_each(binding, bindings)
 		describe(*binding, def, name);
