@@ -181,9 +181,7 @@ static struct error *set_field(struct encoder *encoder, const struct event_term 
 struct error *encoder_set_fields(struct encoder *encoder, const struct terms *terms,
 				 struct event_code *code)
 {
-	/*
-	 * Set config to config4 first, since they would overwrite fields that were typed earlier.
-	 */
+	/* Set config to config4 first, or they would overwrite fields that were typed earlier. */
 	vec_for_each(term, terms)
 		if (word_named(term->key) >= 0)
 			TRY(set_field(encoder, term, code));

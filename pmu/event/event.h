@@ -12,9 +12,7 @@
 #define EVENT_LIMIT 4096      /* events in one request */
 #define EVENT_NAME_LIMIT 1024 /* bytes in one event */
 
-/*
- * Both syntaxes accept every name. They differ in whether a last :e or :i is perf's or libpfm4's.
- */
+/* Both accept every name. They differ in whether a last :e or :i is perf's or libpfm4's. */
 enum event_syntax {
 	SYNTAX_PERF,
 	SYNTAX_LIBPFM

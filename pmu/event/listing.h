@@ -19,8 +19,8 @@ void catalog_set_trial(struct catalog *catalog, event_trial_fn *trial, const voi
 /* One name that --list shows. */
 struct listed {
 	char *name;
-	const char *kind;  /* hardware, cache, software, tool, pmu, vendor, libpfm4, tracepoint,
-			      metric */
+	/* hardware, cache, software, tool, pmu, vendor, libpfm4, tracepoint or metric */
+	const char *kind;
 	char *description; /* may be NULL */
 	char *unit;	   /* may be NULL */
 	struct strings aliases;

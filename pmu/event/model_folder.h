@@ -16,8 +16,7 @@ enum folder_part {
 
 /* Set the paths and leave the rest zero. */
 struct model_folder {
-	const char
-		*root; /* the folder of the mapfile, and of the entries that ArchStdEvent names */
+	const char *root; /* the mapfile's folder, with the entries that ArchStdEvent names */
 	char *path;
 	struct entry_table parts[NR_PARTS];
 	bool is_read[NR_PARTS];

@@ -122,8 +122,7 @@ static const pfm_pmu_info_t *own_table(struct pfm *pfm, const struct pmu *core)
 	load(pfm);
 	if (model.design && model.design->pfm_chip_table)
 		return hybrid ? NULL : known;
-	/* The library looks at a single CPU, so what it detects is of no use on a hybrid machine.
-	 */
+	/* The library detects only one CPU's table, which is of no use on a hybrid machine. */
 	if (known || hybrid)
 		return known;
 	vec_for_each(table, &pfm->tables) {

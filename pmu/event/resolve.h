@@ -14,8 +14,7 @@ struct catalog {
 	struct tracefs *tracefs;
 	struct vendor_data *vendor;
 	struct pfm *pfm;
-	/* What catalog_resolve() has found: a tree of metrics asks for the same few events again
-	 * and again. */
+	/* The cache of catalog_resolve(): a tree of metrics keeps asking for the same events. */
 	struct events resolved;
 	struct lookup resolved_by_name;
 	event_trial_fn *trial; /* may be NULL */

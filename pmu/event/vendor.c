@@ -158,8 +158,7 @@ static struct error *open_installed(struct vendor_data *data)
 static struct error *open_chosen(struct vendor_data *data)
 {
 	TRY(open_source(data->machine, data->chosen, &data->source));
-	/* A fleet's HSTAT_EVENT_DIR may exist only on its Intel machines. The others get a warning.
-	 */
+	/* A fleet may have HSTAT_EVENT_DIR only on its Intel machines; the rest get a warning. */
 	if (!data->source.dir && vendor_of(data->machine) == VENDOR_INTEL)
 		return error_sys(ENOENT, FOLDER_HINT, "cannot read %s/mapfile.csv", data->chosen);
 	return NULL;

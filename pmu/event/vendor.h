@@ -16,8 +16,7 @@ void vendor_data_free(struct vendor_data *data);
 /* The events of a core PMU, or with @core NULL of all uncore PMUs. The list may be empty. */
 must_check struct error *vendor_events(struct vendor_data *data, const struct pmu *core,
 				       const struct vendor_list **ret);
-/* One of them, which is valid until the next call, or NULL. It reads far less than the list does.
- */
+/* One of them, valid until the next call, or NULL. It reads far less than the list does. */
 must_check struct error *vendor_find(struct vendor_data *data, const struct pmu *core,
 				     const char *name, const struct vendor_event **ret);
 

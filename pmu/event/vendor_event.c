@@ -265,8 +265,7 @@ static void adapt_uncore(struct vendor_event *event, struct json_object *entry, 
 	const char *comma = strchr(unit, ',');
 
 	if (!strcasecmp(entry_text(entry, "CounterType"), "FREERUN")) {
-		/* Linux 6.1 calls Tiger Lake's memory controller h_imc, and no PMU has that name.
-		 */
+		/* Linux 6.1 calls Tiger Lake's memory controller h_imc; no PMU has that name. */
 		adapt_free_running(event, str_after(unit, "h_") ?: unit, values);
 		return;
 	}

@@ -146,8 +146,7 @@ static const struct core_type *type_named(const struct machine *machine, const c
 	return NULL;
 }
 
-/* A type that is alone on its PMU is chosen as that PMU, so that saved runs have one name for it.
- */
+/* A type that is alone on its PMU is chosen as that PMU, so saved runs have one name for it. */
 static void add_type(struct core_choice *choice, const struct machine *machine,
 		     const struct core_type *type)
 {

@@ -46,7 +46,7 @@ struct core_traits {
 
 #define CORE_TYPE_LIMIT 64	/* of --core-types */
 #define CORE_TYPE_NAME_LIMIT 24 /* likewise */
-#define ALL_CORE_TYPES "all"	/* It stands in a type's place beside what belongs to none. */
+#define ALL_CORE_TYPES "all"	/* shown as the core type of a row that has none */
 
 /* A set of like CPUs. It has one PMU, and a PMU may have several. */
 struct core_type {
@@ -57,7 +57,7 @@ struct core_type {
 	struct cpuset *cpus;   /* They stay when they go offline. It may have none yet. */
 
 	/* The rest is for pmu/machine/. */
-	bool is_users;
+	bool is_users; /* from --core-types */
 	int size; /* among the types of one vendor, the bigger has the higher; 0 if not known */
 	struct core_traits slowest, fastest;
 };

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Finds the row of core_designs that describes a core PMU. */
 #include "pmu/machine/model.h"
 
 #include <limits.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* model.h: what a core PMU's name says about its design. For pmu/machine/ only. */
+/* model.h: finds the design of a CPU or a core PMU. For pmu/machine/ only. */
 #pragma once
 
 #include "pmu/machine/machine.h"

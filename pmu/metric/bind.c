@@ -141,6 +141,7 @@ static struct error *bind_definition(struct formula_builder *b, const struct def
 	if (++b->depth > REFERENCE_LIMIT)
 		return error_new(E2BIG, NULL, "%s: metrics refer to one another more than %d deep",
 				 def->location ?: def->name, REFERENCE_LIMIT);
+	/* A value prints on the row of its first operand, so bind that event first. */
 	if (def->row)
 		TRY(bind_event(b, def, def->row, ret));
 	TRY(bind_text(b, def, def->text, ret));
@@ -352,8 +353,7 @@ static struct error *bind_perf_event(struct formula_builder *b, const struct def
 	return NULL;
 }
 
-/* A formula of perf's means its own file's metrics and the vendor's, and never the built-in ones.
- */
+/* A formula of perf's refers to its own file's metrics and the vendor's, never to built-ins. */
 static struct error *bind_perf_name(struct formula_builder *b, const struct definition *def,
 				    const char *name, uint32_t *ret)
 {

@@ -49,8 +49,7 @@ bool definition_in_group(const struct definition *def, const char *name)
 	scoped(strings) struct strings groups = {};
 	char level[] = "TopdownL0";
 
-	/* Listing the groups of each of a vendor's metrics takes milliseconds, so rule most out
-	 * first. */
+	/* Listing the groups of all a vendor's metrics takes milliseconds, so rule most out. */
 	level[strlen(level) - 1] += def->level;
 	if (!strcasestr(def->groups ?: "", name) && def->level <= 9 &&
 	    strcasecmp(name, level) != 0 &&

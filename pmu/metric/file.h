@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* file.h: metric files, in hstat's format, Intel's and perf's. An error names the file and place.
- */
+/* file.h: metric files, in hstat's format, Intel's and perf's. Errors name the file and place. */
 #pragma once
 
 #include "pmu/metric/definition.h"

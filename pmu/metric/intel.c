@@ -170,8 +170,7 @@ static struct error *read_level(struct json_object *entry, int *ret)
 	return NULL;
 }
 
-/* Write a threshold over the metrics' own names: metric_TMA_..Memory_Bound(%) is tma_memory_bound.
- */
+/* The threshold in hstat's names: metric_TMA_..Memory_Bound(%) is tma_memory_bound. */
 static char *threshold_text(struct json_object *entry)
 {
 	struct json_object *threshold = json_object_object_get(entry, "Threshold");

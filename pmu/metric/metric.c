@@ -132,7 +132,7 @@ static bool holds_for_machine(const struct formula_binding *binding)
 	return binding->def->author == AUTHOR_INTEL && !binding->core_events;
 }
 
-/* A vendor's metric that is asked for beside a built-in one of its name shows which it is. */
+/* Name a binding that has no definition. One asked for with VENDOR_PREFIX keeps the prefix. */
 static void describe(struct formula_binding *binding, const struct definition *def,
 		     const char *name)
 {
@@ -145,8 +145,7 @@ static void describe(struct formula_binding *binding, const struct definition *d
 	binding->formula.parent = NULL;
 }
 
-/* A core type for which nobody wrote a formula gets no binding, so it has no row to explain that.
- */
+/* A core type for which nobody wrote a formula gets no binding, and so no row. */
 static struct error *bind_each_type(struct library *library, struct library_core *core,
 				    const char *name, struct bindings *bindings)
 {
@@ -328,7 +327,7 @@ static bool has_group(const struct definitions *defs, const char *name)
 	return false;
 }
 
-/* The name that gives a vendor's metric, though another metric has its own. The caller frees it. */
+/* A vendor's metric's name, with VENDOR_PREFIX if another metric hides it. The caller frees it. */
 static char *prefixed_if_hidden(const struct library *library, const struct definition *def)
 {
 	return str_fmt("%s%s", library_find(library, def->name, false) ? VENDOR_PREFIX : "",
@@ -604,8 +603,7 @@ struct error *metrics_list(struct metrics *metrics, const char *pattern, struct 
 	gather_vendors(library, &defs);
 	for (size_t i = 0; i < defs.n; i++) {
 		const struct definition *def = defs.at[i];
-		/* A node of the top-down tree means the same whoever wrote it, so it is listed
-		 * once. */
+		/* A top-down node means the same whoever wrote it, so it is listed once. */
 		scoped_mem char *name = i < first_vendors || def->level ?
 						str_dup(def->name) :
 						prefixed_if_hidden(library, def);

@@ -44,11 +44,11 @@ struct formula {
 	bool is_share;	    /* It is a percentage of a whole, as is any node of that tree. */
 	bool is_estimate;   /* It rests on a typical latency, or on ticks. */
 	enum metric_grouping grouping;
+	const struct expr *expr;
 	struct threshold threshold;
 	/* These are set only by metrics_select_tree(). */
 	const char *meaning;
 	bool is_searched, has_children;
-	const struct expr *expr;
 };
 
 struct formula_input {
