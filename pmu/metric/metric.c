@@ -7,13 +7,9 @@
 #include "pmu/event/search.h"
 #include "pmu/event/vendor.h"
 #include "pmu/metric/bind.h"
+#include "pmu/metric/bindings.h"
 #include "pmu/metric/file.h"
 #include "pmu/metric/tree.h"
-
-/* A metric on this machine: one binding for each core type, or one for them all. */
-struct bindings {
-	VEC_FIELDS(struct formula_binding *);
-};
 
 struct metrics {
 	struct library library;
@@ -31,13 +27,6 @@ struct definitions {
 static void drop_definitions(struct definitions *defs)
 {
 	vec_deinit(defs);
-}
-
-static void drop_bindings(struct bindings *bindings)
-{
-	vec_for_each(binding, bindings)
-		binding_free(*binding);
-	vec_deinit(bindings);
 }
 
 struct metrics *metrics_new(const struct machine *machine, struct catalog *catalog)
@@ -122,125 +111,6 @@ void metrics_ratios(struct metrics *metrics, const char *generic, struct formula
 		vec_push(formulas, rate_formula(metrics));
 }
 
-/* A vendor's metrics for a core type also have those of the uncore, and of the machine. */
-static bool holds_for_machine(const struct formula_binding *binding)
-{
-	if (binding->why_not)
-		return false;
-	if (binding->def->author == AUTHOR_KERNEL)
-		return binding->spans_pmus && !(binding->core_events && binding->def->core_unit);
-	return binding->def->author == AUTHOR_INTEL && !binding->core_events;
-}
-
-/* Name a binding that has no definition. One asked for with VENDOR_PREFIX keeps the prefix. */
-static void describe(struct formula_binding *binding, const struct definition *def,
-		     const char *name)
-{
-	if (!binding->def)
-		formula_describe(&binding->formula, def);
-	if (!vendors_name(name))
-		return;
-	binding->formula.name = binding->name = str_dup(name);
-	binding->formula.topdown_level = 0;
-	binding->formula.parent = NULL;
-}
-
-/* A core type for which nobody wrote a formula gets no binding, and so no row. */
-static struct error *bind_each_type(struct library *library, struct library_core *core,
-				    const char *name, struct bindings *bindings)
-{
-	vec_for_each(type, &library->machine->types) {
-		scoped(binding) struct formula_binding *binding = NULL;
-		struct error *err;
-
-		if ((*type)->pmu != core->pmu)
-			continue;
-		core->type = *type;
-		err = bind_metric(library, core, name, &binding);
-		core->type = NULL;
-		TRY(err);
-		if (binding->def)
-			vec_push(bindings, take_ptr(&binding));
-	}
-	return NULL;
-}
-
-/*
- * Bind a metric once for each core type, or just once for the machine if it uses other events than
- * those of a single core type. @name is that of @def, perhaps after VENDOR_PREFIX.
- */
-static struct error *bind_everywhere(struct library *library, const struct definition *def,
-				     const char *name, struct bindings *bindings)
-{
-	scoped(binding) struct formula_binding *whole = NULL;
-
-	TRY(bind_metric(library, &library->whole, name, &whole));
-	if (!library->cores.n ||
-	    (!whole->per_core && (whole->why_not || whole->spans_pmus || !whole->core_events)))
-		vec_push(bindings, take_ptr(&whole));
-	for (size_t i = 0; whole && i < library->cores.n; i++) {
-		struct formula_binding *binding;
-
-		TRY(bind_metric(library, &library->cores.at[i], name, &binding));
-		if (binding->per_type) {
-			binding_free(binding);
-			TRY(bind_each_type(library, &library->cores.at[i], name, bindings));
-			continue;
-		}
-		if (holds_for_machine(binding)) {
-			drop_bindings(bindings);
-			binding->formula.pmu = NULL;
-			vec_push(bindings, binding);
-			break;
-		}
-		vec_push(bindings, binding);
-	}
-	vec_for_each(binding, bindings)
-		describe(*binding, def, name);
-	return NULL;
-}
-
-static bool has_event(struct library *library, const char *name)
-{
-	struct event event = {};
-	struct error *err = catalog_resolve(library->catalog, name, NULL, &event);
-	bool found = !err;
-
-	error_free(err);
-	event_deinit(&event);
-	return found;
-}
-
-/* Whether @word is two events with a hyphen between them. */
-static bool is_subtraction(struct library *library, const char *word)
-{
-	for (const char *at = word; (at = strchr(at, '-')); at++) {
-		scoped_mem char *left = str_ndup(word, at - word);
-
-		if (has_event(library, left) && has_event(library, at + 1))
-			return true;
-	}
-	return false;
-}
-
-/* In a user's formula, as after -e, a name that nothing on the machine has is an error. */
-static struct error *check_spelling(struct library *library, const char *word)
-{
-	scoped(events) struct events events = {};
-	struct error *err;
-
-	if (library_find(library, vendors_name(word) ?: word, true))
-		return NULL;
-	if (name_is_topdown(word) || vendors_name(word))
-		return error_new(ENOENT,
-				 "the vendor's metrics need hstat-get-events, or --event-dir",
-				 "no metric is named '%s'", word);
-	err = catalog_parse(library->catalog, word, SYNTAX_PERF, &events);
-	if (err && err->errnum == ENOENT && is_subtraction(library, word))
-		return error_hint(err, "to subtract, put spaces around the minus");
-	return err;
-}
-
 /* Bind a metric, or find its earlier bindings. *@ret is valid until the next call. */
 static struct error *bind_once(struct metrics *metrics, const struct definition *def,
 			       const char *name, const struct bindings **ret)
@@ -251,11 +121,7 @@ static struct error *bind_once(struct metrics *metrics, const struct definition 
 
 	if (at == NO_INDEX) {
 		TRY(bind_everywhere(&metrics->library, def, name, &bindings));
-		vec_for_each(each, &bindings)
-			if ((*each)->lacking)
-				TRY(error_prefix(
-					check_spelling(&metrics->library, (*each)->lacking), "%s",
-					(*each)->lacking_location));
+		TRY(bindings_check_spelling(&metrics->library, &bindings));
 		at = lookup_add(&metrics->selected_by_name, key.text, key.len, metrics->selected.n);
 		vec_push(&metrics->selected, bindings);
 		bindings = (struct bindings){};
@@ -272,21 +138,13 @@ static void append_once(struct formulas *formulas, const struct formula_binding 
 	vec_push(formulas, &binding->formula);
 }
 
-static bool is_available(const struct bindings *bindings)
-{
-	vec_for_each(binding, bindings)
-		if (!(*binding)->why_not)
-			return true;
-	return false;
-}
-
 /* Whether a group shows this metric. It leaves out those written only for other machines. */
 static bool belongs_here(const struct definition *def, const struct bindings *bindings)
 {
 	vec_for_each(binding, bindings)
 		if ((*binding)->def && !def->optional)
 			return true;
-	return is_available(bindings);
+	return bindings_available(bindings);
 }
 
 static void gather_table(const struct metric_table *table, struct definitions *defs)
@@ -576,7 +434,7 @@ static struct error *list_metric(struct library *library, const struct definitio
 	struct listed *entry;
 
 	TRY(bind_everywhere(library, def, name, &bindings));
-	if (!is_available(&bindings) && def->author != AUTHOR_USER)
+	if (!bindings_available(&bindings) && def->author != AUTHOR_USER)
 		return NULL;
 	entry = vec_add(listing);
 	entry->name = str_dup(name);
