@@ -79,6 +79,29 @@ size_t printable_width(struct buffer *out, const char *text)
 	return width;
 }
 
+void put_wrapped(struct buffer *out, const char *text, size_t indent, size_t columns)
+{
+	scoped_mem char *words = str_dup(text);
+	size_t column = indent;
+
+	for (char *rest = words, *word; (word = strsep(&rest, " \t\n"));) {
+		size_t width = printable_width(out, word);
+
+		if (!width)
+			continue;
+		if (column > indent && column + 1 + width > columns) {
+			put_char(out, '\n');
+			put_repeated(out, ' ', indent);
+			column = indent;
+		} else if (column > indent) {
+			put_char(out, ' ');
+			column++;
+		}
+		put_printable(out, word);
+		column += width;
+	}
+}
+
 static void defuse_formula(struct buffer *out, const char *text)
 {
 	while (*text == ' ')

@@ -15,6 +15,8 @@ void put_between(struct buffer *out, const char *before, const char *name, const
 void put_left(struct buffer *out, const char *text, size_t width);
 /* The columns that put_printable() would take. It leaves @out as it was. */
 size_t printable_width(struct buffer *out, const char *text);
+/* Printable words, in lines from column @indent, where the caller stands, to column @columns. */
+void put_wrapped(struct buffer *out, const char *text, size_t indent, size_t columns);
 /* For -x, whose readers split at @separator and know no quoting: it becomes \xNN too. */
 void put_unquoted_field(struct buffer *out, const char *text, const char *separator);
 /* RFC 4180. Here and for -x, what a spreadsheet would take for a formula gets a ' in front. */

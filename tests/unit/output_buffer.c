@@ -203,6 +203,15 @@ static void tables_align_by_what_a_terminal_shows(void **state)
 		    "  \033[31m7\033[m");
 }
 
+static void words_wrap_by_what_a_terminal_shows(void **state)
+{
+	assert_puts(put_wrapped(out, "ab  cd\nef", 2, 7), "ab cd\n  ef");
+	assert_puts(put_wrapped(out, "µs µs µs", 2, 7), "µs µs\n  µs");
+	assert_puts(put_wrapped(out, "日本 語", 2, 8), "日本\n  語");
+	assert_puts(put_wrapped(out, "a \033", 2, 7), "a\n  \\x1b");
+	assert_puts(put_wrapped(out, "unbreakable a", 2, 7), "unbreakable\n  a");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -219,6 +228,7 @@ int main(void)
 		cmocka_unit_test(any_bytes_make_a_string_that_json_c_reads_back),
 		cmocka_unit_test(json_has_commas_between_values_only),
 		cmocka_unit_test(tables_align_by_what_a_terminal_shows),
+		cmocka_unit_test(words_wrap_by_what_a_terminal_shows),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

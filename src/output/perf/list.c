@@ -55,28 +55,6 @@ struct list_printer {
 	struct lookup metrics;	   /* those printed without their groups */
 };
 
-static void put_wrapped(struct buffer *out, const char *text)
-{
-	scoped_mem char *words = str_dup(text);
-	size_t column = TEXT_INDENT;
-
-	for (char *rest = words, *word; (word = strsep(&rest, " \t\n"));) {
-		size_t width = printable_width(out, word);
-
-		if (!width)
-			continue;
-		if (column > TEXT_INDENT && column + width >= PAGE_WIDTH) {
-			put_fmt(out, "\n%*s", TEXT_INDENT, "");
-			column = TEXT_INDENT;
-		} else if (column > TEXT_INDENT) {
-			put_char(out, ' ');
-			column++;
-		}
-		put_printable(out, word);
-		column += width;
-	}
-}
-
 static void put_description(const struct list_printer *printer, const struct list_entry *entry)
 {
 	if (!entry->description || printer->options->no_descriptions)
@@ -89,7 +67,7 @@ static void put_description(const struct list_printer *printer, const struct lis
 				str_ends_with(entry->description, ".") ? "" : ".", entry->pmu);
 
 	put_fmt(printer->out, "%*s", TEXT_INDENT, "[");
-	put_wrapped(printer->out, text);
+	put_wrapped(printer->out, text, TEXT_INDENT, PAGE_WIDTH);
 	put(printer->out, "]\n");
 }
 

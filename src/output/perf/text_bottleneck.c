@@ -24,34 +24,13 @@ static void put_step(struct buffer *out, const struct metric_value *node)
 	put_fmt(out, " %s%.0f%%", quality_sign(node->quality), node->value);
 }
 
-static void put_wrapped(struct buffer *out, const char *text, int indent, size_t columns)
-{
-	scoped(strings) struct strings words = {};
-	size_t used = 0;
-
-	strings_split(&words, text, ' ');
-	vec_for_each(word, &words) {
-		if (!**word)
-			continue;
-		if (!used || used + 1 + strlen(*word) > columns) {
-			put_fmt(out, "%s%*s", used ? "\n" : "", indent - 1, "");
-			used = indent - 1;
-		}
-		put_char(out, ' ');
-		put_printable(out, *word);
-		used += 1 + strlen(*word);
-	}
-	if (used)
-		put_char(out, '\n');
-}
-
 static void put_path(const struct output_ctx *ctx, const struct bottleneck *found,
 		     const char *title, int width)
 {
 	const char *meaning =
 		found->path.n ? found->path.at[found->path.n - 1]->info->meaning : NULL;
 	struct buffer *out = ctx->out;
-	size_t start;
+	size_t indent = strlen(INDENT) + width + 2, start;
 
 	put(out, INDENT);
 	start = out->n;
@@ -66,8 +45,11 @@ static void put_path(const struct output_ctx *ctx, const struct bottleneck *foun
 	if (found->goes_deeper)
 		put(out, " > ...");
 	put(out, found->path.n ? "\n" : "nothing is over its threshold\n");
-	put_wrapped(out, meaning ?: "", (int)strlen(INDENT) + width + 2,
-		    MIN(ctx->columns ?: USUAL_COLUMNS, WIDEST_SENTENCE));
+	if (!meaning || !*meaning)
+		return;
+	put_repeated(out, ' ', indent);
+	put_wrapped(out, meaning, indent, MIN(ctx->columns ?: USUAL_COLUMNS, WIDEST_SENTENCE));
+	put_char(out, '\n');
 }
 
 static char *path_title(const struct scope *scope, const struct pmu *core)
