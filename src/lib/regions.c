@@ -104,8 +104,9 @@ static void on_thread_exit(void *context)
 	struct thread *thread = context;
 	int cancel_state = lock_threads();
 
-	for_each_region(region, thread) if (region->record)
-		atomic_store(&region->record->thread_ended, true);
+	for_each_region(region, thread)
+		if (region->record)
+			atomic_store(&region->record->thread_ended, true);
 	this_thread = NULL;
 	thread_free(thread);
 	unlock_threads(cancel_state);
@@ -133,8 +134,7 @@ static void after_fork_in_child(void)
 
 	if (survivor) {
 		memset(survivor->recent, 0, sizeof(survivor->recent));
-		for_each_region(region, survivor)
-		{
+		for_each_region(region, survivor) {
 			region->record = NULL;
 			region->inherited_depth += region->depth;
 			region->depth = 0;
