@@ -163,11 +163,7 @@ void event_clear_encodings(struct event *event);
 struct event event_copy(const struct event *event);
 void event_deinit(struct event *event);
 void events_deinit(struct events *events);
-
-static inline void drop_events(struct events *events)
-{
-	events_deinit(events);
-}
+DEFINE_SCOPED_STRUCT(events, events_deinit)
 
 /*
  * Whether the event counts the same thing on each core PMU that has it and has a CPU online, so

@@ -29,10 +29,7 @@ struct entry_refs {
 	VEC_FIELDS(const struct entry *);
 };
 
-static inline void drop_entry_refs(struct entry_refs *refs)
-{
-	vec_deinit(refs);
-}
+DEFINE_SCOPED_STRUCT(entry_refs, vec_deinit)
 
 /* Append the parsed entries of a core PMU's metrics, and of those for the whole machine. */
 must_check struct error *pmu_events_metrics(struct pmu_events *tables, const struct pmu *core,

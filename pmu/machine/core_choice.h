@@ -18,11 +18,7 @@ struct core_choice {
 must_check struct error *core_choice_add(struct core_choice *choice, const struct machine *machine,
 					 const char *list);
 void core_choice_deinit(struct core_choice *choice);
-
-static inline void drop_core_choice(struct core_choice *choice)
-{
-	core_choice_deinit(choice);
-}
+DEFINE_SCOPED_STRUCT(core_choice, core_choice_deinit)
 
 static inline bool core_choice_is_empty(const struct core_choice *choice)
 {

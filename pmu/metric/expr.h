@@ -70,10 +70,7 @@ struct expr {
 	VEC_FIELDS(struct expr_term);
 };
 
-static inline void drop_expr(struct expr *expr)
-{
-	vec_deinit(expr);
-}
+DEFINE_SCOPED_STRUCT(expr, vec_deinit)
 
 enum dialect {
 	DIALECT_HSTAT, /* a hyphen before a letter is part of a name: branch-misses */

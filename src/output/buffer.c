@@ -68,12 +68,8 @@ void put_repeated(struct buffer *out, char c, size_t times)
 
 void put_fmt(struct buffer *out, const char *fmt, ...)
 {
-	scoped_mem char *text = NULL;
-	va_list args;
+	scoped_mem char *text = STR_FMT_ARGS(fmt);
 
-	va_start(args, fmt);
-	text = str_vfmt(fmt, args);
-	va_end(args);
 	put(out, text);
 }
 

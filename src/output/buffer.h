@@ -20,11 +20,7 @@ void buffer_grow(struct buffer *out, size_t more);
 char *buffer_take(struct buffer *out, size_t *len);
 
 void buffer_deinit(struct buffer *out);
-
-static inline void drop_buffer(struct buffer *out)
-{
-	buffer_deinit(out);
-}
+DEFINE_SCOPED_STRUCT(buffer, buffer_deinit)
 
 /* Lengthen @out by @len bytes, for the caller to fill. */
 static inline char *buffer_extend(struct buffer *out, size_t len)

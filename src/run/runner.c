@@ -55,13 +55,10 @@ struct error *runner_deliver(const struct runner *runner, const struct report *r
 
 void runner_notice(const struct runner *runner, const char *fmt, ...)
 {
-	va_list args;
-
 	if (!runner->listener->notice)
 		return;
-	va_start(args, fmt);
-	scoped_mem char *text = str_vfmt(fmt, args);
-	va_end(args);
+
+	scoped_mem char *text = STR_FMT_ARGS(fmt);
 	scoped_mem char *printable = str_printable(text);
 
 	runner->listener->notice(runner->listener->context, printable);

@@ -32,11 +32,7 @@ must_check struct error *frame_init(struct frame *frame, const struct meters *me
 /* Keep at most @limit lines, or all if that is 0. With @sums, a line adds up the rest. */
 void frame_cut(struct frame *frame, size_t limit, bool sums);
 void frame_deinit(struct frame *frame);
-
-static inline void drop_frame(struct frame *frame)
-{
-	frame_deinit(frame);
-}
+DEFINE_SCOPED_STRUCT(frame, frame_deinit)
 
 /* "hstat-top  09:30:00  by process: 41  15.0 W". The caller frees it. */
 char *frame_title(const struct frame *frame);

@@ -28,10 +28,7 @@ struct bytes {
 	VEC_FIELDS(char);
 };
 
-static inline void drop_bytes(struct bytes *bytes)
-{
-	vec_deinit(bytes);
-}
+DEFINE_SCOPED_STRUCT(bytes, vec_deinit)
 
 /* Run an iterator to its end, and append what it writes to @output. */
 must_check struct error *loader_read_iterator(const struct bpf_link *iterator,

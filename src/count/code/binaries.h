@@ -8,10 +8,7 @@ struct binary_list {
 	VEC_FIELDS(struct binary *);
 };
 
-static inline void drop_binary_list(struct binary_list *list)
-{
-	vec_deinit(list);
-}
+DEFINE_SCOPED_STRUCT(binary_list, vec_deinit)
 
 /* All zero is empty. */
 struct binaries {

@@ -14,10 +14,7 @@ struct threads {
 	VEC_FIELDS(struct thread);
 };
 
-static inline void drop_threads(struct threads *threads)
-{
-	vec_deinit(threads);
-}
+DEFINE_SCOPED_STRUCT(threads, vec_deinit)
 
 /*
  * The live threads of -p, of -t, of every process, or the one of @command, sorted by tid.
@@ -38,10 +35,7 @@ struct named_tasks {
 	VEC_FIELDS(struct named_task);
 };
 
-static inline void drop_named_tasks(struct named_tasks *tasks)
-{
-	vec_deinit(tasks);
-}
+DEFINE_SCOPED_STRUCT(named_tasks, vec_deinit)
 
 /* Those of -p and -t, without any that an earlier one takes in. */
 struct named_tasks named_tasks_find(const struct selection *selection);

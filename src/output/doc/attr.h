@@ -19,7 +19,4 @@ struct attr_fields {
 /* Its type and config, then each other field that a plan sets and that is not 0. */
 struct attr_fields attr_fields(const struct perf_event_attr *attr);
 
-static inline void drop_attr_fields(struct attr_fields *fields)
-{
-	vec_deinit(fields);
-}
+DEFINE_SCOPED_STRUCT(attr_fields, vec_deinit)

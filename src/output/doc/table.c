@@ -8,11 +8,8 @@
 struct table_cell *table_add(struct table *table, enum align align, const char *fmt, ...)
 {
 	struct table_cell *cell = vec_add(&table->cells);
-	va_list args;
 
-	va_start(args, fmt);
-	cell->text = str_vfmt(fmt, args);
-	va_end(args);
+	cell->text = STR_FMT_ARGS(fmt);
 	cell->column = table->next_column++;
 	cell->align = align;
 	return cell;

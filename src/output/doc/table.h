@@ -69,8 +69,4 @@ size_t table_nr_columns(const struct table *table);
 char *table_legend(const struct table *table);
 
 void table_deinit(struct table *table);
-
-static inline void drop_table(struct table *table)
-{
-	table_deinit(table);
-}
+DEFINE_SCOPED_STRUCT(table, table_deinit)

@@ -22,8 +22,4 @@ struct perf_rows {
 
 struct perf_rows perf_rows_of(const struct report *report, const struct output_options *options);
 void perf_rows_deinit(struct perf_rows *rows);
-
-static inline void drop_perf_rows(struct perf_rows *rows)
-{
-	perf_rows_deinit(rows);
-}
+DEFINE_SCOPED_STRUCT(perf_rows, perf_rows_deinit)
