@@ -2,11 +2,13 @@
 # Functions for every script that runs in a guest.
 # shellcheck shell=dash
 
-# wait_until COMMAND...: try for at least a minute.
+# wait_until COMMAND...: try for at least a minute. An early try may complain, as of a file that is
+# not there yet, so only the last one's errors are shown.
 wait_until() {
 	local tries=1200
-	until "$@"; do
+	until "$@" 2>/dev/null; do
 		if [ $((tries -= 1)) = 0 ]; then
+			! "$@" || return 0
 			echo "never came true: $*" >&2
 			return 1
 		fi
