@@ -144,7 +144,8 @@ top_pid() {
 	press q
 	wait_until shows 'status 0'
 
-	press 'clear; NO_COLOR=1 hstat-top' Enter
+	# A hangup sends SIGCONT, which can cancel the SIGSTOP that the leak check waits for at exit.
+	press 'clear; NO_COLOR=1 ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 hstat-top' Enter
 	wait_until shows ^PROCESS
 	run -1 grep -E "$colour" <(screen -e)
 	pid=$(top_pid)
