@@ -85,7 +85,7 @@ struct error *pmu_events_new(const struct machine *machine, const char *dir, con
 	/* All the cores of an x86 machine have one model number. */
 	tables->uncore.folder = folder_named(tables, kernel_map_find(&map, machine, NULL));
 	vec_for_each(core, &machine->cores) {
-		struct pmu_tables *own = tables_of(tables, *core);
+		struct pmu_tables *own = &tables->cores[*core - machine->pmus.at];
 
 		own->unit = pmu_events_unit(machine, *core);
 		own->folder = tables->vendor == VENDOR_ARM ?

@@ -174,7 +174,11 @@ struct error *kernel_metric_add(struct json_object *entry, const char *file,
 		table, str_fmt("%s: %.64s", file, entry_text(entry, "MetricName")));
 	if (table->n >= DEFINITION_LIMIT)
 		return error_new(E2BIG, NULL, "%s: more than %d metrics", file, DEFINITION_LIMIT);
-	TRY(error_prefix(kernel_entry_read(entry, table, &def), "%s", def.location));
+
+	struct error *err = kernel_entry_read(entry, table, &def);
+
+	if (err)
+		return error_prefix(err, "%s", def.location);
 	metric_table_add(table, &def);
 	if (kernel_node_name(def.name) != def.name)
 		add_node(def, table);
