@@ -185,7 +185,9 @@ hstat_cgroup_info{cgroup="lean",unit="",runtime="",container_id="",pod_uid=""} 1
 	local backend
 	for backend in "${BACKENDS[@]}"; do
 		run -0 guest_sh "$backend" <<-'END'
-			start hstat-exporter "$1" -C 0 -e work --for-each-cgroup 'job.*' --forget 1
+			# malloc's caches of freed chunks take dozens of rounds to fill, and look like a leak.
+			start env GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0 \
+				hstat-exporter "$1" -C 0 -e work --for-each-cgroup 'job.*' --forget 1
 			taskset -p 1 $$ >/dev/null
 			long=$(printf %0240d 0)
 			# It is stopped meanwhile, so that every round marks as many cgroups, and has the same peak.
