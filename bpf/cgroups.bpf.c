@@ -12,16 +12,18 @@
 __u64 cgroup_moves = 0;
 
 /*
- * No hook runs on the CPU of a task that another moves, so the whole slice goes to its old cgroup.
+ * No hook runs on the CPU of a task that another moves, nor at a switch that is @missed. The whole
+ * slice then goes to the cgroup that began it, and not to that of @task, which has the CPU now.
  * Mark both cgroups, with numbers that cancel in their common ancestors, whose sums are right.
  */
-static __always_inline void check_for_move(struct cpu_state *state, struct task_struct *task)
+static __always_inline void check_slice(struct cpu_state *state, struct task_struct *task,
+					bool missed)
 {
 	__u32 cpu = bpf_get_smp_processor_id();
 	struct slice_sum *from, *to;
 	struct cgroup_subsys_state *css;
 
-	if (state->seen_moves == cgroup_moves)
+	if (state->seen_moves == cgroup_moves && !missed)
 		return;
 	state->seen_moves = cgroup_moves;
 	css = css_of(task);
@@ -31,8 +33,8 @@ static __always_inline void check_for_move(struct cpu_state *state, struct task_
 	to = sum_to_update(state->epoch, cgroup_id(css->cgroup), cpu);
 	if (!from || !to)
 		return;
-	from->moved += state->since_ns;
-	to->moved -= state->since_ns;
+	*(missed ? &from->unseen : &from->moved) += state->since_ns;
+	*(missed ? &to->unseen : &to->moved) -= state->since_ns;
 	cgroup_send(css, state->epoch);
 }
 
@@ -58,16 +60,19 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 {
 	struct cpu_state *state = watched_cpu_state();
 	struct cgroup_subsys_state *css;
+	bool missed;
 	__u64 id;
 
 	if (!state)
 		return 0;
 	css = css_of(next);
 	id = cgroup_id(css->cgroup);
-	if ((state->subject_id == id && state->seen_moves == cgroup_moves) ||
+	missed = missed_a_switch(state, prev);
+	state->last_task = (__u64)next;
+	if ((state->subject_id == id && state->seen_moves == cgroup_moves && !missed) ||
 	    !cpu_lock_for_hook(state))
 		return 0;
-	check_for_move(state, prev);
+	check_slice(state, prev, missed);
 	if (state->subject_id != id) {
 		slice_cut(state, id, 0);
 		send_name(state, css);
@@ -86,14 +91,16 @@ int flush(struct bpf_raw_tracepoint_args *ctx)
 	struct cpu_state *state = cpu_lock_for_flush();
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct cgroup_subsys_state *css = css_of(task);
-	bool for_report = ctx->args[0] == NOT_A_CPU;
+	bool for_report = ctx->args[0] == NOT_A_CPU, missed;
 
 	if (!for_report)
 		__sync_fetch_and_add(&cgroup_moves, 1);
 	if (!state)
 		return FLUSH_BUSY;
-	if (for_report)
-		check_for_move(state, task);
+	missed = missed_a_switch(state, task);
+	state->last_task = (__u64)task;
+	if (for_report || missed)
+		check_slice(state, task, missed);
 	slice_flush(ctx, state, cgroup_id(css->cgroup));
 	send_name(state, css);
 	cpu_unlock(state);

@@ -36,6 +36,9 @@ struct {
 	__uint(max_entries, 1 << 18);
 } long_waits SEC(".maps");
 
+/* This kernel has been seen to keep a switch from the tracepoint. */
+__u64 misses_switches = 0;
+
 static __always_inline __u64 stamp_of(__u64 ns, enum task_phase phase)
 {
 	return ns * NR_PHASES + phase;
@@ -140,6 +143,19 @@ static __always_inline void report_wait(const struct off_cpu_task *self, struct 
 		__sync_fetch_and_add(&losses.lost_waits, 1);
 }
 
+/* A task that came to its CPU or left it unseen has had its time added to the wrong phase. */
+static __noinline void check_phase(const struct off_cpu_task *self, __u64 stamp, bool was_running)
+{
+	struct sum_key key = { .subject_id = self->subject_id, .cpu = self->cpu };
+	struct slice_sum *sum;
+
+	if (!misses_switches || !stamp || (stamp % NR_PHASES == PHASE_RUNNING) == was_running)
+		return;
+	sum = sum_find(this_epoch(), &key);
+	if (sum)
+		sum->unseen = true;
+}
+
 /* End a phase at @now. @next is the stamp of the phase that follows. */
 static __noinline void change_phase(struct off_cpu_task *self, struct task_struct *task, __u64 next,
 				    __u64 now)
@@ -214,10 +230,12 @@ int catch_up_all(struct task_iteration *ctx)
 
 	if (!self)
 		return 0;
-	if (self->stamp)
+	if (self->stamp) {
 		catch_up(self, task);
-	else if (task->__state != TASK_DEAD)
+		check_phase(self, self->stamp, present_phase(task) == PHASE_RUNNING);
+	} else if (task->__state != TASK_DEAD) {
 		begin(self, task, present_phase(task));
+	}
 	return 0;
 }
 
@@ -302,8 +320,14 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	     unsigned int prev_state)
 {
 	struct off_cpu_task *leaving = started_storage_of(prev), *coming = started_storage_of(next);
-	__u64 now;
+	struct cpu_state *state = this_cpu_state();
+	__u64 now, stamp;
 
+	if (state) {
+		if (missed_a_switch(state, prev))
+			misses_switches = true;
+		state->last_task = (__u64)next;
+	}
 	if (!leaving && !coming)
 		return 0;
 	now = bpf_ktime_get_ns();
@@ -312,12 +336,16 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 		if (preempt || prev->__state == TASK_RUNNING)
 			prev_state = TASK_RUNNING;
 		leaving->cpu = bpf_get_smp_processor_id();
+		stamp = leaving->stamp;
 		change_phase(leaving, prev,
 			     prev_state == TASK_DEAD ? 0 : stamp_of(now, wait_phase(prev_state)),
 			     now);
+		check_phase(leaving, stamp, true);
 	}
 	if (coming) {
+		stamp = coming->stamp;
 		change_phase(coming, next, stamp_of(now, PHASE_RUNNING), now);
+		check_phase(coming, stamp, false);
 		coming->cpu = bpf_get_smp_processor_id();
 	}
 	return 0;

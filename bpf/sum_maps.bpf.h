@@ -123,6 +123,12 @@ static __always_inline struct slice_sum *sum_to_update(__u64 epoch, __u64 subjec
 	return sum;
 }
 
+/* Some kernels keep a few switches from the tracepoint. @task is the one that has the CPU now. */
+static __always_inline bool missed_a_switch(const struct cpu_state *state, struct task_struct *task)
+{
+	return state->last_task && state->last_task != (__u64)task;
+}
+
 /* Gives flags for output to a ring buffer, which wake user space once a quarter of it is used. */
 static __always_inline __u64 wake_if_filling(void *ring)
 {

@@ -48,7 +48,8 @@ struct slice_sum {
 	__u64 runs;	/* of a BPF program, or calls that began */
 	__u64 probes;	/* the uprobes that fired within it */
 	__u64 named;	/* The cgroup's name has been sent to user space. */
-	__u64 moved;	/* not 0 if the CPU went to or from the subject with no cut, as by a move */
+	__u64 moved;	/* not 0 if a running task was moved into or out of the cgroup */
+	__u64 unseen;	/* not 0 if the CPU went to or from the subject by a missed switch */
 	__u64 arrivals; /* of tasks that last ran on another core type */
 	struct value_sum values[];
 };

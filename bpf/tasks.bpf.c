@@ -45,29 +45,26 @@ static __always_inline void set_tag(struct task_struct *task, struct task_tag ta
 		__sync_fetch_and_add(&losses.no_storage, 1);
 }
 
-/* Some kernels keep a few switches from the tracepoint. @task is the one that has the CPU now. */
-static __always_inline bool missed_a_switch(const struct cpu_state *state, struct task_struct *task)
-{
-	return settings.own_rows && state->last_task && state->last_task != (__u64)task;
-}
-
-/* After such a switch, the running slice holds the work of two rows. */
+/* After a missed switch, the running slice holds the work of two rows. */
 static __always_inline void mark_both_rows(struct cpu_state *state, struct task_struct *task)
 {
 	__u32 cpu = bpf_get_smp_processor_id();
-	__u64 id = is_target(task) ? id_of_head(head_of_row(task)) : 0;
+	__u64 id = tagged_subject_of(task);
 	struct slice_sum *sum;
 
+	if (settings.own_rows)
+		id = is_target(task) ? id_of_head(head_of_row(task)) : 0;
 	if (id == state->subject_id)
 		return;
 	sum = state->subject_id ? sum_to_update(state->epoch, state->subject_id, cpu) : NULL;
 	if (sum)
-		sum->moved = true;
+		sum->unseen = true;
 	sum = id ? sum_to_update(state->epoch, id, cpu) : NULL;
 	if (!sum)
 		return;
-	sum->moved = true;
-	name_row(name_in(sum), task, row_number(task), bpf_ktime_get_ns());
+	sum->unseen = true;
+	if (settings.own_rows)
+		name_row(name_in(sum), task, row_number(task), bpf_ktime_get_ns());
 }
 
 /* Call it once the slice of @task has begun. Where every task is a target, none has a tag yet. */

@@ -10,6 +10,10 @@ setup() {
 	assert_equal "$status" 0
 }
 
+teardown() {
+	[[ -z ${cgroup-} ]] || rmdir "$cgroup"
+}
+
 # cpu-clock on so many CPUs counts about the command's sleep or more, and no more than hstat's life.
 assert_clock_of() {
 	local cpus=$1 start=${EPOCHREALTIME/[.,]/}
@@ -53,6 +57,30 @@ assert_clock_of() {
 	for format in --format={text,csv,prometheus} '-x,' -j; do
 		run -0 hstat "$format" --off-cpu -e task-clock true
 		assert_contains "$output" off-cpu-runqueue
+	done
+}
+
+# Some kernels keep a few switches from the tracepoint, and a busy task meets one within seconds.
+@test "a busy cgroup has all its faults, or a mark" {
+	local root faults=50000
+	root=$(findmnt -nfo TARGET -t cgroup -O perf_event || findmnt -nfo TARGET -t cgroup2)
+	[[ -w $root ]] || skip "cannot make a cgroup"
+	cgroup=$(mktemp -d "$root/hstat-test-XXXXXX")
+	for _ in {1..10}; do
+		run -0 --separate-stderr hstat --format=json --bpf-counters -a -e page-faults \
+			-G "${cgroup##*/}" act join "$cgroup" repeat 50 [ fault $((faults / 50)) ]
+		assert_json ".counters[0] | .value >= $faults or .quality == \"incomplete\""
+	done
+}
+
+# The two clocks are read at different moments of each switch, which the 5 ms allow for.
+# The leak check would be a second task.
+@test "a busy task's time on a CPU is not also off-CPU time, or is marked" {
+	for _ in {1..10}; do
+		run -0 --separate-stderr hstat --format=json --off-cpu -e task-clock \
+			env ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0" act repeat 50 [ fault 1000 ]
+		assert_json 'total("off-cpu").quality == "incomplete" or
+			total("off-cpu").value + total("task-clock").value <= .elapsed_ns / 1e6 + 5'
 	done
 }
 

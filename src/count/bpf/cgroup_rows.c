@@ -132,7 +132,7 @@ static void take_sum(void *context, uint64_t id, struct cpu cpu, const struct sl
 {
 	struct cgroup_rows *rows = context;
 
-	if (!sum->ns && !sum->moved)
+	if (!sum->ns && !sum->moved && !sum->unseen)
 		return;
 
 	const struct cgroup_node *node = cgroup_tree_find(&rows->tree, id);

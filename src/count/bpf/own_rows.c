@@ -105,18 +105,6 @@ static size_t name_subject(const struct own_rows *rows, const struct sighting *n
 				    });
 }
 
-static void note_unseen_switch(const struct plan *plan, size_t subject,
-			       const struct reading_sink *sink)
-{
-	struct notice *notice = notices_add(
-		&sink->readings->notices, NOTICE_BPF_MISSED,
-		"the kernel did not show BPF every context switch, so some time slices went to the wrong task or to none");
-
-	notice_touch_all(notice, sink->counters);
-	plan_touch_users(plan, METHOD_OFF_CPU, NULL, notice);
-	notice_name_subject(notice, &sink->readings->subjects.at[subject]);
-}
-
 /* @first to @end are the sightings of one task. Of all the machine's, most have not run. */
 static void read_task(const struct own_rows *rows, const struct sighting *first,
 		      const struct sighting *end, const struct reading_sink *sink)
@@ -134,8 +122,10 @@ static void read_task(const struct own_rows *rows, const struct sighting *first,
 		const struct slice_sum *sum = (const void *)(rows->sums.at + each->offset);
 
 		sink_add_sum(sum, each->cpu, subject, sink);
-		if (sum->moved)
-			note_unseen_switch(rows->plan, subject, sink);
+		/* Off-CPU time cannot tell by itself if a short task came and went unseen. */
+		if (sum->unseen)
+			plan_touch_users(rows->plan, METHOD_OFF_CPU, NULL,
+					 sink_note_unseen_switch(subject, sink));
 	}
 }
 

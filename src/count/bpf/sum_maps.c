@@ -145,11 +145,25 @@ struct error *sum_maps_collect(struct sum_maps *maps, sum_visitor *visit, void *
 	return NULL;
 }
 
+struct notice *sink_note_unseen_switch(size_t subject, const struct reading_sink *sink)
+{
+	struct notice *notice = notices_add(
+		&sink->readings->notices, NOTICE_BPF_MISSED,
+		"the kernel did not show BPF every context switch, so some time slices went to the wrong row or to none");
+
+	notice_touch_all(notice, sink->counters);
+	if (subject != NO_INDEX)
+		notice_name_subject(notice, &sink->readings->subjects.at[subject]);
+	return notice;
+}
+
 void sink_add_sum(const struct slice_sum *sum, struct cpu cpu, size_t subject,
 		  const struct reading_sink *sink)
 {
 	vec_for_each(counter, sink->counters)
 		sink->read(sink->context, *counter, cpu, subject, sum, sink->readings);
+	if (sum->unseen)
+		sink_note_unseen_switch(subject, sink);
 }
 
 struct numbered_subjects {
@@ -232,6 +246,7 @@ void slice_sum_add(const struct sum_maps *maps, struct slice_sum *sum, const str
 	sum->probes += more->probes;
 	sum->arrivals += more->arrivals;
 	sum->moved += more->moved;
+	sum->unseen += more->unseen;
 	for (size_t i = 0; i < maps->parts.settings->nr_values; i++) {
 		sum->values[i].raw += more->values[i].raw;
 		sum->values[i].enabled_ns += more->values[i].enabled_ns;

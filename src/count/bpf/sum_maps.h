@@ -67,6 +67,8 @@ struct reading_sink {
 
 void sink_add_sum(const struct slice_sum *sum, struct cpu cpu, size_t subject,
 		  const struct reading_sink *sink);
+/* sink_add_sum() adds this notice where it is due. A caller may make it touch more counters. */
+struct notice *sink_note_unseen_switch(size_t subject, const struct reading_sink *sink);
 
 /* Collect the sums into @sink. The one with the id N belongs to @subjects[N - 1]. */
 must_check struct error *sum_maps_read(struct sum_maps *maps, const size_t *subjects,
