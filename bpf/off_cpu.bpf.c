@@ -328,8 +328,12 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 			misses_switches = true;
 		state->last_task = (__u64)next;
 	}
-	if (!leaving && !coming)
-		return 0;
+	if (!leaving) {
+		/* Without this, clang ORs the two pointers, which the verifier forbids. */
+		barrier_var(coming);
+		if (!coming)
+			return 0;
+	}
 	now = bpf_ktime_get_ns();
 	if (leaving) {
 		/* prev_state is stale if a signal or a wakeup has kept the task runnable. */
