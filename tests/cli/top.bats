@@ -11,7 +11,9 @@ setup() {
 	actors=()
 }
 
+# hstat-top is killed first, since a hangup can leave its leak check waiting for ever.
 teardown() {
+	kill -KILL "$(top_pid 2>/dev/null)" 2>/dev/null || true
 	terminal kill-server 2>/dev/null || true
 	((${#actors[@]} == 0)) || kill "${actors[@]}"
 }
