@@ -94,15 +94,14 @@ count() {
 
 @test "a command is counted from its exec" {
 	# Before the exec, the child searches a PATH that takes far longer than the command does.
-	# task-clock is the kernel's own measure of the time since the exec.
+	# The CPU time that wait() reports includes that search.
 	run -0 --separate-stderr scene <<-'END'
 		ln -s . a
 		long=$(seq 35 | sed 's|.*|a/|' | tr -d '\n')
 		PATH=$(seq 500 | sed "s|^|$long|" | tr '\n' :)$PATH \
-			/usr/local/bin/hstat --format=json --bpf-counters -e ref-cycles,task-clock act
+			/usr/local/bin/hstat --format=json --bpf-counters -e ref-cycles act
 	END
-	assert_json '(total("ref-cycles").value / 1e6) as $bpf | total("task-clock").value as $plain
-		| $bpf > 0 and $bpf <= $plain * 1.1 + 5'
+	assert_json 'total("ref-cycles").value as $ns | $ns > 0 and $ns < (.user_ns + .system_ns) / 4'
 }
 
 @test "a reused pid is not counted, and other processes cause no counter reads" {
