@@ -28,11 +28,16 @@ switches_are_not_multiplexing() {
 	done
 }
 
+# one_type_is_not_scaled TRIES: only a count that is whole, but marked as an estimate, is tried again.
 one_type_is_not_scaled() {
-	count -e "work,$(sed -E 's|r[0-9]+|cpu_atom/&/|g' <<<"$CROWD")" \
-		act repeat 10 [ fork [ on 0 work 10 burn 10 ] wait fork [ on 3 burn 10 ] wait ] &&
-		assert_json 'counter("work"; "cpu_core") | [.value, .quality] == [100, "exact"]' &&
+	for _ in $(seq "$1"); do
+		count -e "work,$(sed -E 's|r[0-9]+|cpu_atom/&/|g' <<<"$CROWD")" \
+			act repeat 10 [ fork [ on 0 work 10 burn 10 ] wait fork [ on 3 burn 10 ] wait ]
+		assert_json 'counter("work"; "cpu_core").raw == 100'
 		assert_json '.counters[] | select(.pmu == "cpu_atom").quality == "estimated"'
+		assert_json 'counter("work"; "cpu_core").quality == "estimated"' &>/dev/null || break
+	done
+	assert_json 'counter("work"; "cpu_core") | [.value, .quality] == [100, "exact"]'
 }
 
 children_are_scaled_to_their_time() {
@@ -53,7 +58,7 @@ children_are_scaled_to_their_time() {
 # Where contexts are split, a virtual CPU that is stopped between them looks like multiplexing, and
 # the count is rightly marked. That is rare, so it does not happen in each of three runs.
 @test "multiplexing on one core type does not scale the other" {
-	one_type_is_not_scaled || one_type_is_not_scaled || one_type_is_not_scaled
+	one_type_is_not_scaled 3
 }
 
 # few_descriptors EVENTS EACH: count 40 threads, with EACH descriptors for every one and 12 more.
@@ -145,7 +150,7 @@ few_descriptors_still_count_exactly() {
 	guest_boot --kernel 6.12
 	few_descriptors_still_count_exactly
 	switches_are_not_multiplexing
-	one_type_is_not_scaled
+	one_type_is_not_scaled 1
 	children_are_scaled_to_their_time
 }
 
