@@ -330,10 +330,7 @@ static struct error *try_pmus(struct catalog *catalog, const struct query *query
 	return refusal;
 }
 
-static void drop_pmu_refs(struct pmu_refs *refs)
-{
-	vec_deinit(refs);
-}
+DEFINE_SCOPED_STRUCT(pmu_refs, vec_deinit)
 
 /*
  * Try the core PMUs first, and the others only if no core PMU has the name. A sum over cores and a

@@ -24,10 +24,7 @@ struct definitions {
 	VEC_FIELDS(const struct definition *);
 };
 
-static void drop_definitions(struct definitions *defs)
-{
-	vec_deinit(defs);
-}
+DEFINE_SCOPED_STRUCT(definitions, vec_deinit)
 
 struct metrics *metrics_new(const struct machine *machine, struct catalog *catalog)
 {

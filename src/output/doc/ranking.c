@@ -16,10 +16,7 @@ struct entries {
 	VEC_FIELDS(struct entry);
 };
 
-static void drop_entries(struct entries *entries)
-{
-	vec_deinit(entries);
-}
+DEFINE_SCOPED_STRUCT(entries, vec_deinit)
 
 static size_t nr_titles(const struct table *table)
 {
