@@ -50,12 +50,17 @@ static char *general_hint(struct catalog *catalog)
 }
 
 /* Tracepoints are in lower case, and libpfm4's names are usually not. */
+static bool starts_in_upper_case(const char *name)
+{
+	return *name >= 'A' && *name <= 'Z';
+}
+
 static bool looks_like_tracepoint(const char *name)
 {
 	const char *colon = strchr(name, ':');
 
 	return colon && !strchr(colon + 1, ':') && !strchr(name, '.') &&
-	       !(*name >= 'A' && *name <= 'Z');
+	       !starts_in_upper_case(name);
 }
 
 static char *tracepoint_hint(struct catalog *catalog, const char *name)
@@ -203,8 +208,7 @@ struct error *unknown_event(struct catalog *catalog, const struct parsed_event *
 	const char *name = parsed->query.name;
 	struct error *err = known_mistake(catalog, parsed);
 
-	/* Tracepoints are in lower case, and libpfm4's names are usually not. */
-	if (!err && no_tracefs && !(*name >= 'A' && *name <= 'Z'))
+	if (!err && no_tracefs && !starts_in_upper_case(name))
 		return error_prefix(no_tracefs, "event '%.64s'", name);
 	error_free(no_tracefs);
 	return err ?: unknown_name(catalog, parsed);
